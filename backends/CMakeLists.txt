@@ -1,0 +1,5 @@
+file(GLOB backends CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(backend ${backends})
+    cmake_path(GET backend PARENT_PATH folder)
+    add_subdirectory(${folder})
+endforeach()

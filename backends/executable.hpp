@@ -1,0 +1,18 @@
+#pragma once
+
+#include <lay/context.hpp>
+
+#include <string>
+
+namespace layc {
+
+/// A module that can run in this process, whatever the back end.
+class Executable {
+public:
+    virtual ~Executable() = default;
+
+    /// Runs an Entry function, with a pointer for each of its parameters. After false the context holds the error.
+    virtual bool call(const std::string& function, lay::Context& context, void** arguments) = 0;
+};
+
+}  // namespace layc

@@ -1,0 +1,1 @@
+lay_component(lay_ir lay_support)

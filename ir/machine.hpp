@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+namespace layc::ir {
+
+enum class Target { Scalar, Avx2, Avx512 };
+
+/// What passes know of the processor that code is for.
+struct Machine {
+    Target target = Target::Scalar;
+
+    /// The 32-bit lanes of a register, which holds half as many 64-bit ones; 1 without vectors.
+    int lanes() const { return target == Target::Avx512 ? 16 : target == Target::Avx2 ? 8 : 1; }
+    int vector_registers() const { return target == Target::Avx512 ? 32 : 16; }
+    bool has_fma() const { return target != Target::Scalar; }
+    /// Whether masked stores and scatters are about as cheap as loads and gathers.
+    bool has_mask_registers() const { return target == Target::Avx512; }
+};
+
+/// As `--target` spells it.
+constexpr std::string_view name_of(Target target) {
+    return target == Target::Avx512 ? "avx512" : target == Target::Avx2 ? "avx2" : "scalar";
+}
+
+}  // namespace layc::ir

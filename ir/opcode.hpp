@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "ir/type.hpp"
+
+namespace layc::ir {
+
+/// Each comment gives (operands) and the fields of Op that the operation uses.
+///
+/// Logical IR, which the front end writes, has arithmetic, control and logical access, all scalar. Memory IR, which
+/// back ends read, has arithmetic, vectors, control (less Chunks) and memory. Its vectors fill a register, with 32-bit
+/// or 64-bit lanes; a mask with the lanes of either belongs to that width. A half register of 32-bit lanes is only
+/// ever made or used by Half, Concat, Convert, Gather and Scatter.
+enum class Opcode : std::uint8_t {
+    // Arithmetic, lane by lane, with the meaning that docs/language.md gives. Operands have one type, which is the
+    // result's unless noted. None can fail. In memory IR a divisor is never 0 or -1, a shift count is below the
+    // width, and a float that becomes an integer fits it.
+    Constant,  ///< () immediate: Bits, in every lane
+    Identity,  ///< (x) what a pass leaves where it replaced an operation; never in memory IR
+    Add,
+    Sub,
+    Mul,
+    Div,  ///< an integer by zero gives 0; the front end checks first
+    Rem,  ///< integers only; by zero gives 0
+    Neg,
+    Abs,
+    Min,  ///< (a, b) b < a ? b : a
+    Max,  ///< (a, b) a < b ? b : a
+    And,  ///< And, Or, Xor and Not take integers and bools
+    Or,
+    Xor,
+    Not,
+    Shl,
+    Shr,
+    Popcount,
+    TrailingZeros,  ///< (x) of a scalar u64 that is not zero
+    Equal,          ///< comparisons give bools; in memory IR they never take masks
+    NotEqual,
+    Less,
+    LessEqual,
+    Select,   ///< (condition, a, b) the condition has the lanes of a and b; in memory IR those are never masks
+    Convert,  ///< (x) a cast to the result's type; in memory IR never to bool, nor from a mask
+    Bitcast,  ///< (x) between types of one size, neither a bool
+    Sqrt,
+    Floor,
+    Ceil,
+    Round,
+    Trunc,
+    Fma,
+    CopySign,
+    RsqrtEstimate,  ///< (x) the processor's estimate, for a register of f32
+
+    // Vectors.
+    Splat,     ///< (scalar)
+    Ramp,      ///< (base) immediate: stride. An integer base + stride * lane; never in memory IR
+    Any,       ///< (mask) -> bool
+    MaskBits,  ///< (mask) -> u64 with lane 0 in bit 0
+    Half,      ///< (x) immediate: 0 or 1. The low or high lanes of a register of 32-bit lanes, or of its mask
+    Concat,    ///< (low, high) the reverse of Half
+
+    // Control. Every region ends in Yield, Leave or Fail, and has them nowhere else.
+    If,      ///< (condition) two regions, which yield the results. cold: the first is rarely run
+    For,     ///< (begin, end, initial...) i64, step 1. Arguments (index, carried...); yields and gives the carried
+    Loop,    ///< (initial...) arguments (carried...), yielded for the next round. No results: only Leave ends it
+    Scope,   ///< () label. Its results come from its Yield or from a Leave
+    Chunks,  ///< (count, workers) arguments (chunk, worker), on threads. immediate: 1 if worker order is chunk order
+    Yield,   ///< (values...)
+    Leave,   ///< (values...) label: ends that enclosing Scope. It is `break`, `continue` and `return`
+
+    // Logical access. Indices are i64 and in range: first the array's, then the leaf's inner ones.
+    Declare,     ///< () storage: a Local starts here with unspecified contents, and lives to the end of the region
+    Load,        ///< (indices..., [mask]) storage, leaf
+    Store,       ///< (indices..., value, [mask]) storage, leaf. It checks no limits
+    Update,      ///< (indices..., value) storage, leaf, combine: `+=` and its kin. It checks an array leaf's limits
+    Accumulate,  ///< as Update, where iterations share the place: in any order, and it checks no limits
+    Extent,      ///< () storage, immediate: dimension -> i64
+    Allocate,    ///< (extents...) storage: drops the contents for zero bytes. Fails if negative or too large
+    Resize,      ///< (length) storage: at rank 1. New elements are unspecified. Fails if negative or too large
+    Append,      ///< () storage -> i64, the index of one new, unspecified element. Stores at that very value fill it
+    Release,     ///< () storage: frees the array, leaving it empty
+    Swap,        ///< () storage, other: two arrays of one array type
+    Check,       ///< (condition, values...) text: a run error unless true. At most three values
+    Print,       ///< (values...) text: writes to stdout, adding nothing
+    Descriptor,  ///< () storage -> pointer to the array's lay::Array
+    Bind,        ///< (pointer) storage: a Bound array is the one at that descriptor, to the end of the region
+    Spares,      ///< () -> pointer to an empty descriptor for each worker, the same on each run of the operation
+    Block,       ///< () storage, immediate: group -> pointer to that group's memory
+    Capacity,    ///< () storage -> i64
+    Address,     ///< (indices...) storage, leaf -> pointer. Only in an Accessor, whose arguments are the indices
+
+    // Memory. Nothing is assumed about alignment. `memory` is the type in memory: for a vector it may be an 8-bit or
+    // 16-bit integer, extended by its own signedness to 32-bit lanes or cut from them; masks are never in memory.
+    // Lanes that a mask leaves out touch no memory and read as zero.
+    Stack,            ///< () immediate: bytes -> pointer, aligned to 64. Only in a function's outermost region
+    Text,             ///< () text: one part -> pointer to a C string
+    Table,            ///< () storage: a Table -> pointer to its scalars, packed
+    FunctionAddress,  ///< () immediate: index into the module's functions -> pointer
+    Offset,           ///< (pointer, i64 bytes) the result may point anywhere, as long as nothing is read there
+    Read,             ///< (pointer, [mask]) memory, immediate: bytes from lane to lane, of any sign
+    Write,            ///< (pointer, value, [mask]) as Read
+    Gather,           ///< (pointer, i64 byte offsets, [mask]) memory. The mask is of the 64-bit width
+    Scatter,          ///< (pointer, i64 byte offsets, value, [mask]) as Gather; the highest lane wins
+    Call,             ///< (arguments...) immediate: a Routine, which also gets the function's Context first
+    Fail,             ///< () returns false from the function; the Context holds the error already
+};
+
+/// What an operation does beyond giving results.
+enum class Effect : std::uint8_t {
+    None,        ///< may be moved, merged and dropped
+    ReadsShape,  ///< the same, but not past a change to its array's extents or memory
+    Reads,       ///< may be dropped; safe only where it stands
+    Writes,
+    Reshapes,
+    Control,  ///< has regions or ends one
+    Other,
+};
+
+struct OpcodeInfo {
+    std::string_view name;
+    /// Or -1 if it varies.
+    int operand_count;
+    Effect effect;
+    bool commutes = false;
+};
+
+const OpcodeInfo& info(Opcode code);
+constexpr bool is_arithmetic(Opcode code) { return code <= Opcode::RsqrtEstimate; }
+constexpr bool is_comparison(Opcode code) { return code >= Opcode::Equal && code <= Opcode::LessEqual; }
+constexpr bool is_terminator(Opcode code) {
+    return code == Opcode::Yield || code == Opcode::Leave || code == Opcode::Fail;
+}
+/// Load, Store, Update or Accumulate.
+constexpr bool is_access(Opcode code) { return code >= Opcode::Load && code <= Opcode::Accumulate; }
+
+/// The functions of the same names in <lay/routines.hpp>.
+enum class Routine : std::uint8_t { Allocate, Resize, Release, Swap, Temporaries, Scratch, Workers, RunChunks, Print, Fail };
+
+struct RoutineInfo {
+    /// In namespace lay::routines.
+    std::string_view name;
+    std::optional<Scalar> result;
+};
+
+const RoutineInfo& info(Routine routine);
+
+}  // namespace layc::ir

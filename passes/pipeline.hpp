@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "ir/machine.hpp"
+#include "ir/module.hpp"
+#include "support/diagnostics.hpp"
+
+namespace layc::passes {
+
+enum class Vectorize {
+    WherePaying,
+    /// Every loop that legally can be, which lets small tests reach the vectorizer.
+    Always,
+    Never,
+};
+
+struct Options {
+    ir::Machine machine;
+    bool checked = true;
+    Vectorize vectorize = Vectorize::WherePaying;
+    /// Runs the verifier after every pass, not just at the end.
+    bool verify_each = false;
+    /// Called after each pass, for `--print-after`.
+    std::function<void(std::string_view pass, const ir::Module&)> after_pass;
+};
+
+/// Finishes what the front end began: reports races and resolves every Update. Without errors the module is then
+/// logical IR as the interpreter runs it.
+void check(ir::Module& module, const Options& options, Diagnostics& diagnostics);
+
+/// Gives every array type its layout, from all kernels together.
+void choose_layouts(ir::Module& module, const Options& options);
+
+/// Turns every function of a checked module into memory IR, adding Chunk functions and remarks. Array types without a
+/// layout yet get the one they request.
+void compile(ir::Module& module, const Options& options);
+
+/// In order, without repeats.
+std::vector<std::string_view> pass_names();
+
+}  // namespace layc::passes

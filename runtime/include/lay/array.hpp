@@ -1,0 +1,144 @@
+// The memory of an array. This knows sizes only: where a leaf lies is in the generated code.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+#if __has_include(<sys/mman.h>)
+#include <sys/mman.h>
+#endif
+
+namespace lay {
+
+/// Generated code reads the first three members by their offsets. All zeros is an empty array.
+struct Array {
+    /// Those past the rank are zero.
+    std::int64_t extents[4] = {};
+    /// In elements.
+    std::int64_t capacity = 0;
+    /// The start of each group's memory; null while there is none.
+    std::byte** blocks = nullptr;
+    /// What to free; null for a view of someone else's memory.
+    void* allocation = nullptr;
+};
+
+namespace detail {
+
+/// A format is a table of numbers: the group count, then for each group these three.
+struct Group {
+    std::int64_t block_length, block_bytes, planes;
+
+    Group(const std::int64_t* format, std::int64_t group)
+        : block_length(format[1 + 3 * group]), block_bytes(format[2 + 3 * group]), planes(format[3 + 3 * group]) {}
+
+    std::int64_t blocks(std::int64_t elements) const { return (elements + block_length - 1) / block_length; }
+};
+
+inline constexpr std::int64_t max_array_bytes = std::int64_t{1} << 46;
+inline constexpr std::int64_t cache_line = 64;
+inline constexpr std::int64_t page = 4096;
+inline constexpr std::int64_t huge_page = 2 << 20;
+
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+/// The bytes from one group to the next, or -1 if too many. Large groups are staggered by an odd number of cache
+/// lines, so that the streams of one loop fall into different cache sets.
+inline std::int64_t group_span(const Group& group, std::int64_t capacity) {
+    std::int64_t bytes = 0;
+    if (__builtin_mul_overflow(group.blocks(capacity), group.block_bytes * group.planes, &bytes)) return -1;
+    if (bytes > max_array_bytes) return -1;
+    return bytes < 4 * page ? round_up(bytes, cache_line) : round_up(bytes, page) + 9 * cache_line;
+}
+
+inline std::byte* align(void* pointer, std::int64_t alignment) {
+    const auto address = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(pointer));
+    return static_cast<std::byte*>(pointer) + (round_up(address, alignment) - address);
+}
+
+/// Gives an array that has no memory zeroed room for at least this many elements.
+[[gnu::noinline]] inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements) {
+    if (elements > max_array_bytes) return false;
+    // An odd multiple of 16 keeps planes on cache lines, and out of each other's cache sets.
+    const std::int64_t capacity = elements < 64 ? elements : round_up(elements, 16) | 16;
+    std::int64_t bytes = 0;
+    for (std::int64_t group = 0; group < format[0]; ++group) {
+        const std::int64_t span = group_span({format, group}, capacity);
+        if (span < 0 || (bytes += span) > max_array_bytes) return false;
+    }
+    const std::int64_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
+    const std::int64_t table_bytes = format[0] * static_cast<std::int64_t>(sizeof(std::byte*));
+    void* allocation = std::calloc(static_cast<std::size_t>(table_bytes + alignment + bytes), 1);
+    if (allocation == nullptr) return false;
+
+    std::byte* next = align(static_cast<std::byte*>(allocation) + table_bytes, alignment);
+#ifdef MADV_HUGEPAGE
+    if (alignment == huge_page) madvise(next, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
+#endif
+    array.capacity = capacity;
+    array.allocation = allocation;
+    array.blocks = static_cast<std::byte**>(allocation);
+    for (std::int64_t group = 0; group < format[0]; ++group) {
+        array.blocks[group] = next;
+        next += group_span({format, group}, capacity);
+    }
+    return true;
+}
+
+/// Copies the first elements to another array of the same format that has room for them.
+inline void copy_memory(const Array& from, Array& to, const std::int64_t* format, std::int64_t elements) {
+    for (std::int64_t index = 0; index < format[0] && elements > 0; ++index) {
+        const Group group(format, index);
+        for (std::int64_t plane = 0; plane < group.planes; ++plane) {
+            std::memcpy(to.blocks[index] + plane * to.capacity * group.block_bytes,
+                        from.blocks[index] + plane * from.capacity * group.block_bytes,
+                        static_cast<std::size_t>(group.blocks(elements) * group.block_bytes));
+        }
+    }
+}
+
+inline void release(Array& array) {
+    std::free(array.allocation);
+    array = {};
+}
+
+/// Replaces the contents with zeros. These three leave the array as it was if they fail.
+inline bool allocate(Array& array, const std::int64_t* format, const std::int64_t* extents, std::int64_t rank) {
+    Array fresh;
+    std::int64_t elements = 1;
+    for (std::int64_t axis = 0; axis < rank; ++axis) {
+        if (extents[axis] < 0 || __builtin_mul_overflow(elements, extents[axis], &elements)) return false;
+        fresh.extents[axis] = extents[axis];
+    }
+    if (!acquire(fresh, format, elements)) return false;
+    release(array);
+    array = fresh;
+    return true;
+}
+
+[[gnu::noinline]] inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements) {
+    if (elements <= array.capacity) return true;
+    Array larger;
+    if (!acquire(larger, format, elements)) return false;
+    larger.extents[0] = array.extents[0];
+    copy_memory(array, larger, format, array.extents[0]);
+    release(array);
+    array = larger;
+    return true;
+}
+
+/// At rank 1. New elements are unspecified.
+inline bool resize(Array& array, const std::int64_t* format, std::int64_t length) {
+    if (length < 0) return false;
+    if (length > array.capacity && !reserve(array, format, length > 2 * array.capacity ? length : 2 * array.capacity)) {
+        return false;
+    }
+    array.extents[0] = length;
+    return true;
+}
+
+}  // namespace detail
+}  // namespace lay

@@ -1,0 +1,75 @@
+// What one call of a kernel carries with it: its threads, its temporaries and its error.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+#include "lay/array.hpp"
+
+namespace lay {
+
+struct Context;
+
+using EntryFunction = bool (*)(void* context, void* arguments);
+using ChunkFunction = bool (*)(void* context, void* captures, std::int64_t chunk, std::int64_t worker);
+
+/// Text with values left to fill in, so that a failing kernel allocates nothing. In the format `%i`, `%u`, `%f`, `%d`
+/// and `%b` stand for the next value as an i64, u64, f32, f64 and bool, and `%%` for a percent sign.
+struct Message {
+    const char* format = nullptr;
+    std::uint64_t values[3] = {};
+};
+
+/// One parallel loop. Chunks that share a worker number never run at once. If `ordered`, each worker takes one run of
+/// chunks in turn, a lower worker lower ones.
+struct Job {
+    ChunkFunction body;
+    void* captures;
+    std::int64_t chunks;
+    std::int64_t workers;
+    bool ordered;
+};
+
+/// Generated code sizes its per-worker state by this.
+inline constexpr std::int64_t max_workers = 256;
+
+struct Context {
+    /// Runs a job of several workers; see <lay/threads.hpp>. Unused while there is one thread.
+    bool (*run_on_threads)(Context&, const Job&) = nullptr;
+    std::int64_t threads = 1;
+    /// Where `print` writes.
+    std::FILE* output = stdout;
+    Message error;
+
+    Context() = default;
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context() {
+        while (held_ != nullptr) {
+            Held* held = held_;
+            held_ = held->next;
+            auto* arrays = reinterpret_cast<Array*>(detail::align(held + 1, detail::cache_line));
+            for (std::int64_t k = 0; k < held->arrays; ++k) std::free(arrays[k].allocation);
+            std::free(held);
+        }
+    }
+
+    /// Zeroed, aligned memory that lasts as long as this context, or null. The arrays at its start are freed with it.
+    [[gnu::noinline]] void* hold(std::int64_t bytes, std::int64_t arrays) {
+        auto* held = static_cast<Held*>(std::calloc(sizeof(Held) + static_cast<std::size_t>(detail::cache_line + bytes), 1));
+        if (held == nullptr) return nullptr;
+        *held = {held_, arrays};
+        held_ = held;
+        return detail::align(held + 1, detail::cache_line);
+    }
+
+private:
+    struct Held {
+        Held* next;
+        std::int64_t arrays;
+    };
+    Held* held_ = nullptr;
+};
+
+}  // namespace lay

@@ -1,0 +1,69 @@
+// Everything that compiled kernels call. Each takes the Context first; pointers are untyped, as they are in the IR.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+
+#include "lay/array.hpp"
+#include "lay/context.hpp"
+#include "lay/message.hpp"
+
+namespace lay::routines {
+
+inline bool allocate(void* /*context*/, void* array, void* format, void* extents, std::int64_t rank) {
+    return detail::allocate(*static_cast<Array*>(array), static_cast<const std::int64_t*>(format),
+                            static_cast<const std::int64_t*>(extents), rank);
+}
+
+inline bool resize(void* /*context*/, void* array, void* format, std::int64_t length) {
+    return detail::resize(*static_cast<Array*>(array), static_cast<const std::int64_t*>(format), length);
+}
+
+inline void release(void* /*context*/, void* array) { detail::release(*static_cast<Array*>(array)); }
+
+inline void swap(void* /*context*/, void* first, void* second) {
+    const Array kept = *static_cast<Array*>(first);
+    *static_cast<Array*>(first) = *static_cast<Array*>(second);
+    *static_cast<Array*>(second) = kept;
+}
+
+/// Empty arrays that the context frees, or null.
+inline void* temporaries(void* context, std::int64_t count) {
+    return static_cast<Context*>(context)->hold(count * static_cast<std::int64_t>(sizeof(Array)), count);
+}
+
+/// Memory too large for the stack, or null.
+inline void* scratch(void* context, std::int64_t bytes) { return static_cast<Context*>(context)->hold(bytes, 0); }
+
+inline std::int64_t workers(void* context) {
+    const std::int64_t threads = static_cast<Context*>(context)->threads;
+    return threads < max_workers ? threads : max_workers;
+}
+
+/// A chunk gets a context of its own, so that its scratch memory goes with it. The lowest one that fails reports.
+[[gnu::noinline]] inline bool run_chunks(void* context, void* body, void* captures, std::int64_t chunks,
+                                         std::int64_t worker_count, bool ordered) {
+    Context& outer = *static_cast<Context*>(context);
+    const Job job{reinterpret_cast<ChunkFunction>(body), captures, chunks, worker_count, ordered};
+    if (worker_count > 1) return outer.run_on_threads(outer, job);
+    for (std::int64_t chunk = 0; chunk < chunks; ++chunk) {
+        Context inner;
+        if (!job.body(&inner, captures, chunk, 0)) {
+            outer.error = inner.error;
+            return false;
+        }
+    }
+    return true;
+}
+
+[[gnu::noinline]] inline void print(void* context, void* format, std::uint64_t a, std::uint64_t b, std::uint64_t c) {
+    std::FILE* output = static_cast<Context*>(context)->output;
+    render({static_cast<const char*>(format), {a, b, c}},
+           [output](const char* text, std::size_t size) { std::fwrite(text, 1, size, output); });
+}
+
+[[gnu::cold]] inline void fail(void* context, void* format, std::uint64_t a, std::uint64_t b, std::uint64_t c) {
+    static_cast<Context*>(context)->error = {static_cast<const char*>(format), {a, b, c}};
+}
+
+}  // namespace lay::routines

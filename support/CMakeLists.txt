@@ -1,0 +1,1 @@
+lay_component(lay_support fmt::fmt)

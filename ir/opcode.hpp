@@ -136,7 +136,18 @@ constexpr bool is_terminator(Opcode code) {
 constexpr bool is_access(Opcode code) { return code >= Opcode::Load && code <= Opcode::Accumulate; }
 
 /// The functions of the same names in <lay/routines.hpp>.
-enum class Routine : std::uint8_t { Allocate, Resize, Release, Swap, Temporaries, Scratch, Workers, RunChunks, Print, Fail };
+enum class Routine : std::uint8_t {
+    Allocate,
+    Resize,
+    Release,
+    Swap,
+    Temporaries,
+    Scratch,
+    Workers,
+    RunChunks,
+    Print,
+    Fail
+};
 
 struct RoutineInfo {
     /// In namespace lay::routines.

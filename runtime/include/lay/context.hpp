@@ -57,7 +57,8 @@ struct Context {
 
     /// Zeroed, aligned memory that lasts as long as this context, or null. The arrays at its start are freed with it.
     [[gnu::noinline]] void* hold(std::int64_t bytes, std::int64_t arrays) {
-        auto* held = static_cast<Held*>(std::calloc(sizeof(Held) + static_cast<std::size_t>(detail::cache_line + bytes), 1));
+        auto* held =
+            static_cast<Held*>(std::calloc(sizeof(Held) + static_cast<std::size_t>(detail::cache_line + bytes), 1));
         if (held == nullptr) return nullptr;
         *held = {held_, arrays};
         held_ = held;

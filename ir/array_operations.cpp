@@ -1,0 +1,132 @@
+#include "ir/array_operations.hpp"
+
+#include <algorithm>
+
+namespace layc::ir {
+namespace {
+
+const ArrayType& type_of(const Builder& builder, StorageId array) {
+    return builder.module().array_types[builder.function().storage(array).array_type];
+}
+
+void nest(Builder& builder, const Values& extents, bool parallel, Values& indices,
+          const std::function<void(const Values&)>& body) {
+    if (indices.size() == extents.size()) return body(indices);
+    Op& loop = builder.for_range(builder.index(0), extents[indices.size()], [&](Value index) {
+        indices.push_back(index);
+        nest(builder, extents, parallel, indices, body);
+        indices.pop_back();
+    });
+    loop.parallel = parallel;
+    loop.synthetic = true;
+}
+
+bool defaults_to_zero(const Leaf& leaf) {
+    return std::all_of(leaf.defaults.begin(), leaf.defaults.end(), [](Bits bits) { return bits == 0; });
+}
+
+void store_defaults(Builder& builder, StorageId array, const Values& element, bool is_zeroed) {
+    int index = -1;
+    for (const Leaf& leaf : type_of(builder, array).leaves) {
+        ++index;
+        if (is_zeroed && defaults_to_zero(leaf)) continue;
+        for_each_slot(builder, leaf.extents, [&](const Values& inner) {
+            const auto from_table = [&] {
+                const Storage table{.kind = Storage::Kind::Table,
+                                    .type = leaf.scalar,
+                                    .extents = leaf.extents,
+                                    .contents = leaf.defaults};
+                return builder.load(builder.function().new_storage(table), 0, inner);
+            };
+            const Value value =
+                leaf.defaults.size() > 1 ? from_table() : builder.constant(leaf.scalar, leaf.default_at(0));
+            builder.store(array, index, joined(element, inner), value);
+        });
+    }
+}
+
+}  // namespace
+
+void for_each_index(Builder& builder, const Values& extents, bool parallel,
+                    const std::function<void(const Values&)>& body) {
+    Values indices;
+    nest(builder, extents, parallel, indices, body);
+}
+
+void for_each_slot(Builder& builder, const std::vector<std::int64_t>& extents,
+                   const std::function<void(const Values&)>& body) {
+    Values bounds;
+    for (const std::int64_t extent : extents) bounds.push_back(builder.index(extent));
+    for_each_index(builder, bounds, false, body);
+}
+
+Values extents_of(Builder& builder, StorageId array) {
+    Values extents;
+    for (int axis = 0; axis < type_of(builder, array).rank; ++axis) extents.push_back(builder.extent(array, axis));
+    return extents;
+}
+
+Values joined(Values first, const Values& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+void create_array(Builder& builder, StorageId array, const Values& extents) {
+    builder.insert({.code = Opcode::Allocate, .operands = extents, .storage = array});
+    const auto& leaves = type_of(builder, array).leaves;
+    if (std::all_of(leaves.begin(), leaves.end(), defaults_to_zero)) return;
+    for_each_index(builder, extents, true, [&](const Values& at) { store_defaults(builder, array, at, true); });
+}
+
+void resize_array(Builder& builder, StorageId array, Value length) {
+    const Value before = builder.extent(array, 0);
+    builder.insert({.code = Opcode::Resize, .operands = {length}, .storage = array});
+    builder.for_range(before, length, [&](Value at) { store_defaults(builder, array, {at}, false); }).synthetic = true;
+}
+
+void copy_elements(Builder& builder, StorageId from, StorageId to) {
+    for_each_index(builder, extents_of(builder, to), true, [&](const Values& element) {
+        int index = -1;
+        for (const Leaf& leaf : type_of(builder, from).leaves) {
+            const auto& wanted = type_of(builder, to).leaves[++index].limits;
+            const bool is_known =
+                !wanted || (leaf.limits && leaf.limits->low == wanted->low && leaf.limits->high == wanted->high);
+            for_each_slot(builder, leaf.extents, [&](const Values& inner) {
+                const Value value = builder.load(from, index, joined(element, inner));
+                if (!is_known) check_limits(builder, to, index, value);
+                builder.store(to, index, joined(element, inner), value);
+            });
+        }
+    });
+}
+
+Value checked_index(Builder& builder, Value index, Value extent, const std::string& array_name) {
+    const Value wide = builder.convert(index, Scalar::I64);
+    const Value from_zero = builder.less_equal(builder.index(0), wide);
+    builder.check(builder.both(from_zero, builder.less(wide, extent)),
+                  {"index ", " is outside '" + array_name + "', whose extent is ", ""}, {index, extent});
+    return wide;
+}
+
+void check_limits(Builder& builder, StorageId storage, int leaf, Value value) {
+    if (!builder.function().storage(storage).is_array()) return;
+    const Leaf& place = type_of(builder, storage).leaves[leaf];
+    if (!place.limits) return;
+    const Value from_low = builder.less_equal(builder.constant(place.scalar, place.limits->low), value);
+    const Value to_high = builder.less_equal(value, builder.constant(place.scalar, place.limits->high));
+    const std::string range =
+        to_string(place.scalar, place.limits->low) + "..=" + to_string(place.scalar, place.limits->high);
+    const std::string name = builder.module().place_name(builder.function().storage(storage), leaf);
+    builder.check(builder.both(from_low, to_high),
+                  {"the value ", " is outside the range " + range + " of '" + name + "'"}, {value});
+}
+
+std::vector<std::string> negative_extent_text(const std::string& array_name) {
+    return {"'" + array_name + "' cannot have the negative extent ", ""};
+}
+
+std::vector<std::string> out_of_memory_text(const std::string& array_name) {
+    return {"there is not enough memory for '" + array_name + "'"};
+}
+
+}  // namespace layc::ir

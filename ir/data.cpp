@@ -1,0 +1,106 @@
+#include "ir/data.hpp"
+
+#include <algorithm>
+
+namespace layc::ir {
+namespace {
+
+std::string member_path(const std::string& path, const std::string& name) {
+    return path.empty() ? name : path + "." + name;
+}
+
+std::string index_path(const std::vector<std::int64_t>& extents, std::int64_t slot) {
+    std::string path;
+    for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
+        path.insert(0, "[" + std::to_string(slot % *extent) + "]");
+        slot /= *extent;
+    }
+    return path;
+}
+
+/// Appends the columns of one value, and returns the number of the leaf after its last.
+int add_columns(const std::vector<Record>& records, const DataType& type, const Column& outer,
+                std::vector<Column>& columns) {
+    const std::int64_t count = product(type.extents);
+    int next_leaf = outer.leaf + 1;
+    for (std::int64_t slot = 0; slot < count; ++slot) {
+        const Column item{outer.path + index_path(type.extents, slot), outer.leaf, outer.slot * count + slot};
+        if (!type.record) {
+            columns.push_back(item);
+            continue;
+        }
+        next_leaf = outer.leaf;
+        for (const Field& field : records[*type.record].fields) {
+            next_leaf =
+                add_columns(records, field.type, {member_path(item.path, field.name), next_leaf, item.slot}, columns);
+        }
+    }
+    return next_leaf;
+}
+
+/// Gives a leaf the indices of a fixed array around it.
+void enclose(Leaf& leaf, const std::vector<std::int64_t>& extents) {
+    leaf.extents.insert(leaf.extents.begin(), extents.begin(), extents.end());
+    if (leaf.defaults.size() <= 1) return;
+    const std::vector<Bits> once = leaf.defaults;
+    for (std::int64_t copy = 1; copy < product(extents); ++copy) {
+        leaf.defaults.insert(leaf.defaults.end(), once.begin(), once.end());
+    }
+}
+
+}  // namespace
+
+std::int64_t product(const std::vector<std::int64_t>& extents) {
+    std::int64_t result = 1;
+    for (const std::int64_t extent : extents) result *= extent;
+    return result;
+}
+
+std::int64_t Leaf::slot_count() const { return product(extents); }
+
+Bits Leaf::default_at(std::int64_t slot) const {
+    return defaults.empty() ? 0 : defaults[defaults.size() == 1 ? 0 : slot];
+}
+
+std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& root) {
+    std::vector<Leaf> leaves;
+    if (!root.type.record) {
+        leaves.push_back({"", root.type.scalar, root.type.extents, root.limits, root.defaults});
+    } else {
+        for (const Field& field : records[*root.type.record].fields) {
+            for (Leaf& leaf : leaves_of(records, field)) {
+                leaf.path = leaf.path.empty() ? field.name : field.name + "." + leaf.path;
+                enclose(leaf, root.type.extents);
+                leaves.push_back(std::move(leaf));
+            }
+        }
+        if (!root.defaults.empty()) {
+            for (Leaf& leaf : leaves) leaf.defaults.assign(leaf.slot_count(), 0);
+            auto value = root.defaults.begin();
+            for (const Column& column : columns_of(records, root.type)) {
+                leaves[column.leaf].defaults[column.slot] = *value++;
+            }
+        }
+    }
+    for (Leaf& leaf : leaves) {
+        const auto& values = leaf.defaults;
+        if (!values.empty() && std::equal(values.begin() + 1, values.end(), values.begin())) leaf.defaults.resize(1);
+    }
+    return leaves;
+}
+
+std::vector<Column> columns_of(const std::vector<Record>& records, const DataType& root) {
+    std::vector<Column> columns;
+    add_columns(records, root, {}, columns);
+    return columns;
+}
+
+std::string to_string(const std::vector<Record>& records, const DataType& type) {
+    std::string text = type.record ? records[*type.record].name : std::string(name_of(type.scalar));
+    for (std::size_t axis = 0; axis < type.extents.size(); ++axis) {
+        text += (axis == 0 ? "[" : ", ") + std::to_string(type.extents[axis]);
+    }
+    return type.extents.empty() ? text : text + "]";
+}
+
+}  // namespace layc::ir

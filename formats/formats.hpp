@@ -1,0 +1,121 @@
+// Data files to and from plain columns. A file's name picks its format: `.npy` is NumPy's, and any other is a table.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace layc::formats {
+
+enum class Scalar : std::uint8_t { Bool, I8, I16, I32, I64, U8, U16, U32, U64, F32, F64 };
+
+/// In memory. A bool is one byte that holds 0 or 1.
+constexpr std::size_t byte_size(Scalar scalar) {
+    constexpr std::size_t sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
+    return sizes[static_cast<int>(scalar)];
+}
+
+/// One scalar of any type: signed integers sign-extended, bools and unsigned ones zero-extended, floats as their IEEE
+/// pattern (an f32 in the low half).
+using Bits = std::uint64_t;
+
+/// Both ends are included.
+struct Limits {
+    Bits low = 0;
+    Bits high = 0;
+};
+
+/// One scalar of an element.
+struct Column {
+    /// As in `mu[0].p.e`; empty for an array of scalars, and `[0]`, `[1]`... for an array of fixed arrays.
+    std::string path;
+    Scalar scalar = Scalar::F64;
+    std::optional<Limits> limits;
+    /// Only a default that the source declares: it stands in for an empty cell or a missing column.
+    std::optional<Bits> default_value;
+    /// The file's name for this column, where the user gave it outright.
+    std::optional<std::string> source_name;
+};
+
+/// An array's type, as far as files care.
+struct Schema {
+    /// The scalars of one element, in the order of a C struct's memory.
+    std::vector<Column> columns;
+    int rank = 1;
+    /// The array's name, for advice such as `--column bodies.pos.x=NAME`.
+    std::string name;
+};
+
+using Extents = std::vector<std::int64_t>;
+
+/// Any fault of a file. The text is whole: it starts `file:line: error:` or `file: error:`, and has no final newline.
+class Error : public std::runtime_error {
+public:
+    Error(const std::string& file, const std::string& message);
+    Error(const std::string& file, std::int64_t line, const std::string& message);
+};
+
+/// Gives the memory of each column: product(extents) contiguous values, row-major. It need not be initialized.
+using Allocate = std::function<std::vector<void*>(const Extents& extents)>;
+/// Told every megabyte or so how far a load has come, from 0 to 1.
+using Progress = std::function<void(double fraction)>;
+
+/// Calls `allocate` once, with the exact extents, fills all of that memory and returns the extents. Throws Error.
+Extents read(const std::string& path, const Schema& schema, const Allocate& allocate, const Progress& progress = {});
+
+/// An array to write, with its memory laid out as for Allocate.
+struct ArrayView {
+    Schema schema;
+    Extents extents;
+    std::vector<const void*> columns;
+};
+
+/// Throws the Error that writing such an array under this name is sure to meet, so that a long run need not come first.
+void check_writable(const std::string& path, const Schema& schema);
+
+/// Writes to an open stream and flushes it. `name` picks the format, and stands for the stream in errors.
+void write(std::FILE* stream, const std::string& name, const ArrayView& array);
+
+/// Writes one file, or leaves it as it was.
+void write(const std::string& path, const ArrayView& array);
+
+/// Files that change together or not at all: each is written beside its target, and `commit` renames them.
+///
+/// A file keeps its permissions, and a symbolic link stays one. What cannot be replaced (a device, a pipe,
+/// /dev/stdout) is sent its bytes by `commit`, before any file changes.
+class OutputFiles {
+public:
+    OutputFiles();
+    OutputFiles(const OutputFiles&) = delete;
+    OutputFiles& operator=(const OutputFiles&) = delete;
+    /// Removes what was not committed.
+    ~OutputFiles();
+
+    /// The array's memory is not needed afterwards.
+    void add(const std::string& path, const ArrayView& array);
+    void add_text(const std::string& path, std::string_view text);
+    void commit();
+
+private:
+    struct Pending;
+    void stage(const std::string& path, const std::function<void(std::FILE*)>& fill);
+
+    std::vector<Pending> pending_;
+};
+
+struct ParsedCell {
+    /// Nothing if the text does not parse or fit.
+    std::optional<Bits> value;
+    /// Why, with the text, as in `'2.5' is not a whole number, which u8 needs`.
+    std::string problem;
+};
+
+/// Reads one value as a table's cell is read, and checks it against the column's type and limits.
+ParsedCell parse_cell(std::string_view text, const Column& column);
+
+}  // namespace layc::formats

@@ -1,0 +1,22 @@
+// Memory IR as C++ functions. The text names everything else from the global namespace, so it may sit in any other.
+#pragma once
+
+#include <string>
+
+#include "ir/machine.hpp"
+#include "ir/module.hpp"
+
+namespace layc::cpp {
+
+/// The #include lines that this target's functions need. Those of any target serve the accessors too.
+std::string print_includes(ir::Target target);
+
+/// Every Entry and Chunk function under its own name, as a lay::EntryFunction or lay::ChunkFunction with internal
+/// linkage, compiled for the target whatever the user's flags are.
+std::string print_functions(const ir::Module& module, ir::Target target);
+
+/// Every Accessor function under its own name, as an inline `std::byte* (const lay::Array*, std::int64_t...)` that
+/// needs no particular target.
+std::string print_accessors(const ir::Module& module);
+
+}  // namespace layc::cpp

@@ -103,8 +103,7 @@ void copy_elements(Builder& builder, StorageId from, StorageId to) {
 Value checked_index(Builder& builder, Value index, Value extent, const std::string& array_name) {
     const Value wide = builder.convert(index, Scalar::I64);
     const Value from_zero = builder.less_equal(builder.index(0), wide);
-    builder.check(builder.both(from_zero, builder.less(wide, extent)),
-                  {"index ", " is outside '" + array_name + "', whose extent is ", ""}, {index, extent});
+    builder.check(builder.both(from_zero, builder.less(wide, extent)), outside_text(array_name), {index, extent});
     return wide;
 }
 
@@ -119,6 +118,10 @@ void check_limits(Builder& builder, StorageId storage, int leaf, Value value) {
     const std::string name = builder.module().place_name(builder.function().storage(storage), leaf);
     builder.check(builder.both(from_low, to_high),
                   {"the value ", " is outside the range " + range + " of '" + name + "'"}, {value});
+}
+
+std::vector<std::string> outside_text(const std::string& array_name) {
+    return {"index ", " is outside '" + array_name + "', whose extent is ", ""};
 }
 
 std::vector<std::string> negative_extent_text(const std::string& array_name) {

@@ -26,6 +26,8 @@ Value checked_index(Builder& builder, Value index, Value extent, const std::stri
 /// Checks a value about to be stored, if the storage is an array and the leaf has limits.
 void check_limits(Builder& builder, StorageId storage, int leaf, Value value);
 
+/// The message of a bad index. Its values are the index and the extent.
+std::vector<std::string> outside_text(const std::string& array_name);
 /// The messages of a failed Allocate, Resize or Append. The first has one value: the first negative extent.
 std::vector<std::string> negative_extent_text(const std::string& array_name);
 std::vector<std::string> out_of_memory_text(const std::string& array_name);

@@ -1,0 +1,28 @@
+// The C++ header of a program: plain structs, containers, and a function for each kernel.
+#pragma once
+
+#include <string>
+
+#include "ir/machine.hpp"
+#include "ir/module.hpp"
+
+namespace layc::cpp {
+
+struct HeaderOptions {
+    ir::Target target = ir::Target::Scalar;
+    /// May be nested, as in `a::b`. If empty it comes from the stem of the program's file.
+    std::string name_space;
+};
+
+/// Adds the Accessor functions through which containers reach their leaves, so that addresses are lowered once for
+/// kernels and host alike. Call it between passes::choose_layouts and passes::compile.
+void add_accessors(ir::Module& module);
+
+/// For a compiled module that has its accessors.
+std::string print_header(const ir::Module& module, const HeaderOptions& options);
+
+/// The header, and `extern "C" lay::EntryFunction lay_find_function(const char* name)`, which gives any Entry function
+/// by its name in the module, or null.
+std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options);
+
+}  // namespace layc::cpp

@@ -1,0 +1,89 @@
+#include "backends/cpp/function_printer.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/cpp/cpu_dialect.hpp"
+#include "backends/cpp/statement_printer.hpp"
+
+namespace layc::cpp {
+namespace {
+
+using Kind = ir::Function::Kind;
+
+/// A function's head, and what its parameters are inside it.
+struct Signature {
+    std::string head;
+    std::vector<Expression> parameters;
+};
+
+Signature signature_of(const ir::Function& function) {
+    const auto integer = [](const std::string& name) { return Expression{"scalar::I64{" + name + "}"}; };
+    if (function.kind == Kind::Entry) {
+        return {fmt::format("[[maybe_unused]] static inline bool {}(void* context, void* arguments)", function.name),
+                {{"context"}, {"arguments"}}};
+    }
+    if (function.kind == Kind::Chunk) {
+        return {fmt::format("[[maybe_unused]] static inline bool {}(void* context, void* captures, "
+                            "::std::int64_t chunk, ::std::int64_t worker)",
+                            function.name),
+                {{"context"}, {"captures"}, integer("chunk"), integer("worker")}};
+    }
+    Signature accessor{
+        fmt::format("[[gnu::always_inline]] inline ::std::byte* {}(const ::lay::Array* array", function.name),
+        {{"const_cast<void*>(static_cast<const void*>(array))"}}};
+    for (std::size_t index = 1; index < function.body.arguments.size(); ++index) {
+        const std::string name = fmt::format("index{}", index - 1);
+        accessor.head += ", ::std::int64_t " + name;
+        accessor.parameters.push_back(integer(name));
+    }
+    accessor.head += ')';
+    return accessor;
+}
+
+/// Inside the function, where it can neither hide one of the user's names nor be hidden by one.
+std::string namespace_alias(ir::Target target) {
+    return fmt::format("    namespace {0} = ::lay::simd::{0};\n", name_of(target));
+}
+
+std::string print_definitions(const ir::Module& module, ir::Target target, bool accessors) {
+    std::unordered_set<std::string> function_names;
+    for (const ir::Function& function : module.functions) function_names.insert(function.name);
+
+    const CpuDialect dialect(target);
+    std::string text;
+    for (const ir::Function& function : module.functions) {
+        if ((function.kind == Kind::Accessor) != accessors) continue;
+        const Signature signature = signature_of(function);
+        text += '\n';
+        if (const std::string comment = source_comment(module, function.location); !comment.empty()) {
+            text += comment + '\n';
+        }
+        text += signature.head + " {\n" + namespace_alias(ir::Target::Scalar);
+        if (target != ir::Target::Scalar) text += namespace_alias(target);
+        const auto parameters = std::span(signature.parameters).last(function.body.arguments.size());
+        text += print_statements(module, function, dialect, parameters, function_names) + "}\n";
+    }
+    return text + '\n';
+}
+
+}  // namespace
+
+std::string print_includes(ir::Target target) {
+    return fmt::format("#include <lay/routines.hpp>\n#include <lay/simd/{}.hpp>\n", name_of(target));
+}
+
+std::string print_functions(const ir::Module& module, ir::Target target) {
+    std::string text;
+    for (const ir::Function& function : module.functions) {
+        if (function.kind == Kind::Chunk) text += signature_of(function).head + ";\n";
+    }
+    text = "LAY_BEGIN_GENERATED\n" + text + print_definitions(module, target, false) + "LAY_END_GENERATED\n";
+    if (target == ir::Target::Scalar) return text;
+    return (target == ir::Target::Avx2 ? "LAY_BEGIN_AVX2\n" : "LAY_BEGIN_AVX512\n") + text + "LAY_END_TARGET\n";
+}
+
+std::string print_accessors(const ir::Module& module) {
+    return "LAY_BEGIN_GENERATED\n" + print_definitions(module, ir::Target::Scalar, true) + "LAY_END_GENERATED\n";
+}
+
+}  // namespace layc::cpp

@@ -1,0 +1,13 @@
+// Puts any bytes into C++ source so that they stay text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace layc::cpp {
+
+/// Printable ASCII that stands for these bytes between double quotes. It is also safe inside a `//` comment, as long
+/// as something follows it on the line.
+std::string escaped(std::string_view text);
+
+}  // namespace layc::cpp

@@ -88,6 +88,7 @@ std::string function_of(const ir::Function& function, const ir::Op& op, ir::Type
             return type.is_vector() && is_integer(type.scalar) && function.constant(op.operands[1])
                        ? name + "_by_constant"
                        : name;
+        case Opcode::Fma: return op.fast && type.is_vector() ? "fast_fma" : name;
         case Opcode::Half: return fmt::format("{}_{}", op.immediate == 0 ? "low" : "high", is_mask ? "mask" : "half");
         case Opcode::Concat: return is_mask ? "concat_masks" : name;
         case Opcode::Any:

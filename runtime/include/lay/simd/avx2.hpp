@@ -61,7 +61,7 @@ template <class V> LAY_INLINE Compared<V> less(V a, V b) { return Compared<V>(a 
 template <class V> LAY_INLINE Compared<V> less_equal(V a, V b) { return Compared<V>(a <= b); }
 // clang-format on
 
-// Floats.
+// Floats. An fma is hidden like a product, which it becomes if it adds zero.
 
 /// As scalar::rounded.
 template <class V>
@@ -82,7 +82,8 @@ LAY_INLINE F32 floor(F32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEG_INF | 
 LAY_INLINE F32 ceil(F32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC); }
 LAY_INLINE F32 round(F32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 LAY_INLINE F32 trunc(F32 x) { return _mm256_round_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
-LAY_INLINE F32 fma(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
+LAY_INLINE F32 fast_fma(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
+LAY_INLINE F32 fma(F32 a, F32 b, F32 c) { return rounded(fast_fma(a, b, c)); }
 LAY_INLINE Mask32 equal(F32 a, F32 b) { return Mask32(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)); }
 LAY_INLINE Mask32 not_equal(F32 a, F32 b) { return Mask32(_mm256_cmp_ps(a, b, _CMP_NEQ_UQ)); }
 LAY_INLINE Mask32 less(F32 a, F32 b) { return Mask32(_mm256_cmp_ps(a, b, _CMP_LT_OQ)); }
@@ -99,7 +100,8 @@ LAY_INLINE F64 floor(F64 x) { return _mm256_round_pd(x, _MM_FROUND_TO_NEG_INF | 
 LAY_INLINE F64 ceil(F64 x) { return _mm256_round_pd(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC); }
 LAY_INLINE F64 round(F64 x) { return _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 LAY_INLINE F64 trunc(F64 x) { return _mm256_round_pd(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
-LAY_INLINE F64 fma(F64 a, F64 b, F64 c) { return _mm256_fmadd_pd(a, b, c); }
+LAY_INLINE F64 fast_fma(F64 a, F64 b, F64 c) { return _mm256_fmadd_pd(a, b, c); }
+LAY_INLINE F64 fma(F64 a, F64 b, F64 c) { return rounded(fast_fma(a, b, c)); }
 LAY_INLINE Mask64 equal(F64 a, F64 b) { return Mask64(_mm256_cmp_pd(a, b, _CMP_EQ_OQ)); }
 LAY_INLINE Mask64 not_equal(F64 a, F64 b) { return Mask64(_mm256_cmp_pd(a, b, _CMP_NEQ_UQ)); }
 LAY_INLINE Mask64 less(F64 a, F64 b) { return Mask64(_mm256_cmp_pd(a, b, _CMP_LT_OQ)); }

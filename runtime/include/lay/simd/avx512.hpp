@@ -53,7 +53,7 @@ LAY_INLINE Mask64 reverse_mask(Mask64 mask) {
     return _mm512_movepi64_mask(_mm512_permutexvar_epi64(order, _mm512_movm_epi64(mask)));
 }
 
-// Floats.
+// Floats. An fma is hidden like a product, which it becomes if it adds zero.
 
 /// As scalar::rounded, in any of the 32 registers.
 template <class V>
@@ -74,7 +74,8 @@ LAY_INLINE F32 floor(F32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEG_I
 LAY_INLINE F32 ceil(F32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC); }
 LAY_INLINE F32 round(F32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 LAY_INLINE F32 trunc(F32 x) { return _mm512_roundscale_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
-LAY_INLINE F32 fma(F32 a, F32 b, F32 c) { return _mm512_fmadd_ps(a, b, c); }
+LAY_INLINE F32 fast_fma(F32 a, F32 b, F32 c) { return _mm512_fmadd_ps(a, b, c); }
+LAY_INLINE F32 fma(F32 a, F32 b, F32 c) { return rounded(fast_fma(a, b, c)); }
 LAY_INLINE Mask32 equal(F32 a, F32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 LAY_INLINE Mask32 not_equal(F32 a, F32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ); }
 LAY_INLINE Mask32 less(F32 a, F32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
@@ -92,7 +93,8 @@ LAY_INLINE F64 floor(F64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEG_I
 LAY_INLINE F64 ceil(F64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC); }
 LAY_INLINE F64 round(F64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC); }
 LAY_INLINE F64 trunc(F64 x) { return _mm512_roundscale_pd(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
-LAY_INLINE F64 fma(F64 a, F64 b, F64 c) { return _mm512_fmadd_pd(a, b, c); }
+LAY_INLINE F64 fast_fma(F64 a, F64 b, F64 c) { return _mm512_fmadd_pd(a, b, c); }
+LAY_INLINE F64 fma(F64 a, F64 b, F64 c) { return rounded(fast_fma(a, b, c)); }
 LAY_INLINE Mask64 equal(F64 a, F64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
 LAY_INLINE Mask64 not_equal(F64 a, F64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_NEQ_UQ); }
 LAY_INLINE Mask64 less(F64 a, F64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }

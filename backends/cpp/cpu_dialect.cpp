@@ -74,6 +74,19 @@ std::string_view operator_of(const ir::Op& op, ir::Type type) {
     }
 }
 
+/// Whether a 64-bit integer is plainly below 2^32. Multiplying two such takes one instruction, which GCC does not find.
+bool is_word(const ir::Function& function, ir::Value value) {
+    const auto is_small_constant = [&](ir::Value each) { return function.constant(each).value_or(~0ULL) >> 32 == 0; };
+    if (const ir::Op* op = function.defined_by(value, Opcode::Convert)) {
+        return function.type(op->operands[0]).scalar == Scalar::U32;
+    }
+    if (const ir::Op* op = function.defined_by(value, Opcode::And)) return is_small_constant(op->operands[1]);
+    if (const ir::Op* op = function.defined_by(value, Opcode::Shr)) {
+        return function.type(value).scalar == Scalar::U64 && function.constant(op->operands[1]).value_or(0) >= 32;
+    }
+    return is_small_constant(value);
+}
+
 /// The runtime's function for an operation that needs no template arguments.
 std::string function_of(const ir::Function& function, const ir::Op& op, ir::Type type) {
     std::string name(info(op.code).name);
@@ -83,6 +96,11 @@ std::string function_of(const ir::Function& function, const ir::Op& op, ir::Type
         case Opcode::Or:
         case Opcode::Xor:
         case Opcode::Not: return "bit_" + name;
+        case Opcode::Mul: {
+            const bool is_wide = type.is_vector() && is_integer(type.scalar) && byte_size(type.scalar) == 8;
+            return is_wide && is_word(function, op.operands[0]) && is_word(function, op.operands[1]) ? "mul_words"
+                                                                                                     : name;
+        }
         case Opcode::Div:
         case Opcode::Rem:
             return type.is_vector() && is_integer(type.scalar) && function.constant(op.operands[1])

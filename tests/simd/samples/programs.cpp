@@ -60,6 +60,26 @@ void add_roundings(Module& module, Type type) {
     }
 }
 
+/// Products of 64-bit lanes that are below 2^32, and of some that only look it.
+void add_products(Module& module, Type type) {
+    const auto product_of = [&](const std::function<Value(Program&, Value)>& factor) {
+        Program program(module, "product");
+        const Value x = factor(program, program.operand(type, 0));
+        program.give(program.mul(x, program.constant(type, 0xd2511f53)));
+        program.yield();
+    };
+    for (const Bits extra : {0, 1}) {
+        product_of(
+            [&](Program& program, Value x) { return program.apply(Shr, {x, program.constant(type, 32 - extra)}); });
+        product_of([&](Program& program, Value x) {
+            return program.both(x, program.constant(type, extra << 32 | 0xffffffff));
+        });
+        product_of([&](Program& program, Value x) {
+            return program.convert(program.convert(x, extra == 0 ? U32 : I32), type.scalar);
+        });
+    }
+}
+
 /// Copies a text and a table to the stack, and from there into a sum.
 void add_data(Module& module) {
     Program program(module, "data");
@@ -195,6 +215,7 @@ void add_programs(Module& module, Target target) {
     const int lanes = Machine{target}.lanes();
     add_roundings(module, {F32, lanes});
     add_roundings(module, {F64, (lanes + 1) / 2});
+    for (const Scalar scalar : {I64, U64}) add_products(module, {scalar, (lanes + 1) / 2});
     if (target != Target::Scalar) return;
     add_data(module);
     for (unsigned seed = 0; seed < 30; ++seed) RandomControl(module, seed).build();

@@ -120,6 +120,12 @@ LAY_INLINE U64 max(U64 a, U64 b) { return select(less(a, b), b, a); }
 LAY_INLINE I32 abs(I32 x) { return I32(_mm256_abs_epi32(I64(x))); }
 LAY_INLINE I64 abs(I64 x) { return I64(_mm256_blendv_pd(F64(x), F64(-U64(x)), F64(x))); }
 
+/// For 64-bit lanes that are both below 2^32.
+template <class V>
+LAY_INLINE V mul_words(V a, V b) {
+    return V(_mm256_mul_epu32(I64(a), I64(b)));
+}
+
 /// Looks each half of each byte up in a table.
 LAY_INLINE I64 popcount_bytes(U64 x) {
     const I64 counts = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));

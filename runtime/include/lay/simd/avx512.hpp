@@ -137,6 +137,12 @@ LAY_INLINE Mask64 less(U64 a, U64 b) { return _mm512_cmplt_epu64_mask(I64(a), I6
 LAY_INLINE Mask64 less_equal(U64 a, U64 b) { return _mm512_cmple_epu64_mask(I64(a), I64(b)); }
 LAY_INLINE U64 select(Mask64 mask, U64 a, U64 b) { return U64(_mm512_mask_blend_epi64(mask, I64(b), I64(a))); }
 
+/// For 64-bit lanes that are both below 2^32.
+template <class V>
+LAY_INLINE V mul_words(V a, V b) {
+    return V(_mm512_mul_epu32(I64(a), I64(b)));
+}
+
 /// Looks each half of each byte up in a table: the first AVX-512 processors have no instruction for it.
 LAY_INLINE I64 popcount_bytes(U64 x) {
     const I64 counts = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));

@@ -68,7 +68,7 @@ constexpr OpcodeInfo opcodes[] = {
     {"swap", 0, Reshapes},
     {"check", -1, Other},
     {"print", -1, Other},
-    {"descriptor", 0, Other},
+    {"descriptor", 0, Reshapes},
     {"bind", 1, Reshapes},
     {"spares", 0, Other},
     {"block", 0, ReadsShape},

@@ -110,7 +110,8 @@ inline bool allocate(Array& array, const std::int64_t* format, const std::int64_
     Array fresh;
     std::int64_t elements = 1;
     for (std::int64_t axis = 0; axis < rank; ++axis) {
-        if (extents[axis] < 0 || __builtin_mul_overflow(elements, extents[axis], &elements)) return false;
+        if (extents[axis] < 0 || extents[axis] > max_array_bytes) return false;
+        if (__builtin_mul_overflow(elements, extents[axis], &elements)) return false;
         fresh.extents[axis] = extents[axis];
     }
     if (!acquire(fresh, format, elements)) return false;

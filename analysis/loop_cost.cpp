@@ -1,0 +1,161 @@
+#include "analysis/loop_cost.hpp"
+
+#include <algorithm>
+
+#include "analysis/multiples.hpp"
+
+namespace layc::analysis {
+namespace {
+
+using namespace ir;
+
+constexpr double unknown_trips = 100;
+constexpr double while_trips = 10;
+/// A branch on data is mispredicted now and then.
+constexpr double branch_cost = 3;
+
+double repeats(const Function& function, const Op& op) {
+    if (op.code == Opcode::If) return 0.5;
+    return op.code == Opcode::For ? expected_trips(function, op) : op.code == Opcode::Loop ? while_trips : 1;
+}
+
+bool is_cold_side(const Op& op, const Region& region) { return op.cold && &region == &op.regions[0]; }
+
+class VectorCoster {
+public:
+    VectorCoster(const Module& module, const Function& function, const Op& loop, const LaneShapes& shapes,
+                 const Machine& machine)
+        : module_(module), function_(function), loop_(loop), shapes_(shapes), machine_(machine), lanes_(machine.lanes()) {}
+
+    VectorCost run() {
+        const double cost = of(loop_.body(), false);
+        return {cost / lanes_, scattered_accesses_};
+    }
+
+private:
+    double of(const Region& region, bool is_masked) {
+        double cost = 0;
+        for (const Op& op : region.ops) {
+            cost += of(op, is_masked);
+            const bool diverges = shapes_.diverges(op);
+            for (const Region& inner : op.regions) {
+                if (is_cold_side(op, inner)) continue;
+                // Some lane takes each side of a branch, and the slowest lane decides how long a loop runs.
+                const double share = !diverges ? repeats(function_, op) : op.code == Opcode::If ? 1 : 1.5 * repeats(function_, op);
+                cost += (op.cold ? 1 : share) * (of(inner, is_masked || diverges) + (diverges ? 3 : 0));
+            }
+        }
+        return cost;
+    }
+
+    double registers(Value value) const { return byte_size(function_.type(value).scalar) == 8 ? 2 : 1; }
+
+    double of(const Op& op, bool is_masked) {
+        if (is_access(op.code)) return of_access(op, is_masked);
+        if (op.code == Opcode::Append) return 6 * lanes_;
+        if (op.code == Opcode::Check) return shapes_.are_uniform(op.operands) ? 1 : 3;
+        if (!op.regions.empty()) return shapes_.diverges(op) ? static_cast<double>(op.results.size()) : 1;
+        if (op.results.empty() || !shapes_.of(op.result()).is_varying) return scalar_cost(function_, op);
+
+        const Scalar operand = function_.type(op.operands.back()).scalar;
+        const double count = std::max(registers(op.result()), registers(op.operands.back()));
+        const bool is_long = is_integer(operand) && byte_size(operand) == 8;
+        if (is_integer(operand) && (op.code == Opcode::Div || op.code == Opcode::Rem)) {
+            return is_long ? lanes_ * (scalar_cost(function_, op) + 2) : 30;
+        }
+        const bool is_emulated = op.code == Opcode::Mul || op.code == Opcode::Min || op.code == Opcode::Max ||
+                                 (op.code == Opcode::Convert && is_float(function_.type(op.result()).scalar));
+        return count * (is_long && is_emulated && !machine_.has_mask_registers() ? 6 : scalar_cost(function_, op));
+    }
+
+    double of_access(const Op& op, bool is_masked) {
+        const bool reads = op.code == Opcode::Load;
+        const Value value = reads ? op.result() : op.stored();
+        if (shapes_.are_uniform(op.indices()) && !shapes_.is_private(op.storage)) {
+            if (op.code == Opcode::Accumulate) return function_.storage(op.storage).is_array() ? 4 * lanes_ : 1;
+            return shapes_.of(value).is_uniform() ? 1 : 2 * lanes_;
+        }
+        const double updates = op.code == Opcode::Accumulate ? 2 : 1;
+        if (is_contiguous(op)) {
+            const bool is_slow = is_masked && !machine_.has_mask_registers();
+            if (is_slow && byte_size(function_.type(value).scalar) < 4) return updates * 2 * lanes_;
+            return updates * registers(value) * (is_slow && !reads ? 6 : 1);
+        }
+        ++scattered_accesses_;
+        return updates * lanes_ * (reads ? 1.75 : 2.25) * (is_masked ? 1.25 : 1);
+    }
+
+    bool is_contiguous(const Op& op) const {
+        const std::span<const Value> indices = op.indices();
+        if (shapes_.is_private(op.storage)) return shapes_.are_uniform(indices);
+        const Storage& storage = function_.storage(op.storage);
+        const auto moving = std::find_if(indices.begin(), indices.end(), [&](Value index) { return !shapes_.of(index).is_uniform(); });
+        const Shape shape = shapes_.of(*moving);
+        if (!shapes_.are_uniform({moving + 1, indices.end()}) || shape.is_varying || std::abs(shape.stride) != 1) return false;
+        if (!storage.is_array()) return moving + 1 == indices.end();
+
+        const ArrayType& type = module_.array_types[storage.array_type];
+        const Placement& placement = type.layout.placements[op.leaf];
+        const Group& group = type.layout.groups[placement.group];
+        const std::int64_t size = byte_size(type.leaves[op.leaf].scalar);
+        const auto axis = moving - indices.begin();
+        if (axis >= type.rank) return group.planes == 1 && placement.inner_strides[axis - type.rank] == size;
+        if (axis != type.rank - 1) return false;
+        if (group.block_length == 1) return group.block_bytes == size;
+        const std::int64_t piece = size == 8 ? lanes_ / 2 : lanes_;
+        return type.rank == 1 && *moving == loop_.body().arguments[0] && group.block_length % piece == 0 &&
+               is_multiple_of(function_, loop_.operands[0], piece);
+    }
+
+    const Module& module_;
+    const Function& function_;
+    const Op& loop_;
+    const LaneShapes& shapes_;
+    const Machine& machine_;
+    int lanes_;
+    int scattered_accesses_ = 0;
+};
+
+}  // namespace
+
+double expected_trips(const Function& function, const Op& loop) {
+    const auto begin = function.constant(loop.operands[0]);
+    const auto end = function.constant(loop.operands[1]);
+    if (!begin || !end) return unknown_trips;
+    return std::max(0.0, static_cast<double>(static_cast<std::int64_t>(*end)) - static_cast<double>(static_cast<std::int64_t>(*begin)));
+}
+
+double scalar_cost(const Function& function, const Op& op) {
+    switch (op.code) {
+        case Opcode::Constant:
+        case Opcode::Identity:
+        case Opcode::Declare:
+        case Opcode::Scope:
+        case Opcode::Yield: return 0;
+        case Opcode::Div:
+        case Opcode::Rem: return is_integer(function.type(op.result()).scalar) && function.constant(op.operands[1]) ? 4 : 10;
+        case Opcode::Sqrt: return 12;
+        case Opcode::If: return op.cold ? 1 : branch_cost;
+        case Opcode::Accumulate:
+        case Opcode::Append: return 3;
+        default: return 1;
+    }
+}
+
+double scalar_cost(const Function& function, const Region& region) {
+    double cost = 0;
+    for (const Op& op : region.ops) {
+        cost += scalar_cost(function, op);
+        for (const Region& inner : op.regions) {
+            if (!is_cold_side(op, inner)) cost += (op.cold ? 1 : repeats(function, op)) * scalar_cost(function, inner);
+        }
+    }
+    return cost;
+}
+
+VectorCost vector_cost(const Module& module, const Function& function, const Op& loop, const LaneShapes& shapes,
+                       const Machine& machine) {
+    return VectorCoster(module, function, loop, shapes, machine).run();
+}
+
+}  // namespace layc::analysis

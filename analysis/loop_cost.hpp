@@ -1,0 +1,29 @@
+// Rough costs of running code, in units of one simple instruction.
+#pragma once
+
+#include "analysis/lane_shapes.hpp"
+#include "ir/machine.hpp"
+#include "ir/module.hpp"
+
+namespace layc::analysis {
+
+/// The loop's trip count if it is constant, and otherwise a guess.
+double expected_trips(const ir::Function& function, const ir::Op& loop);
+
+/// Of one operation on scalars, without its regions.
+double scalar_cost(const ir::Function& function, const ir::Op& op);
+/// Of one run of the region on scalars.
+double scalar_cost(const ir::Function& function, const ir::Region& region);
+
+struct VectorCost {
+    /// Of one iteration's share of the work.
+    double cost = 0;
+    /// Accesses whose lanes are not side by side in memory.
+    int scattered_accesses = 0;
+};
+
+/// Of the For's body when its iterations fill the machine's lanes.
+VectorCost vector_cost(const ir::Module& module, const ir::Function& function, const ir::Op& loop,
+                       const LaneShapes& shapes, const ir::Machine& machine);
+
+}  // namespace layc::analysis

@@ -1,0 +1,1 @@
+lay_component(lay_passes lay_analysis lay_ir)

@@ -1,0 +1,208 @@
+#include "passes/cleanup/fold.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "ir/evaluate.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+constexpr Value none = Value::None;
+
+bool keeps_every_value(Scalar from, Scalar to) {
+    if (!is_integer(from) || !is_integer(to)) return false;
+    return is_signed(from) == is_signed(to) ? byte_size(to) >= byte_size(from)
+                                            : is_signed(to) && byte_size(to) > byte_size(from);
+}
+
+class Folder {
+public:
+    Folder(Builder& builder, const Op& op, Stage stage)
+        : builder_(builder), function_(builder.function()), op_(op), stage_(stage), type_(builder.type(op.result())) {}
+
+    Value run() {
+        if (op_.code == Opcode::Load) return table_entry();
+        if (op_.operands.empty() || info(op_.code).effect != Effect::None) return none;
+        if (!is_arithmetic(op_.code)) return vector_operation();
+        if (const Value value = all_constant(); value != none) return value;
+        switch (op_.code) {
+            case Opcode::Select: return selection();
+            case Opcode::Convert: return conversion();
+            case Opcode::Not:
+            case Opcode::Neg: return inner(0, op_.code) != nullptr ? inner(0, op_.code)->operands[0] : none;
+            case Opcode::Bitcast: {
+                const Op* first = inner(0, Opcode::Bitcast);
+                return first != nullptr ? builder_.bitcast(first->operands[0], type_.scalar) : none;
+            }
+            default: break;
+        }
+        if (op_.operands.size() != 2) return none;
+        if (is_float(function_.type(operand(0)).scalar)) return float_operation();
+        return constant(1) ? with_constant(*constant(1)) : without_constant();
+    }
+
+private:
+    Value operand(std::size_t index) const { return op_.operands[index]; }
+    std::optional<Bits> constant(std::size_t index) const { return function_.constant(operand(index)); }
+    const Op* inner(std::size_t index, Opcode code) const { return function_.defined_by(operand(index), code); }
+    Value make(Bits bits) { return builder_.constant(type_, wrap(type_.scalar, bits)); }
+
+    Value all_constant() {
+        Bits bits[3] = {};
+        for (std::size_t index = 0; index < op_.operands.size(); ++index) {
+            if (!constant(index)) return none;
+            bits[index] = *constant(index);
+        }
+        const Scalar from = function_.type(op_.operands.back()).scalar;
+        // Half registers have no constants.
+        if (stage_ == Stage::Lowered && op_.code == Opcode::Convert && type_.is_vector()) return none;
+        return make(evaluate(op_.code, type_.scalar, from, bits[0], bits[1], bits[2]));
+    }
+
+    Value table_entry() {
+        const Storage& table = function_.storage(op_.storage);
+        if (table.kind != Storage::Kind::Table || type_.is_vector()) return none;
+        Bits position = 0;
+        for (std::size_t axis = 0; axis < table.extents.size(); ++axis) {
+            const auto extent = static_cast<Bits>(table.extents[axis]);
+            if (!constant(axis) || *constant(axis) >= extent) return none;
+            position = position * extent + *constant(axis);
+        }
+        return make(table.contents[position]);
+    }
+
+    Value vector_operation() {
+        switch (op_.code) {
+            case Opcode::Splat:
+            case Opcode::Any: return constant(0) ? make(*constant(0)) : none;
+            case Opcode::Offset: return constant(1) == Bits{0} ? operand(0) : none;
+            case Opcode::Half: {
+                const Op* whole = inner(0, Opcode::Concat);
+                return whole != nullptr ? whole->operands[op_.immediate] : none;
+            }
+            case Opcode::Concat: {
+                const Op* low = inner(0, Opcode::Half);
+                const Op* high = inner(1, Opcode::Half);
+                const bool is_whole = low != nullptr && high != nullptr && low->operands == high->operands &&
+                                      low->immediate == 0 && high->immediate == 1;
+                return is_whole ? low->operands[0] : none;
+            }
+            default: return none;
+        }
+    }
+
+    Value selection() {
+        if (constant(0)) return operand(*constant(0) != 0 ? 1 : 2);
+        if (operand(1) == operand(2)) return operand(1);
+        if (const Op* opposite = inner(0, Opcode::Not))
+            return builder_.select(opposite->operands[0], operand(2), operand(1));
+        if (type_.scalar != Scalar::Bool) return none;
+        const Value condition = operand(0);
+        if (constant(1) == Bits{1}) return builder_.either(condition, operand(2));
+        if (constant(2) == Bits{0}) return builder_.both(condition, operand(1));
+        if (constant(1) == Bits{0}) return builder_.both(builder_.invert(condition), operand(2));
+        if (constant(2) == Bits{1}) return builder_.either(builder_.invert(condition), operand(1));
+        return none;
+    }
+
+    Value conversion() {
+        if (function_.type(operand(0)) == type_) return operand(0);
+        const Op* first = inner(0, Opcode::Convert);
+        if (first == nullptr || stage_ == Stage::Lowered) return none;
+        const Scalar source = function_.type(first->operands[0]).scalar;
+        const Scalar middle = function_.type(operand(0)).scalar;
+        const bool cuts_again = is_integer(source) && is_integer(middle) && is_integer(type_.scalar) &&
+                                byte_size(type_.scalar) <= byte_size(middle);
+        return cuts_again || keeps_every_value(source, middle) ? builder_.convert(first->operands[0], type_.scalar)
+                                                               : none;
+    }
+
+    Value float_operation() {
+        if (!constant(1) || is_comparison(op_.code)) return none;
+        const double value = float_value(type_.scalar, *constant(1));
+        if ((op_.code == Opcode::Mul || op_.code == Opcode::Div) && value == 1) return operand(0);
+        if (op_.code == Opcode::Add && value == 0 && std::signbit(value)) return operand(0);
+        int exponent = 0;
+        if (op_.code == Opcode::Div && std::frexp(value, &exponent) == 0.5 && std::abs(exponent) < 100) {
+            builder_.fast = op_.fast;
+            return builder_.mul(operand(0), builder_.real(type_, 1 / value));
+        }
+        return none;
+    }
+
+    Value with_constant(Bits value) {
+        const Value left = operand(0);
+        const Bits ones = wrap(type_.scalar, ~Bits{0});
+        const bool is_unsigned_power = is_unsigned(type_.scalar) && std::has_single_bit(value);
+        switch (op_.code) {
+            case Opcode::Sub: return builder_.add(left, make(-value));
+            case Opcode::Shl:
+            case Opcode::Shr: return value == 0 ? left : none;
+            case Opcode::Div:
+                if (is_unsigned_power) return builder_.apply(Opcode::Shr, {left, make(std::countr_zero(value))});
+                return value == 1 ? left : none;
+            case Opcode::Rem: return is_unsigned_power || value == 1 ? builder_.both(left, make(value - 1)) : none;
+            case Opcode::Add:
+                if (value == 0) return left;
+                break;
+            case Opcode::Mul:
+                if (value <= 1) return operand(value == 1 ? 0 : 1);
+                break;
+            case Opcode::And:
+                if (value == 0 || value == ones) return operand(value == 0 ? 1 : 0);
+                break;
+            case Opcode::Or:
+                if (value == 0 || value == ones) return operand(value == 0 ? 0 : 1);
+                break;
+            case Opcode::Xor: return value == 0 ? left : value == ones ? builder_.invert(left) : none;
+            default: return none;
+        }
+        const Op* first = inner(0, op_.code);
+        const auto earlier = first != nullptr ? function_.constant(first->operands[1]) : std::nullopt;
+        if (!earlier) return none;
+        return builder_.apply(
+            op_.code, {first->operands[0], make(evaluate(op_.code, type_.scalar, type_.scalar, *earlier, value))});
+    }
+
+    Value without_constant() {
+        if (operand(0) == operand(1)) {
+            switch (op_.code) {
+                case Opcode::And:
+                case Opcode::Or:
+                case Opcode::Min:
+                case Opcode::Max: return operand(0);
+                case Opcode::Sub:
+                case Opcode::Xor:
+                case Opcode::NotEqual:
+                case Opcode::Less: return make(0);
+                case Opcode::Equal:
+                case Opcode::LessEqual: return make(1);
+                default: return none;
+            }
+        }
+        if (const Op* sum = inner(0, Opcode::Add); sum != nullptr && op_.code == Opcode::Sub) {
+            if (sum->operands[0] == operand(1)) return sum->operands[1];
+            if (sum->operands[1] == operand(1)) return sum->operands[0];
+        }
+        return none;
+    }
+
+    Builder& builder_;
+    const Function& function_;
+    const Op& op_;
+    Stage stage_;
+    Type type_;
+};
+
+}  // namespace
+
+Value fold(Builder& builder, Op& op, Stage stage) {
+    if (op.results.size() != 1) return none;
+    if (info(op.code).commutes && builder.function().constant(op.operands[0]))
+        std::swap(op.operands[0], op.operands[1]);
+    return Folder(builder, op, stage).run();
+}
+
+}  // namespace layc::passes

@@ -1,0 +1,54 @@
+#include "passes/loops/unroll.hpp"
+
+#include "analysis/effects.hpp"
+#include "passes/rewrite.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+
+constexpr Bits max_trips = 16;
+constexpr Bits max_unrolled_size = 400;
+
+std::optional<Values> unroll(Builder& builder, const Op& loop) {
+    if (loop.code != Opcode::For || loop.body().ops.back().code != Opcode::Yield) return std::nullopt;
+    const auto begin = builder.function().constant(loop.operands[0]);
+    const auto end = builder.function().constant(loop.operands[1]);
+    if (!begin || !end || static_cast<std::int64_t>(*begin) > static_cast<std::int64_t>(*end)) return std::nullopt;
+    const Bits trips = *end - *begin;
+    if (trips > max_trips) return std::nullopt;
+    const analysis::Effects effects = analysis::effects_of(loop);
+    if (trips * effects.size > max_unrolled_size || (trips > 1 && effects.has_loop && loop.parallel))
+        return std::nullopt;
+
+    Values carried(loop.operands.begin() + 2, loop.operands.end());
+    for (Bits trip = 0; trip < trips; ++trip) {
+        const Values& arguments = loop.body().arguments;
+        ValueMap map{{arguments[0], builder.constant(Scalar::I64, *begin + trip)}};
+        for (std::size_t index = 0; index < carried.size(); ++index) map[arguments[index + 1]] = carried[index];
+        for (const Op& op : loop.body().ops) {
+            if (op.code != Opcode::Yield) {
+                builder.clone(op, map);
+                continue;
+            }
+            carried = op.operands;
+            for (Value& value : carried) value = map.contains(value) ? map[value] : value;
+        }
+    }
+    return carried;
+}
+
+}  // namespace
+
+bool unroll_short_loops(const Module& module, Function& function) {
+    bool found = false;
+    rewrite(module, function, [&](Builder& builder, Op& op) {
+        auto results = unroll(builder, op);
+        found |= results.has_value();
+        return results;
+    });
+    return found;
+}
+
+}  // namespace layc::passes

@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "passes/vectorize/lane_emitter.hpp"
+
+namespace layc::passes {
+
+using namespace ir;
+
+Value LaneEmitter::value(Value source) const {
+    const auto found = values_.find(source);
+    return found != values_.end() ? found->second : source;
+}
+
+Value LaneEmitter::vector(Value source) {
+    const analysis::Shape shape = shapes_.of(source);
+    return shape.stride == 0 ? builder_.splat(value(source), lanes_) : builder_.ramp(value(source), shape.stride, lanes_);
+}
+
+Value LaneEmitter::index(Value source) { return shapes_.of(source).is_uniform() ? value(source) : vector(source); }
+
+Value LaneEmitter::lane_numbers() { return builder_.ramp(builder_.index(0), 1, lanes_); }
+
+void LaneEmitter::emit_operation(const Op& op) {
+    if (is_access(op.code)) return emit_access(op);
+    if (op.code == Opcode::Check) return emit_check(op);
+    if (op.code == Opcode::Append) return emit_per_lane(op);
+    if (op.code == Opcode::Declare) {
+        Storage local = function_.storage(op.storage);
+        local.extents.push_back(lanes_);
+        privates_[op.storage] = builder_.declare(local.type, local.extents, local.name);
+        return;
+    }
+    if (!shapes_.of(op.result()).is_varying) {
+        builder_.clone(op, values_);
+        return;
+    }
+    Op wide = op;
+    for (Value& operand : wide.operands) operand = vector(operand);
+    const Value result = builder_.insert(std::move(wide), {function_.type(op.result()).scalar, lanes_});
+    function_.values[index_of(result)].name = function_.values[index_of(op.result())].name;
+    values_[op.result()] = result;
+}
+
+void LaneEmitter::emit_access(const Op& op) {
+    const bool is_private = shapes_.is_private(op.storage);
+    const std::span<const Value> indices = op.indices();
+    const bool are_apart = is_private || std::any_of(indices.begin(), indices.end(),
+                                                     [&](Value index) { return shapes_.of(index).stride != 0; });
+    if (op.code == Opcode::Accumulate && !are_apart) return emit_per_lane(op);
+    if (!is_private && shapes_.are_uniform(indices)) {
+        if (!shapes_.are_uniform(op.operands)) return emit_per_lane(op);
+        builder_.clone(op, values_);
+        return;
+    }
+
+    const StorageId storage = is_private ? privates_.at(op.storage) : op.storage;
+    Values at;
+    for (const Value source : indices) at.push_back(index(source));
+    if (is_private) at.push_back(lane_numbers());
+    // Every lane of a private row exists, so reading it, and writing back what was read, needs no mask.
+    const bool is_whole_row = is_private && shapes_.are_uniform(indices);
+    const Value mask = all_active_ ? Value::None : active();
+    const auto add_mask = [&](Op& access) {
+        access.masked = mask != Value::None && !is_whole_row;
+        if (access.masked) access.operands.push_back(mask);
+    };
+    const auto load = [&] {
+        const Value loaded = builder_.load(storage, op.leaf, at);
+        add_mask(*function_.definition(loaded));
+        return loaded;
+    };
+    if (op.code == Opcode::Load) {
+        const Value loaded = values_[op.result()] = load();
+        function_.values[index_of(loaded)].name = function_.values[index_of(op.result())].name;
+        return;
+    }
+    Value stored = vector(op.stored());
+    if (op.code == Opcode::Accumulate) {
+        stored = builder_.apply(op.combine, {load(), stored});
+        function_.definition(stored)->fast = op.fast;
+    }
+    if (is_whole_row && mask != Value::None) stored = builder_.select(mask, stored, load());
+    add_mask(builder_.store(storage, op.leaf, at, stored));
+}
+
+std::function<Value(Value)> LaneEmitter::spill(Value source) {
+    const analysis::Shape shape = shapes_.of(source);
+    const Value whole = value(source);
+    const Scalar scalar = function_.type(source).scalar;
+    if (shape.is_uniform()) return [whole](Value) { return whole; };
+    if (!shape.is_varying) {
+        return [this, whole, scalar, shape](Value lane) {
+            return builder_.add(whole, builder_.mul(builder_.convert(lane, scalar), builder_.integer(scalar, shape.stride)));
+        };
+    }
+    const StorageId buffer = builder_.declare(scalar, {lanes_}, "lanes");
+    builder_.store(buffer, 0, {lane_numbers()}, whole);
+    return [this, buffer](Value lane) { return builder_.load(buffer, 0, {lane}); };
+}
+
+void LaneEmitter::emit_check(const Op& op) {
+    if (shapes_.are_uniform(op.operands)) {
+        builder_.clone(op, values_);
+        return;
+    }
+    const Value failing = builder_.both(active(), builder_.invert(vector(op.operands[0])));
+    Op& branch = builder_.when(builder_.apply(Opcode::Any, {failing}), [&] {
+        const Value bits = builder_.apply(Opcode::MaskBits, {failing});
+        const Value lane = builder_.convert(builder_.apply(Opcode::TrailingZeros, {bits}), Scalar::I64);
+        Values shown;
+        for (const Value source : std::span(op.operands).subspan(1)) shown.push_back(spill(source)(lane));
+        builder_.check(builder_.boolean(false), op.text, shown);
+    });
+    branch.cold = true;
+}
+
+void LaneEmitter::emit_per_lane(const Op& op) {
+    std::vector<std::function<Value(Value)>> operands;
+    for (const Value source : op.operands) operands.push_back(spill(source));
+    const StorageId results =
+        op.results.empty() ? StorageId::None : builder_.declare(function_.type(op.result()), {lanes_}, "lanes");
+    const auto run_lane = [&](Value lane) {
+        ValueMap scalars;
+        for (std::size_t index = 0; index < operands.size(); ++index) scalars[op.operands[index]] = operands[index](lane);
+        const Op& scalar = builder_.clone(op, scalars);
+        if (results != StorageId::None) builder_.store(results, 0, {lane}, scalar.result());
+    };
+    if (all_active_) {
+        builder_.for_range(builder_.index(0), builder_.index(lanes_), run_lane).synthetic = true;
+    } else {
+        const Value live = builder_.apply(Opcode::MaskBits, {active()});
+        builder_.scope({}, [&](Label done) {
+            builder_.loop({live}, [&](const Values& carried) {
+                const Value rest = carried[0];
+                builder_.when(builder_.equal(rest, builder_.constant(Scalar::U64, 0)), [&] { builder_.leave(done); });
+                run_lane(builder_.convert(builder_.apply(Opcode::TrailingZeros, {rest}), Scalar::I64));
+                return Values{builder_.both(rest, builder_.sub(rest, builder_.constant(Scalar::U64, 1)))};
+            });
+            return Values{};
+        });
+    }
+    if (results != StorageId::None) values_[op.result()] = builder_.load(results, 0, {lane_numbers()});
+}
+
+}  // namespace layc::passes

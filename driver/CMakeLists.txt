@@ -1,0 +1,2 @@
+add_subdirectory(library EXCLUDE_FROM_ALL)
+add_subdirectory(commands EXCLUDE_FROM_ALL)

@@ -1,0 +1,64 @@
+#include <filesystem>
+
+#include "backends/cpp/header.hpp"
+#include "backends/jit/jit.hpp"
+#include "driver/commands/commands.hpp"
+#include "driver/library/errors.hpp"
+#include "ir/printer.hpp"
+
+namespace layc::driver {
+namespace {
+
+/// In the syntax that Make, Ninja and CMake share.
+std::string escape_for_make(const std::string& path) {
+    std::string escaped;
+    for (const char character : path) {
+        if (character == '\n') throw Error("a depfile cannot name a path with a line break in it");
+        if (character == ' ' || character == '\t' || character == '#' || character == ':') escaped += '\\';
+        if (character == '$') escaped += '$';
+        escaped += character;
+    }
+    return escaped;
+}
+
+/// The sources are absolute, because a build tool may read this from another folder.
+std::string depfile_text(const std::string& output, const std::vector<std::string>& sources) {
+    std::string text = escape_for_make(output) + ":";
+    for (const std::string& source : sources) {
+        text += " \\\n  " + escape_for_make(std::filesystem::absolute(source).string());
+    }
+    return text + "\n";
+}
+
+std::string generate(Program& program, const BuildCommand& command) {
+    program.choose_layouts();
+    if (command.emit == Emit::Header) cpp::add_accessors(program.module());
+    program.compile();
+    switch (command.emit) {
+        case Emit::Ir: return ir::to_string(program.module());
+        case Emit::Llvm: return jit::llvm_text(program.module(), program.target());
+        case Emit::Assembly: return jit::assembly(program.module(), program.target());
+        case Emit::Header: break;
+    }
+    return cpp::print_header(program.module(), {.target = program.target(), .name_space = command.name_space});
+}
+
+}  // namespace
+
+void execute(const BuildCommand& command) {
+    Program program = open_program(command.compile);
+    std::vector<std::string> paths{command.output};
+    if (command.depfile) paths.push_back(*command.depfile);
+    check_distinct_outputs(paths, program.dependencies());
+
+    formats::OutputFiles files;
+    const auto write = [&](const std::string& path, const std::string& text) {
+        path == standard_output ? write_to_stdout(text) : files.add_text(path, text);
+    };
+    write(command.output, generate(program, command));
+    if (command.depfile) write(*command.depfile, depfile_text(command.output, program.dependencies()));
+    files.commit();
+    program.finished("wrote the output");
+}
+
+}  // namespace layc::driver

@@ -1,0 +1,302 @@
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include "driver/commands/commands.hpp"
+#include "driver/library/errors.hpp"
+
+namespace layc::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+template <class Choice>
+using Choices = std::vector<std::pair<std::string, Choice>>;
+
+constexpr int most_threads = 4096;
+constexpr int most_repeats = 10'000'000;
+
+constexpr const char* examples = R"(Examples:
+  layc nbody.lay -o nbody.hpp
+  layc run dimuon.lay events=zmumu.csv histogram=60 --out histogram=-
+  layc explain nbody.lay > layouts.lay
+
+Exit status: 0; 1 for an error in the program, a value, the data or the run; 2 for wrong usage; 70 for a bug in layc.
+'layc COMMAND --help' lists a command's options.)";
+
+constexpr const char* argument_forms = R"(Arguments:
+  steps=10  dt=1e-3  exact=true   a value
+  v.x=1  'm[0][1]=2'              a part of a record or fixed array
+  bodies=stars.csv                an array from a table or a .npy file
+  grid=256x256                    an array of defaults, with these extents)";
+
+bool contains(const Words& words, const std::string& word) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+[[noreturn]] void not_supported(const std::string& what) { throw Error(what + " is not supported yet"); }
+
+template <class Choice>
+Choice choose(const std::string& option, const std::string& word, const Choices<Choice>& choices,
+              const Words& planned = {}) {
+    if (contains(planned, word)) not_supported(option + " " + word);
+    Words known;
+    for (const auto& [name, choice] : choices) {
+        if (name == word) return choice;
+        known.push_back(name);
+    }
+    throw UsageError(fmt::format("{} cannot be '{}'; {}", option, word, known_names_hint(word, known, "choices")));
+}
+
+std::optional<ir::Target> parse_target(const std::string& word) {
+    if (word.find(',') != std::string::npos) not_supported("a list of targets");
+    Choices<std::optional<ir::Target>> targets{{"native", std::nullopt}};
+    for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512}) {
+        targets.emplace_back(ir::name_of(target), target);
+    }
+    return choose("--target", word, targets, {"neon", "cuda"});
+}
+
+int parse_count(const std::string& option, const std::string& word, int most) {
+    int count = 0;
+    const char* end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, count).ptr == end && count >= 1 && count <= most) return count;
+    throw UsageError(fmt::format("{} takes a whole number from 1 to {}, not '{}'", option, most, word));
+}
+
+std::string parse_namespace(const std::string& word) {
+    const auto is_word_character = [](unsigned char character) {
+        return std::isalnum(character) != 0 || character == '_';
+    };
+    for (std::size_t start = 0; start <= word.size();) {
+        const std::string name = word.substr(start, word.find("::", start) - start);
+        if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
+            !std::all_of(name.begin(), name.end(), is_word_character)) {
+            throw UsageError(fmt::format("--namespace takes a C++ name such as 'physics::nbody', not '{}'", word));
+        }
+        start += name.size() + 2;
+    }
+    return word;
+}
+
+Assignment parse_assignment(const std::string& word, const std::string& form) {
+    const std::size_t equals = word.find('=');
+    if (equals == 0 || equals == std::string::npos) throw UsageError(fmt::format("expected {}, not '{}'", form, word));
+    return {word.substr(0, equals), word.substr(equals + 1)};
+}
+
+/// Declares the options of one command. Each hands its text to a function, once the whole line has been read.
+class Options {
+public:
+    using Take = std::function<void(const std::string&)>;
+
+    explicit Options(CLI::App* command) : command_(command) {}
+
+    void flag(const std::string& name, bool& value, const std::string& help) { command_->add_flag(name, value, help); }
+
+    /// The last one wins.
+    CLI::Option* single(const std::string& name, const std::string& form, const std::string& help, const Take& take) {
+        const auto take_each = [take](const CLI::results_t& words) {
+            for (const std::string& word : words) take(word);
+            return true;
+        };
+        return command_->add_option(name, CLI::callback_t(take_each), help)->type_name(form)->take_last();
+    }
+
+    void repeated(const std::string& name, const std::string& form, const std::string& help, const Take& take) {
+        single(name, form, help, take)->take_all();
+    }
+
+    void planned(const std::string& name) {
+        single(name, "", "", [name](const std::string&) { not_supported(name); })->group("");
+    }
+
+    void planned_flag(const std::string& name) {
+        command_->add_flag_callback(name, [name] { not_supported(name); })->group("");
+    }
+
+    /// The words that are no options, after the file.
+    void rest(const std::string& name, const std::string& help, const Take& take) {
+        single(name, "", help, take)->take_all()->expected(-1)->allow_extra_args();
+    }
+
+private:
+    CLI::App* command_;
+};
+
+void add_compile_options(Options& options, CompileOptions& compile) {
+    frontend::Request& request = compile.request;
+    options.single("FILE", "", "The program", [&](auto& word) { request.path = word; })->required();
+    options.repeated("-D", "NAME=VALUE", "Replace a const", [&](auto& word) {
+        parse_assignment(word, "-D NAME=VALUE");
+        request.definitions.push_back(word);
+    });
+    options.repeated("--layout", "'ARRAY = LAYOUT'", "Replace an array's layout",
+                     [&](auto& word) { request.layouts.push_back(word); });
+    options.repeated("--layouts", "FILE", "Replace layouts with those in a file",
+                     [&](auto& word) { request.layout_files.push_back(word); });
+    options.single("--target", "TARGET", "native (default), scalar, avx2 or avx512",
+                   [&](auto& word) { compile.target = parse_target(word); });
+    options.flag("--unchecked", compile.unchecked, "Drop the checks that raise run errors");
+    options.single("--vectorize", "WHEN", "auto (default: where it pays), always or never", [&](auto& word) {
+        using enum passes::Vectorize;
+        compile.vectorize = choose<passes::Vectorize>("--vectorize", word,
+                                                      {{"auto", WherePaying}, {"always", Always}, {"never", Never}});
+    });
+    options.repeated("--print-after", "PASS", "Print the IR to stderr after this pass, or after 'all'",
+                     [&](auto& word) { compile.print_after.push_back(word); });
+    options.flag("--verify", compile.verify, "Verify the IR after every pass");
+    options.flag("--verbose", compile.verbose, "Log each step and its time to stderr");
+    options.planned("--profile");
+}
+
+void add_options(Options options, BuildCommand& build) {
+    options.single("-o,--output", "FILE", "Where to write (default: stdout)", [&](auto& word) { build.output = word; });
+    options.single("--namespace", "NAME", "The header's namespace (default: the program's stem)",
+                   [&](auto& word) { build.name_space = parse_namespace(word); });
+    options
+        .single("--depfile", "FILE", "Also write the files that the output depends on, for Make or Ninja",
+                [&](auto& word) { build.depfile = word; })
+        ->needs("--output");
+    options.single("--emit", "FORM", "header (default), ir, llvm or asm", [&](auto& word) {
+        using enum Emit;
+        build.emit =
+            choose<Emit>("--emit", word, {{"header", Header}, {"ir", Ir}, {"llvm", Llvm}, {"asm", Assembly}}, {"ptx"});
+    });
+    add_compile_options(options, build.compile);
+}
+
+void add_options(Options options, CheckCommand& check) { add_compile_options(options, check.compile); }
+
+void add_options(Options options, RunCommand& run) {
+    RunRequest& request = run.request;
+    options.repeated("--out", "ARRAY=FILE", "Write an array after the run; '-' is CSV on stdout",
+                     [&](auto& word) { request.outputs.push_back(parse_assignment(word, "--out ARRAY=FILE")); });
+    options.repeated("--column", "ARRAY.LEAF=HEADER", "Fill a leaf from the column with this header", [&](auto& word) {
+        request.columns.push_back(parse_assignment(word, "--column ARRAY.LEAF=HEADER"));
+    });
+    options.single("--backend", "BACKEND", "jit (default), interp or cpp (built with $CXX)", [&](auto& word) {
+        using enum Backend;
+        request.backend =
+            choose<Backend>("--backend", word, {{"jit", Jit}, {"interp", Interpreter}, {"cpp", Cpp}}, {"cuda"});
+    });
+    options.single("--threads", "N", "Threads for parallel loops (default: OpenMP's)",
+                   [&](auto& word) { request.threads = parse_count("--threads", word, most_threads); });
+    options.single("--repeat", "N", "Run N times on the same inputs and report the kernel's time",
+                   [&](auto& word) { run.repeat = parse_count("--repeat", word, most_repeats); });
+    options.planned_flag("--mpi");
+    add_compile_options(options, run.compile);
+    options.rest("ARGUMENT", "The kernel, unless there is just one or a 'main'; then NAME=VALUE", [&](auto& word) {
+        if (!request.kernel && word.find('=') == std::string::npos) {
+            request.kernel = word;
+        } else {
+            request.arguments.push_back(parse_assignment(word, "an argument NAME=VALUE"));
+        }
+    });
+}
+
+void add_options(Options options, ExplainCommand& explain) {
+    options.planned("--svg");
+    add_compile_options(options, explain.compile);
+}
+
+class Parser {
+public:
+    Parser() {
+        app_.footer(examples);
+        app_.get_formatter()->column_width(32);
+        app_.set_help_flag("-h,--help", "Print this help");
+        app_.set_version_flag("--version", "layc " LAY_VERSION, "Print the version");
+        add_command("build", "Write a C++ header (the default command)", build_);
+        add_command("check", "Report a program's errors", check_);
+        add_command("run", "Compile a kernel and run it on data", run_)->footer(argument_forms);
+        add_command("explain", "Print each array's layout, why it was chosen, and what became of each loop", explain_);
+    }
+
+    Command parse(Words words) {
+        if (words.empty()) throw UsageError("no command or program was given\n\n" + app_.help());
+        put_command_first(words);
+        std::reverse(words.begin(), words.end());
+        try {
+            app_.parse(words);
+        } catch (const CLI::CallForHelp&) {
+            return PrintCommand{app_.help()};
+        } catch (const CLI::CallForVersion& version) {
+            return PrintCommand{std::string(version.what()) + "\n"};
+        } catch (const CLI::ParseError& error) {
+            throw UsageError(describe(error));
+        }
+        if (!chosen_) throw UsageError("no command or program was given; see 'layc --help'");
+        return *chosen_;
+    }
+
+private:
+    template <class Kind>
+    CLI::App* add_command(const std::string& name, const std::string& help, Kind& command) {
+        CLI::App* subcommand = app_.add_subcommand(name, help)->footer("")->fallthrough();
+        subcommand->callback([this, &command] { chosen_ = command; });
+        add_options(Options(subcommand), command);
+        commands_.push_back(name);
+        app_.require_subcommand(0, 1);
+        return subcommand;
+    }
+
+    bool takes_value(const std::string& word) const {
+        return std::any_of(commands_.begin(), commands_.end(), [&](const std::string& name) {
+            const CLI::Option* option = app_.get_subcommand(name)->get_option_no_throw(word);
+            return option != nullptr && option->get_items_expected_min() > 0;
+        });
+    }
+
+    /// Options may come before the command, and a program in its place means `build`.
+    void put_command_first(Words& words) const {
+        std::size_t at = 0;
+        while (at < words.size() && words[at].starts_with('-')) at += takes_value(words[at]) ? 2 : 1;
+        if (at >= words.size()) return;
+        std::string command = words[at];
+        if (contains({"profile", "tune", "repl", "migrate"}, command)) not_supported("'layc " + command + "'");
+        if (contains(commands_, command)) {
+            words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
+        } else if (command.find_first_of("./") != std::string::npos) {
+            command = "build";
+        } else {
+            throw UsageError(
+                fmt::format("there is no command '{}'; {}", command, known_names_hint(command, commands_, "commands")));
+        }
+        words.insert(words.begin(), command);
+    }
+
+    std::string describe(const CLI::ParseError& error) const {
+        if (app_.get_subcommands().empty()) return "no command or program was given; see 'layc --help'";
+        const CLI::App& command = *app_.get_subcommands().front();
+        for (const std::string& word : app_.remaining(true)) {
+            if (!word.starts_with('-') || word == "--") continue;
+            Words known;
+            for (const CLI::Option* option : command.get_options()) {
+                if (option->nonpositional() && !option->get_group().empty()) known.push_back(option->get_name());
+            }
+            const std::string name = word.substr(0, word.find('='));
+            return fmt::format("'layc {}' has no option '{}'; {}", command.get_name(), name,
+                               known_names_hint(name, known, "options"));
+        }
+        return fmt::format("{}; see 'layc {} --help'", error.what(), command.get_name());
+    }
+
+    CLI::App app_{"Compiles Lay programs, and runs their kernels.", "layc"};
+    Words commands_;
+    BuildCommand build_;
+    CheckCommand check_;
+    RunCommand run_;
+    ExplainCommand explain_;
+    std::optional<Command> chosen_;
+};
+
+}  // namespace
+
+Command parse_command_line(std::vector<std::string> words) { return Parser().parse(std::move(words)); }
+
+}  // namespace layc::driver

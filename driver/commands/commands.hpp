@@ -1,0 +1,70 @@
+// What each command of layc is given. Each has its own file, and throws the errors of driver/library/errors.hpp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "driver/library/kernel_run.hpp"
+#include "driver/library/output_files.hpp"
+
+namespace layc::driver {
+
+/// What every command that compiles a program takes.
+struct CompileOptions {
+    frontend::Request request;
+    /// This processor's, if none.
+    std::optional<ir::Target> target;
+    bool unchecked = false;
+    passes::Vectorize vectorize = passes::Vectorize::WherePaying;
+    bool verify = false;
+    std::vector<std::string> print_after;
+    bool verbose = false;
+};
+
+/// The checked program, with its warnings, dumps, log and progress going to stderr.
+Program open_program(const CompileOptions& options);
+
+enum class Emit { Header, Ir, Llvm, Assembly };
+
+struct BuildCommand {
+    CompileOptions compile;
+    std::string output{standard_output};
+    Emit emit = Emit::Header;
+    /// If empty, from the program's name.
+    std::string name_space;
+    std::optional<std::string> depfile;
+};
+
+struct CheckCommand {
+    CompileOptions compile;
+};
+
+struct RunCommand {
+    CompileOptions compile;
+    RunRequest request;
+    std::optional<int> repeat;
+};
+
+struct ExplainCommand {
+    CompileOptions compile;
+};
+
+/// `--help` or `--version`.
+struct PrintCommand {
+    std::string text;
+};
+
+void execute(const BuildCommand& command);
+void execute(const CheckCommand& command);
+void execute(const RunCommand& command);
+void execute(const ExplainCommand& command);
+inline void execute(const PrintCommand& command) { write_to_stdout(command.text); }
+
+using Command = std::variant<BuildCommand, CheckCommand, RunCommand, ExplainCommand, PrintCommand>;
+
+/// The words are those after the program's name.
+Command parse_command_line(std::vector<std::string> words);
+
+}  // namespace layc::driver

@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backends/jit/jit.hpp"
+#include "driver/commands/commands.hpp"
+#include "driver/commands/log.hpp"
+#include "driver/commands/progress_bar.hpp"
+#include "driver/library/errors.hpp"
+#include "ir/printer.hpp"
+
+namespace layc::driver {
+namespace {
+
+constexpr std::string_view every_pass = "all";
+
+void check_pass_name(const std::string& name) {
+    const std::vector<std::string_view> passes = passes::pass_names();
+    if (name == every_pass || std::find(passes.begin(), passes.end(), name) != passes.end()) return;
+    throw UsageError(fmt::format("--print-after: there is no pass '{}'; {}", name,
+                                 known_names_hint(name, {passes.begin(), passes.end()}, "passes")));
+}
+
+passes::Options pass_options(const CompileOptions& options) {
+    for (const std::string& name : options.print_after) check_pass_name(name);
+    const auto print = [wanted = options.print_after](std::string_view pass, const ir::Module& module) {
+        const auto matches = [&](const std::string& name) { return name == pass || name == every_pass; };
+        if (std::none_of(wanted.begin(), wanted.end(), matches)) return;
+        write_to_stderr(fmt::format("// after {}\n{}", pass, ir::to_string(module)));
+    };
+    return {.machine = {options.target ? *options.target : jit::native_target()},
+            .checked = !options.unchecked,
+            .vectorize = options.vectorize,
+            .verify_each = options.verify,
+            .after_pass = print};
+}
+
+}  // namespace
+
+Program open_program(const CompileOptions& options) {
+    Listener listener{.warnings = write_to_stderr, .progress = progress_bar()};
+    if (options.verbose) listener.finished = step_log();
+    return {options.request, pass_options(options), std::move(listener)};
+}
+
+}  // namespace layc::driver

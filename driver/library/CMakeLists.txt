@@ -1,0 +1,9 @@
+lay_component(lay_driver lay_frontend lay_passes lay_interp lay_jit lay_cpp lay_formats lay_runtime)
+target_link_libraries(lay_driver PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+
+# `--backend cpp` looks for the runtime's headers relative to the executable, so that an installation can be moved.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+    OUTPUT_VARIABLE installed_headers)
+set_source_files_properties(shared_library.cpp PROPERTIES
+    COMPILE_DEFINITIONS LAY_INSTALLED_HEADERS="${installed_headers}")
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

@@ -1,0 +1,38 @@
+#include "driver/library/backend.hpp"
+
+#include <fmt/core.h>
+
+#include "backends/cpp/header.hpp"
+#include "backends/interp/interpreter.hpp"
+#include "backends/jit/jit.hpp"
+#include "driver/library/errors.hpp"
+#include "driver/library/shared_library.hpp"
+#include "ir/builder.hpp"
+
+namespace layc::driver {
+namespace {
+
+void compile_for_this_processor(Program& program) {
+    if (!jit::can_run(program.target())) {
+        throw Error(fmt::format("this processor cannot run code for the target '{}'; the best that it runs is '{}'",
+                                ir::name_of(program.target()), ir::name_of(jit::native_target())));
+    }
+    program.compile();
+}
+
+}  // namespace
+
+bool follows_layouts(Backend backend) { return backend != Backend::Interpreter; }
+
+std::unique_ptr<Executable> load(Program& program, Backend backend) {
+    switch (backend) {
+        case Backend::Interpreter: return interp::load(ir::clone(program.module()));
+        case Backend::Jit: compile_for_this_processor(program); return jit::load(program.module(), program.target());
+        case Backend::Cpp:
+            compile_for_this_processor(program);
+            return load_shared_library(cpp::print_loadable_source(program.module(), {.target = program.target()}));
+    }
+    throw InternalError("unknown back end");
+}
+
+}  // namespace layc::driver

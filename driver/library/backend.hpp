@@ -1,0 +1,19 @@
+// The one place that knows which back ends there are.
+#pragma once
+
+#include <memory>
+
+#include "backends/executable.hpp"
+#include "driver/library/program.hpp"
+
+namespace layc::driver {
+
+enum class Backend { Jit, Interpreter, Cpp };
+
+/// Whether arrays lie as their layouts say. If not, every array lies as `soa` does.
+bool follows_layouts(Backend backend);
+
+/// Takes a checked program the rest of the way to something that runs in this process.
+std::unique_ptr<Executable> load(Program& program, Backend backend);
+
+}  // namespace layc::driver

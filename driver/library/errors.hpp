@@ -1,0 +1,34 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace layc::driver {
+
+/// A fault in a value or the surroundings. The message has no prefix. A data file's faults are formats::Error.
+struct Error : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// A request that is wrong whatever its values are: an unknown name, or a missing argument.
+struct UsageError : Error {
+    using Error::Error;
+};
+
+/// A fault with a place in a file. The message is ready to show, from `file:line:` to the last newline.
+struct LocatedError : Error {
+    using Error::Error;
+};
+
+/// How to end a message about an unknown name: with the nearest known one, or else with a list of the `plural`.
+std::string known_names_hint(std::string_view name, const std::vector<std::string>& known, std::string_view plural);
+
+/// Separated by commas, and cut short if there are many.
+std::string listed(const std::vector<std::string>& names);
+
+/// The C library's words for an `errno`.
+std::string system_message(int code);
+
+}  // namespace layc::driver

@@ -1,0 +1,109 @@
+#include "driver/library/kernel_run.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "driver/library/errors.hpp"
+#include "driver/library/output_files.hpp"
+
+namespace layc::driver {
+
+KernelRun::KernelRun(Program& program, const RunRequest& request) {
+    ir::Module& module = program.module();
+    const ir::Kernel kernel = program.select_kernel(request.kernel);
+    function_ = kernel.function;
+    if (kernel.result) result_.emplace(module.records, *kernel.result);
+    std::vector<Argument> arguments = bind_arguments(module, kernel, request.arguments, request.columns);
+    prepare_outputs(program, kernel, request.outputs);
+
+    // From all kernels, so that the layouts are those of the header and of `layc explain`.
+    if (follows_layouts(request.backend)) program.choose_layouts();
+    program.keep_only(kernel);
+    prepare_arguments(module, kernel, std::move(arguments), request.backend);
+    runner_.emplace(program, request.backend, request.threads);
+    for (ArrayArgument* array : arrays()) array->fill(*runner_, program.listener());
+    program.finished("loaded the data");
+}
+
+void KernelRun::prepare_outputs(const Program& program, const ir::Kernel& kernel,
+                                const std::vector<Assignment>& outputs) {
+    std::vector<std::string> paths;
+    for (const auto& [name, path] : outputs) {
+        outputs_.emplace_back(find_array(kernel, name, "--out"), path);
+        paths.push_back(path);
+    }
+    check_distinct_outputs(paths, program.dependencies());
+    for (const auto& [position, path] : outputs_) {
+        formats::check_writable(path, FileColumns(program.module(), kernel.parameters[position]).schema());
+    }
+}
+
+void KernelRun::prepare_arguments(ir::Module& module, const ir::Kernel& kernel, std::vector<Argument> arguments,
+                                  Backend backend) {
+    for (Argument& argument : arguments) {
+        if (auto* value = std::get_if<Value>(&argument)) {
+            arguments_.emplace_back(std::move(*value));
+            continue;
+        }
+        const std::size_t position = arguments_.size();
+        const bool is_output =
+            std::any_of(outputs_.begin(), outputs_.end(), [&](const auto& output) { return output.first == position; });
+        arguments_.emplace_back(
+            ArrayArgument(module, kernel.parameters[position], std::get<ArraySource>(argument), backend, is_output));
+    }
+}
+
+std::vector<ArrayArgument*> KernelRun::arrays() {
+    std::vector<ArrayArgument*> found;
+    for (auto& argument : arguments_) {
+        if (auto* array = std::get_if<ArrayArgument>(&argument)) found.push_back(array);
+    }
+    return found;
+}
+
+std::vector<Milliseconds> KernelRun::call(int times) {
+    std::vector<void*> pointers;
+    for (auto& argument : arguments_) {
+        if (auto* value = std::get_if<Value>(&argument)) value->add_pointers(pointers);
+        if (auto* array = std::get_if<ArrayArgument>(&argument)) pointers.push_back(&array->descriptor());
+    }
+    if (result_) result_->add_pointers(pointers);
+
+    std::vector<Milliseconds> durations;
+    const auto timed_call = [&](std::FILE* output) {
+        const auto start = std::chrono::steady_clock::now();
+        runner_->call(function_, pointers, output);
+        durations.emplace_back(std::chrono::steady_clock::now() - start);
+    };
+    if (times == 1) {
+        timed_call(stdout);
+        return durations;
+    }
+
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> nowhere(std::fopen("/dev/null", "w"), std::fclose);
+    if (!nowhere) throw Error("cannot open /dev/null: " + system_message(errno));
+    for (ArrayArgument* array : arrays()) array->save();
+    timed_call(stdout);
+    for (int round = 1; round < times; ++round) {
+        for (ArrayArgument* array : arrays()) array->restore();
+        timed_call(nowhere.get());
+    }
+    return durations;
+}
+
+void KernelRun::write_results() {
+    for (ArrayArgument* array : arrays()) array->finish(*runner_);
+    write_to_stdout(result_ ? result_->to_string() : "");
+    formats::OutputFiles files;
+    for (const auto& [position, path] : outputs_) {
+        const formats::ArrayView view = std::get<ArrayArgument>(arguments_[position]).view();
+        if (path == standard_output) {
+            formats::write(stdout, "stdout", view);
+        } else {
+            files.add(path, view);
+        }
+    }
+    files.commit();
+}
+
+}  // namespace layc::driver

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontend/frontend.hpp"
+#include "passes/pipeline.hpp"
+
+namespace layc::driver {
+
+/// Where the library says things that are not errors. Each may be left empty.
+struct Listener {
+    /// Rendered warnings of a program without errors.
+    std::function<void(const std::string& text)> warnings;
+    /// A step that has just ended.
+    std::function<void(std::string_view step)> finished;
+    /// How much of a data file has been read, from 0 to 1. It ends with 1, after a failure too.
+    std::function<void(const std::string& path, double fraction)> progress;
+};
+
+/// A program without errors, on its way from logical IR to memory IR.
+class Program {
+public:
+    /// Translates and checks all of it. Throws LocatedError with every diagnostic.
+    Program(const frontend::Request& request, passes::Options options, Listener listener = {});
+
+    ir::Module& module() { return module_; }
+    const ir::Module& module() const { return module_; }
+    const Sources& sources() const { return sources_; }
+    const std::vector<std::string>& dependencies() const { return dependencies_; }
+    ir::Target target() const { return options_.machine.target; }
+    const Listener& listener() const { return listener_; }
+
+    /// The kernel of this name or, given none, the only one or `main`.
+    const ir::Kernel& select_kernel(const std::optional<std::string>& name) const;
+
+    void choose_layouts();
+    /// Drops the other kernels, so that no time is spent on them. Layouts that were chosen stay.
+    void keep_only(const ir::Kernel& kernel);
+    void compile();
+
+    /// Tells the listener.
+    void finished(std::string_view step) const;
+
+private:
+    passes::Options options_;
+    Listener listener_;
+    Sources sources_;
+    ir::Module module_;
+    std::vector<std::string> dependencies_;
+};
+
+}  // namespace layc::driver

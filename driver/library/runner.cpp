@@ -1,0 +1,45 @@
+#include "driver/library/runner.hpp"
+
+#include <lay/message.hpp>
+#include <lay/threads.hpp>
+
+#include <algorithm>
+
+#include "driver/library/errors.hpp"
+
+namespace layc::driver {
+namespace {
+
+/// Compiled code knows a location only as the text that starts its message.
+Location location_of(const std::string& message, const Sources& sources) {
+    for (std::uint32_t file = 0; file < sources.size(); ++file) {
+        const std::string& name = sources.name(file);
+        Location location{.file = file};
+        if (message.starts_with(name) &&
+            std::sscanf(message.c_str() + name.size(), ":%u:%u:", &location.line, &location.column) == 2) {
+            return location;
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+Runner::Runner(Program& program, Backend backend, int threads)
+    : sources_(program.sources()), executable_(load(program, backend)), threads_(threads) {
+    program.finished("loaded the code");
+}
+
+void Runner::call(const std::string& function, std::vector<void*> arguments, std::FILE* output) const {
+    lay::Context context;
+    lay::use_threads(context, threads_);
+    context.threads = std::min(context.threads, lay::max_workers);
+    context.output = output;
+    if (executable_->call(function, context, arguments.data())) return;
+
+    std::string message;
+    lay::render(context.error, [&](const char* text, std::size_t size) { message.append(text, size); });
+    throw LocatedError(message + "\n" + excerpt(sources_, location_of(message, sources_)));
+}
+
+}  // namespace layc::driver

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "driver/library/backend.hpp"
+
+namespace layc::driver {
+
+/// Calls the Entry functions of a loaded program.
+class Runner {
+public:
+    /// With 0 threads, as many as OpenMP offers. The program must outlive this.
+    Runner(Program& program, Backend backend, int threads);
+
+    /// `print` writes to `output`. A run error throws LocatedError.
+    void call(const std::string& function, std::vector<void*> arguments, std::FILE* output = stdout) const;
+
+private:
+    const Sources& sources_;
+    std::unique_ptr<Executable> executable_;
+    int threads_;
+};
+
+}  // namespace layc::driver

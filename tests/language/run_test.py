@@ -1,0 +1,154 @@
+"""Runs the checks that a .lay file holds in its comments, on every back end.
+
+    //$ run KERNEL n=3      a check: `layc run FILE KERNEL n=3` in the file's folder; {tmp} is a scratch folder
+    //> text                the next line of its stdout; numbers compare by value
+    //~ 1e-6                a relative tolerance for those numbers
+    //! text                it exits with 1, and stderr holds this text in any case
+    //| --layout 'A = soa'  every check of the file is repeated with these options
+
+A file without checks, such as one that is only imported, must pass `layc check`.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import zip_longest
+from pathlib import Path
+
+Options = list[str]
+
+ANNOTATION = re.compile(r"//([$>~!|])(?: (.*))?")
+NUMBER = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
+STRESS = ["--vectorize", "always", "--verify", "--threads", "3"]
+
+
+@dataclass
+class Check:
+    line: int
+    command: str
+    arguments: list[str] = field(default_factory=list)
+    stdout: list[str] = field(default_factory=list)
+    stderr: list[str] = field(default_factory=list)
+    tolerance: Decimal = Decimal(0)
+
+
+def read_annotations(program: Path) -> tuple[list[Check], list[Options]]:
+    """The checks, and the variants other than the file as it stands."""
+    checks: list[Check] = []
+    variants: list[Options] = []
+    for number, line in enumerate(program.read_text("utf-8-sig", errors="replace").split("\n"), 1):
+        annotation = ANNOTATION.fullmatch(line.strip())
+        if not annotation:
+            continue
+        match annotation[1], annotation[2] or "":
+            case "|", text:
+                variants.append(shlex.split(text))
+            case "$", text:
+                command, *arguments = shlex.split(text)
+                checks.append(Check(number, command, arguments))
+            case _ if not checks:
+                sys.exit(f"{program}:{number}: this expectation comes before any check")
+            case ">", text:
+                checks[-1].stdout.append(text)
+            case "!", text:
+                checks[-1].stderr.append(text)
+            case "~", text:
+                checks[-1].tolerance = Decimal(text)
+    return checks or [Check(1, "check")], variants
+
+
+def vector_targets() -> list[str]:
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    needs = {"avx2": {"avx2", "fma"}, "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}}
+    return [target for target, needed in needs.items() if needed <= flags]
+
+
+def ways_to_run(check: Check, variants: list[Options], backends: list[str]) -> Iterator[Options]:
+    if check.command != "run":
+        yield from [[], *variants]
+        return
+    for variant in [[], *variants]:
+        if "interp" in backends:
+            yield ["--backend", "interp", *variant]
+        if "jit" in backends:
+            yield ["--target", "scalar", *variant]
+            for target in vector_targets():
+                yield ["--target", target, *STRESS, *variant]
+    if "jit" in backends:
+        yield []
+    if "cpp" in backends:
+        yield ["--backend", "cpp", *STRESS]
+
+
+def same_word(actual: str, expected: str, tolerance: Decimal) -> bool:
+    if not (NUMBER.fullmatch(actual) and NUMBER.fullmatch(expected)):
+        return actual == expected
+    return abs(Decimal(actual) - Decimal(expected)) <= tolerance * abs(Decimal(expected))
+
+
+def same_line(actual: str, expected: str, tolerance: Decimal) -> bool:
+    words = [re.findall(r",|[^\s,]+", line) for line in (actual, expected)]
+    return all(same_word(got, wanted, tolerance) for got, wanted in zip_longest(*words, fillvalue=""))
+
+
+def complaints(check: Check, result: subprocess.CompletedProcess[str]) -> Iterator[str]:
+    status = 1 if check.stderr else 0
+    if result.returncode != status:
+        yield f"the exit status is {result.returncode}, not {status}; stderr:\n{result.stderr}"
+        return
+    for text in check.stderr:
+        if text.casefold() not in result.stderr.casefold():
+            yield f"stderr lacks {text!r}:\n{result.stderr}"
+    if check.stderr and not check.stdout:
+        return
+    for number, (actual, expected) in enumerate(zip_longest(result.stdout.splitlines(), check.stdout), 1):
+        if actual is None or expected is None or not same_line(actual, expected, check.tolerance):
+            yield f"line {number} of stdout is {actual!r}, not {expected!r}"
+
+
+def passes(layc: Path, program: Path, backends: list[str], scratch: str) -> bool:
+    environment = os.environ | {
+        "PATH": f"{Path(__file__).resolve().parent}{os.pathsep}{os.environ['PATH']}",
+        "CXX": "cached-cxx",
+        "LAY_TEST_CXX": os.environ.get("CXX", "c++"),
+        "LAY_TEST_CACHE": scratch,
+        # Tests run side by side, and with more threads than there may be cores.
+        "OMP_WAIT_POLICY": "passive",
+    }
+    checks, variants = read_annotations(program)
+    passed = True
+    for check in checks:
+        arguments = [word.replace("{tmp}", scratch) for word in check.arguments]
+        for options in ways_to_run(check, variants, backends):
+            # The check's own options come last, and so win.
+            command = [str(layc), check.command, program.name, *options, *arguments]
+            result = subprocess.run(
+                command, cwd=program.parent, env=environment, capture_output=True, text=True, errors="replace"
+            )
+            if found := list(complaints(check, result)):
+                print(f"{program}:{check.line}: {shlex.join(command)}", *found, sep="\n    ")
+                passed = False
+    return passed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("layc", type=Path)
+    parser.add_argument("programs", type=Path, nargs="+")
+    parser.add_argument("--backend", action="append", choices=["interp", "jit", "cpp"], help="only this one")
+    options = parser.parse_args()
+    backends = options.backend or ["interp", "jit", "cpp"]
+    with tempfile.TemporaryDirectory() as scratch:
+        results = [passes(options.layc.resolve(), program, backends, scratch) for program in options.programs]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

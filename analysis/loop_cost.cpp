@@ -25,7 +25,12 @@ class VectorCoster {
 public:
     VectorCoster(const Module& module, const Function& function, const Op& loop, const LaneShapes& shapes,
                  const Machine& machine)
-        : module_(module), function_(function), loop_(loop), shapes_(shapes), machine_(machine), lanes_(machine.lanes()) {}
+        : module_(module),
+          function_(function),
+          loop_(loop),
+          shapes_(shapes),
+          machine_(machine),
+          lanes_(machine.lanes()) {}
 
     VectorCost run() {
         const double cost = of(loop_.body(), false);
@@ -41,7 +46,9 @@ private:
             for (const Region& inner : op.regions) {
                 if (is_cold_side(op, inner)) continue;
                 // Some lane takes each side of a branch, and the slowest lane decides how long a loop runs.
-                const double share = !diverges ? repeats(function_, op) : op.code == Opcode::If ? 1 : 1.5 * repeats(function_, op);
+                const double share = !diverges               ? repeats(function_, op)
+                                     : op.code == Opcode::If ? 1
+                                                             : 1.5 * repeats(function_, op);
                 cost += (op.cold ? 1 : share) * (of(inner, is_masked || diverges) + (diverges ? 3 : 0));
             }
         }
@@ -89,9 +96,11 @@ private:
         const std::span<const Value> indices = op.indices();
         if (shapes_.is_private(op.storage)) return shapes_.are_uniform(indices);
         const Storage& storage = function_.storage(op.storage);
-        const auto moving = std::find_if(indices.begin(), indices.end(), [&](Value index) { return !shapes_.of(index).is_uniform(); });
+        const auto moving =
+            std::find_if(indices.begin(), indices.end(), [&](Value index) { return !shapes_.of(index).is_uniform(); });
         const Shape shape = shapes_.of(*moving);
-        if (!shapes_.are_uniform({moving + 1, indices.end()}) || shape.is_varying || std::abs(shape.stride) != 1) return false;
+        if (!shapes_.are_uniform({moving + 1, indices.end()}) || shape.is_varying || std::abs(shape.stride) != 1)
+            return false;
         if (!storage.is_array()) return moving + 1 == indices.end();
 
         const ArrayType& type = module_.array_types[storage.array_type];
@@ -122,7 +131,12 @@ double expected_trips(const Function& function, const Op& loop) {
     const auto begin = function.constant(loop.operands[0]);
     const auto end = function.constant(loop.operands[1]);
     if (!begin || !end) return unknown_trips;
-    return std::max(0.0, static_cast<double>(static_cast<std::int64_t>(*end)) - static_cast<double>(static_cast<std::int64_t>(*begin)));
+    return std::max(0.0, static_cast<double>(static_cast<std::int64_t>(*end)) -
+                             static_cast<double>(static_cast<std::int64_t>(*begin)));
+}
+
+double expected_runs(const Function& function, const Op& op, const Region& region) {
+    return is_cold_side(op, region) ? 0 : op.cold ? 1 : repeats(function, op);
 }
 
 double scalar_cost(const Function& function, const Op& op) {
@@ -133,7 +147,8 @@ double scalar_cost(const Function& function, const Op& op) {
         case Opcode::Scope:
         case Opcode::Yield: return 0;
         case Opcode::Div:
-        case Opcode::Rem: return is_integer(function.type(op.result()).scalar) && function.constant(op.operands[1]) ? 4 : 10;
+        case Opcode::Rem:
+            return is_integer(function.type(op.result()).scalar) && function.constant(op.operands[1]) ? 4 : 10;
         case Opcode::Sqrt: return 12;
         case Opcode::If: return op.cold ? 1 : branch_cost;
         case Opcode::Accumulate:
@@ -147,7 +162,7 @@ double scalar_cost(const Function& function, const Region& region) {
     for (const Op& op : region.ops) {
         cost += scalar_cost(function, op);
         for (const Region& inner : op.regions) {
-            if (!is_cold_side(op, inner)) cost += (op.cold ? 1 : repeats(function, op)) * scalar_cost(function, inner);
+            cost += expected_runs(function, op, inner) * scalar_cost(function, inner);
         }
     }
     return cost;

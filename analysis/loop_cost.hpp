@@ -10,6 +10,9 @@ namespace layc::analysis {
 /// The loop's trip count if it is constant, and otherwise a guess.
 double expected_trips(const ir::Function& function, const ir::Op& loop);
 
+/// A guess at how often one of the operation's regions runs each time that the operation does.
+double expected_runs(const ir::Function& function, const ir::Op& op, const ir::Region& region);
+
 /// Of one operation on scalars, without its regions.
 double scalar_cost(const ir::Function& function, const ir::Op& op);
 /// Of one run of the region on scalars.

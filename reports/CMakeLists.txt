@@ -1,0 +1,1 @@
+lay_component(lay_reports lay_ir)

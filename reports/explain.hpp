@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "ir/module.hpp"
+
+namespace layc::reports {
+
+/// What `layc explain` prints for a compiled module: a `layout` for each named array type, which `--layouts` accepts,
+/// with reasons, sizes and the fate of each loop as comments.
+std::string explain(const ir::Module& module);
+
+}  // namespace layc::reports

@@ -1,0 +1,67 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "tests/differential/runner.hpp"
+#include "tests/differential/shrink.hpp"
+
+namespace {
+
+using namespace layc::differential;
+
+struct Settings {
+    std::uint64_t seed = 1;
+    std::uint64_t count = 1;
+    std::string layc;
+    bool print = false;
+    bool brief = false;
+};
+
+void report(std::uint64_t seed, Program program, const Configuration& configuration, Failure failure, bool brief) {
+    program.sizes = {program.sizes[failure.sizes.value_or(0)]};
+    std::cout << "FAILED --seed " << seed << ": n=" << program.sizes[0].n << " m=" << program.sizes[0].m << " "
+              << to_string(configuration) << std::endl;
+    if (!brief && failure.kind != Failure::Kind::Rejected) {
+        program.source = shrink(program.source, [&](const std::string& source) {
+            const auto again = compare({source, program.array_types, program.sizes}, {configuration});
+            if (again && again->kind == failure.kind) failure = *again;
+            return again && again->kind == failure.kind;
+        });
+    }
+    if (!brief) std::cout << program.source;
+    std::cout << failure.details;
+    if (failure.kind != Failure::Kind::Rejected) std::cout << blame(program, configuration);
+    std::cout << std::endl;
+}
+
+bool passes(std::uint64_t seed, const Settings& settings) {
+    const Program program = generate(seed);
+    if (settings.print) {
+        std::cout << program.source;
+        return true;
+    }
+    const auto tried = configurations(program, seed, settings.layc);
+    const auto failure = compare(program, tried);
+    if (failure) report(seed, program, tried[failure->configuration], *failure, settings.brief);
+    return !failure;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    Settings settings;
+    CLI::App app("Runs random programs on every layout and target, and compares them with the interpreter.");
+    app.add_option("--seed", settings.seed, "The first program");
+    app.add_option("--count", settings.count, "How many programs");
+    app.add_option("--layc", settings.layc, "Test this layc's C++ back end instead of the JIT")
+        ->check(CLI::ExistingFile);
+    app.add_flag("--print", settings.print, "Only print the programs");
+    app.add_flag("--brief", settings.brief, "Neither shrink nor print a failing program");
+    CLI11_PARSE(app, argc, argv);
+
+    if (!settings.print) warm_up(generate(0));
+    std::uint64_t failures = 0;
+    for (std::uint64_t index = 0; index < settings.count; ++index)
+        failures += passes(settings.seed + index, settings) ? 0 : 1;
+    if (!settings.print) std::cout << failures << " of " << settings.count << " programs failed\n";
+    return failures == 0 ? 0 : 1;
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace layc::differential {
+
+/// The arguments `n` and `m` of `main`, from which all extents follow.
+struct Sizes {
+    std::int64_t n = 0;
+    std::int64_t m = 0;
+};
+
+/// A valid program without races, whose one kernel `main` prints all that it computes. Its array types are `T0`, `T1`
+/// and so on, and any array parameters start empty.
+struct Program {
+    std::string source;
+    int array_types = 0;
+    /// Worth running; the last is long enough for several chunks.
+    std::vector<Sizes> sizes;
+};
+
+Program generate(std::uint64_t seed);
+
+}  // namespace layc::differential

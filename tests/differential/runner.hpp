@@ -1,0 +1,48 @@
+// Compares compiled programs with the interpreter on the front end's own IR.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/layout.hpp"
+#include "passes/pipeline.hpp"
+#include "tests/differential/program.hpp"
+
+namespace layc::differential {
+
+struct Configuration {
+    /// For each array type; without one the compiler chooses.
+    std::vector<std::optional<ir::Arrangement>> layouts;
+    ir::Target target = ir::Target::Scalar;
+    passes::Vectorize vectorize = passes::Vectorize::Always;
+    /// Without checks only the runs that have no error are compared.
+    bool checked = true;
+    /// If set, this `layc` runs the program through the C++ back end, with its own choice of what to vectorize.
+    std::string layc;
+};
+
+/// One for each target, and otherwise random.
+std::vector<Configuration> configurations(const Program& program, std::uint64_t seed, const std::string& layc);
+std::string to_string(const Configuration& configuration);
+
+struct Failure {
+    enum class Kind { Rejected, Mismatch, InternalError, Crash };
+
+    Kind kind = Kind::Crash;
+    /// Where it happened: indices into the configurations and into the program's sizes.
+    int configuration = 0;
+    std::optional<int> sizes;
+    std::string details;
+};
+
+/// The first failure, if any. It works in a child process.
+std::optional<Failure> compare(const Program& program, const std::vector<Configuration>& configurations);
+
+/// Says after which pass the interpreter first gives another result for the program's first sizes.
+std::string blame(const Program& program, const Configuration& configuration);
+
+/// Fills the parser's caches once, for child processes to inherit.
+void warm_up(const Program& program);
+
+}  // namespace layc::differential

@@ -1,0 +1,75 @@
+// Random types, their leaves and their literals.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/type.hpp"
+#include "tests/differential/random.hpp"
+
+namespace layc::differential {
+
+using ir::Scalar;
+
+struct Limits {
+    int low = 0;
+    int high = 0;
+
+    bool operator==(const Limits&) const = default;
+};
+
+struct Type {
+    Scalar scalar = Scalar::I64;
+    /// Record k is named `Rk`, and its fields `f0`, `f1` and so on.
+    std::optional<int> record;
+    std::vector<int> extents;
+    std::optional<Limits> limits;
+
+    bool operator==(const Type&) const = default;
+};
+
+struct Leaf {
+    /// A member such as `.f1`, or else an index below the extent.
+    struct Step {
+        std::string member;
+        int extent = 0;
+    };
+
+    std::vector<Step> path;
+    Scalar scalar = Scalar::I64;
+    std::optional<Limits> limits;
+};
+
+/// The records of one program, and the scalars that it favours: most real loops mix few widths.
+class Types {
+public:
+    explicit Types(Random& random);
+
+    Scalar scalar();
+    Scalar integer();
+    /// A scalar or a record.
+    Type element();
+    const std::vector<Type>& fields(int record) const { return records_[record]; }
+    std::vector<Leaf> leaves(const Type& type) const;
+    std::string declarations() const;
+
+private:
+    Type field();
+
+    Random& random_;
+    std::vector<Scalar> favourites_;
+    std::vector<std::vector<Type>> records_;
+};
+
+const std::vector<Scalar>& all_scalars();
+std::string name(Scalar scalar);
+/// Without its limits.
+std::string name(const Type& type);
+/// What follows a type in a declaration: its range and the default that the range needs.
+std::string limits_text(const Type& type);
+/// Sixteen values at the edges of the type, each with its cast.
+std::vector<std::string> awkward_values(Scalar scalar);
+std::string literal(Random& random, Scalar scalar);
+
+}  // namespace layc::differential

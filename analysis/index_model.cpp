@@ -173,7 +173,8 @@ std::optional<IndexModel::Number> IndexModel::read(const Op& op, Scalar scalar) 
                           (body_.defines(op.result()) && body_.is_stable(op));
     const bool is_same = body_.is_invariant(op.result());
     if (!is_fixed || op.masked) return new_variable(range, is_same);
-    Key key{op.code, scalar, index_of(op.storage), op.code == Opcode::Extent ? op.immediate : op.leaf, {}};
+    Key key{
+        op.code, scalar, static_cast<std::int64_t>(op.storage), op.code == Opcode::Extent ? op.immediate : op.leaf, {}};
     for (const Value index : op.operands) std::get<4>(key).push_back(number(index).form);
     if (const auto found = known_.find(key); found != known_.end()) return found->second;
     return known_[key] = new_variable(range, is_same);

@@ -22,8 +22,6 @@ std::optional<Wide> constant_of(const Function& function, Value value) {
     return bits ? std::optional(value_of(function.type(value).scalar, *bits)) : std::nullopt;
 }
 
-bool is_scalar_integer(Type type) { return is_integer(type.scalar) && !type.is_vector(); }
-
 Choice anything() { return {Conjunction{}}; }
 
 Choice either(Choice a, const Choice& b) {

@@ -16,39 +16,37 @@ WideInteger widen(Scalar scalar, Bits bits) {
     return is_signed(scalar) ? WideInteger{static_cast<std::int64_t>(bits)} : WideInteger{bits};
 }
 
-bool is_scalar_integer(Type type) { return is_integer(type.scalar) && !type.is_vector(); }
-
-std::optional<Interval> multiply(Interval a, Interval b) {
-    const Interval safe = Interval::of(Scalar::I64);
+std::optional<ValueRange> multiply(ValueRange a, ValueRange b) {
+    const ValueRange safe = ValueRange::of(Scalar::I64);
     if (!a.within(safe) || !b.within(safe)) return std::nullopt;
     const auto [low, high] = std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
-    return Interval{low, high};
+    return ValueRange{low, high};
 }
 
-std::optional<Interval> combine(Opcode code, Interval a, Interval b, int width) {
+std::optional<ValueRange> combine(Opcode code, ValueRange a, ValueRange b, int width) {
     const bool is_fixed_shift = b.low == b.high && b.low >= 0 && b.low < std::min(width, 62);
     switch (code) {
-        case Opcode::Add: return Interval{a.low + b.low, a.high + b.high};
-        case Opcode::Sub: return Interval{a.low - b.high, a.high - b.low};
+        case Opcode::Add: return ValueRange{a.low + b.low, a.high + b.high};
+        case Opcode::Sub: return ValueRange{a.low - b.high, a.high - b.low};
         case Opcode::Mul: return multiply(a, b);
-        case Opcode::Min: return Interval{std::min(a.low, b.low), std::min(a.high, b.high)};
-        case Opcode::Max: return Interval{std::max(a.low, b.low), std::max(a.high, b.high)};
+        case Opcode::Min: return ValueRange{std::min(a.low, b.low), std::min(a.high, b.high)};
+        case Opcode::Max: return ValueRange{std::max(a.low, b.low), std::max(a.high, b.high)};
         case Opcode::Div:
             if (b.low <= 0) break;
-            return Interval{std::min(a.low / b.low, a.low / b.high), std::max(a.high / b.low, a.high / b.high)};
+            return ValueRange{std::min(a.low / b.low, a.low / b.high), std::max(a.high / b.low, a.high / b.high)};
         case Opcode::Rem: {
             const WideInteger largest = std::max({b.high - 1, -b.low - 1, WideInteger{0}});
-            return Interval{a.low < 0 ? std::max(a.low, -largest) : 0, a.high > 0 ? std::min(a.high, largest) : 0};
+            return ValueRange{a.low < 0 ? std::max(a.low, -largest) : 0, a.high > 0 ? std::min(a.high, largest) : 0};
         }
         case Opcode::And:
             if (a.low < 0 && b.low < 0) break;
-            return Interval{0, a.low < 0 ? b.high : b.low < 0 ? a.high : std::min(a.high, b.high)};
+            return ValueRange{0, a.low < 0 ? b.high : b.low < 0 ? a.high : std::min(a.high, b.high)};
         case Opcode::Shl:
             if (!is_fixed_shift) break;
             return multiply(a, {WideInteger{1} << b.low, WideInteger{1} << b.low});
         case Opcode::Shr:
             if (!is_fixed_shift) break;
-            return Interval{a.low >> b.low, a.high >> b.low};
+            return ValueRange{a.low >> b.low, a.high >> b.low};
         default: break;
     }
     return std::nullopt;
@@ -56,29 +54,29 @@ std::optional<Interval> combine(Opcode code, Interval a, Interval b, int width) 
 
 }  // namespace
 
-Interval Interval::of(Scalar scalar) { return {widen(scalar, lowest(scalar)), widen(scalar, highest(scalar))}; }
+ValueRange ValueRange::of(Scalar scalar) { return {widen(scalar, lowest(scalar)), widen(scalar, highest(scalar))}; }
 
-Interval Ranges::interval(Value value) const {
+ValueRange Ranges::interval(Value value) const {
     const Scalar scalar = function_.type(value).scalar;
     if (const auto bits = function_.constant(value)) return {widen(scalar, *bits), widen(scalar, *bits)};
     const auto found = facts_.find(value);
-    return found != facts_.end() ? found->second.interval : Interval::of(scalar);
+    return found != facts_.end() ? found->second.interval : ValueRange::of(scalar);
 }
 
-std::optional<Interval> Ranges::unwrapped(const Op& op) const {
-    if (op.code == Opcode::Extent) return Interval{0, max_extent};
+std::optional<ValueRange> Ranges::unwrapped(const Op& op) const {
+    if (op.code == Opcode::Extent) return ValueRange{0, max_extent};
     if (!is_arithmetic(op.code) || op.operands.empty()) return std::nullopt;
     const Scalar scalar = function_.type(op.operands.back()).scalar;
     if (is_float(scalar)) return std::nullopt;
-    const Interval last = interval(op.operands.back());
+    const ValueRange last = interval(op.operands.back());
     switch (op.code) {
         case Opcode::Identity:
         case Opcode::Convert: return last;
-        case Opcode::Neg: return Interval{-last.high, -last.low};
-        case Opcode::Abs: return Interval{0, std::max(last.high, -last.low)};
+        case Opcode::Neg: return ValueRange{-last.high, -last.low};
+        case Opcode::Abs: return ValueRange{0, std::max(last.high, -last.low)};
         case Opcode::Select: {
-            const Interval other = interval(op.operands[1]);
-            return Interval{std::min(other.low, last.low), std::max(other.high, last.high)};
+            const ValueRange other = interval(op.operands[1]);
+            return ValueRange{std::min(other.low, last.low), std::max(other.high, last.high)};
         }
         default: break;
     }
@@ -88,7 +86,7 @@ std::optional<Interval> Ranges::unwrapped(const Op& op) const {
 
 bool Ranges::is_exact(const Op& op) const {
     const auto result = unwrapped(op);
-    return result && result->within(Interval::of(function_.type(op.result()).scalar));
+    return result && result->within(ValueRange::of(function_.type(op.result()).scalar));
 }
 
 void Ranges::define(const Op& op) {
@@ -134,11 +132,11 @@ void Ranges::assume_order(Value left, Value right, int gap) {
     const WideInteger highest_left = interval(right).high - gap;
     const WideInteger lowest_right = interval(left).low + gap;
     for (const Term term : {Term{left, 0}, lower}) {
-        Interval& known = edit(term.value).interval;
+        ValueRange& known = edit(term.value).interval;
         known.high = std::max(known.low, std::min(known.high, highest_left - term.offset));
     }
     for (const Term term : {Term{right, 0}, upper}) {
-        Interval& known = edit(term.value).interval;
+        ValueRange& known = edit(term.value).interval;
         known.low = std::min(known.high, std::max(known.low, lowest_right - term.offset));
     }
     auto& bounds = edit(lower.value).at_most;

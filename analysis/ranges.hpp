@@ -11,12 +11,12 @@ namespace layc::analysis {
 __extension__ using WideInteger = __int128;
 
 /// Both ends are included.
-struct Interval {
+struct ValueRange {
     WideInteger low = 0;
     WideInteger high = 0;
 
-    static Interval of(ir::Scalar scalar);
-    bool within(Interval other) const { return low >= other.low && high <= other.high; }
+    static ValueRange of(ir::Scalar scalar);
+    bool within(ValueRange other) const { return low >= other.low && high <= other.high; }
 };
 
 /// What is known of scalar integers at one point of a forward walk over a function: an interval for each, and which
@@ -32,7 +32,7 @@ public:
     std::size_t save() const { return undo_.size(); }
     void restore(std::size_t saved);
 
-    Interval interval(ir::Value value) const;
+    ValueRange interval(ir::Value value) const;
     /// Whether this Add, Sub, Mul, Neg or integer Convert gives its result without wrapping.
     bool is_exact(const ir::Op& op) const;
     bool proves(ir::Value condition, int depth = 0) const;
@@ -44,11 +44,11 @@ private:
         WideInteger offset;
     };
     struct Facts {
-        Interval interval;
+        ValueRange interval;
         std::vector<Term> at_most;
     };
 
-    std::optional<Interval> unwrapped(const ir::Op& op) const;
+    std::optional<ValueRange> unwrapped(const ir::Op& op) const;
     Term term_of(ir::Value value) const;
     Facts& edit(ir::Value value);
     /// Both are about `left + gap <= right`.

@@ -36,6 +36,8 @@ struct Type {
     bool operator==(const Type&) const = default;
 };
 
+constexpr bool is_scalar_integer(Type type) { return is_integer(type.scalar) && !type.is_vector(); }
+
 std::string to_string(Type type);
 
 /// One scalar of any type: signed integers sign-extended, bools and unsigned ones zero-extended, floats as their IEEE

@@ -73,7 +73,7 @@ private:
                                                                      : Value::None;
         }
         if (op.code == Opcode::Convert && is_float(type.scalar) && byte_size(function_.type(first).scalar) == 8 &&
-            ranges_.interval(first).within(analysis::Interval::of(Scalar::I32))) {
+            ranges_.interval(first).within(analysis::ValueRange::of(Scalar::I32))) {
             // AVX2 converts only 32-bit integers. A bit cast in between keeps folding from joining the two casts.
             return builder.convert(builder.bitcast(builder.convert(first, Scalar::U32), Scalar::I32), type.scalar);
         }

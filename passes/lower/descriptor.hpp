@@ -9,6 +9,7 @@ inline constexpr std::int64_t extents_offset = 0;
 inline constexpr std::int64_t capacity_offset = 32;
 inline constexpr std::int64_t blocks_offset = 40;
 inline constexpr std::int64_t size = 56;
+inline constexpr std::int64_t max_workers = 256;
 
 /// Workers change their spare descriptors as they push, so only every third is used: no two then share a cache line.
 inline constexpr std::int64_t spare_spacing = 3;

@@ -1,0 +1,126 @@
+#include "passes/pipeline.hpp"
+
+#include <algorithm>
+
+#include "ir/verifier.hpp"
+#include "passes/cleanup/cleanup.hpp"
+#include "passes/cleanup/dead_code.hpp"
+#include "passes/cleanup/use_ranges.hpp"
+#include "passes/fast_math/fast_math.hpp"
+#include "passes/layout_selection/select_layouts.hpp"
+#include "passes/loops/hoist_invariants.hpp"
+#include "passes/loops/spread_over_threads.hpp"
+#include "passes/loops/unroll.hpp"
+#include "passes/loops/version_checked_loops.hpp"
+#include "passes/lower/expand_accumulations.hpp"
+#include "passes/lower/legalize_arithmetic.hpp"
+#include "passes/lower/lower_accesses.hpp"
+#include "passes/lower/lower_runtime.hpp"
+#include "passes/lower/outline.hpp"
+#include "passes/lower/place_variables.hpp"
+#include "passes/lower/split_vectors.hpp"
+#include "passes/lower/widen_narrow_lanes.hpp"
+#include "passes/races/resolve_races.hpp"
+#include "passes/rewrite.hpp"
+#include "passes/vectorize/choose_vector_loops.hpp"
+#include "passes/vectorize/vectorize.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+
+/// What a pass works on.
+struct Unit {
+    Module& module;
+    Function& function;
+    const Options& options;
+};
+
+struct Pass {
+    std::string_view name;
+    void (*run)(Unit);
+};
+
+void tidy(Unit unit, Stage stage = Stage::Logical) { clean_up(unit.module, unit.function, stage); }
+
+void hoist(Unit unit, Stage stage = Stage::Logical) {
+    hoist_invariants(unit.module, unit.function);
+    tidy(unit, stage);
+}
+
+void drop_checks(Unit unit) {
+    if (unit.options.checked) return;
+    rewrite(unit.module, unit.function,
+            [](Builder&, Op& op) { return op.code == Opcode::Check ? std::optional(Values{}) : std::nullopt; });
+}
+
+constexpr Pass passes[] = {
+    {"clean-up", [](Unit u) { drop_checks(u), tidy(u); }},
+    {"unroll", [](Unit u) { unroll_short_loops(u.module, u.function) ? tidy(u) : void(); }},
+    {"hoist", [](Unit u) { hoist(u); }},
+    {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
+    {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
+    {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
+    {"threads", [](Unit u) { spread_over_threads(u.module, u.function), tidy(u); }},
+    {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }},
+    {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},
+    {"fast-math", [](Unit u) { apply_fast_math(u.module, u.function, u.options.machine), tidy(u), hoist(u); }},
+    {"legalize", [](Unit u) { legalize_arithmetic(u.module, u.function); }},
+    {"widen", [](Unit u) { widen_narrow_lanes(u.module, u.function); }},
+    {"split", [](Unit u) { split_vectors(u.module, u.function, u.options.machine); }},
+    {"lower-accesses",
+     [](Unit u) {
+         lower_accesses(u.module, u.function, u.options.machine), tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
+     }},
+    {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
+    {"outline", [](Unit u) { outline_chunks(u.module, u.function), remove_dead_code(u.function, Stage::Lowered); }},
+    {"place-variables", [](Unit u) { place_variables(u.module, u.function); }},
+};
+
+constexpr std::string_view race_pass = "races";
+
+void verify_all(const Module& module) {
+    for (const Function& function : module.functions) verify(module, function);
+}
+
+void finish(std::string_view pass, const Module& module, const Options& options) {
+    if (options.after_pass) options.after_pass(pass, module);
+    if (options.verify_each) verify_all(module);
+}
+
+}  // namespace
+
+void check(Module& module, const Options& options, Diagnostics& diagnostics) {
+    if (options.verify_each) verify_all(module);
+    for (Function& function : module.functions) {
+        clean_up(module, function, Stage::Unchecked);
+        resolve_races(module, function, diagnostics);
+        if (!diagnostics.has_errors()) clean_up(module, function, Stage::Logical);
+    }
+    if (!diagnostics.has_errors()) finish(race_pass, module, options);
+}
+
+void choose_layouts(Module& module, const Options& options) { select_layouts(module, options.machine); }
+
+void compile(Module& module, const Options& options) {
+    for (ArrayType& type : module.array_types) {
+        if (type.layout.placements.empty())
+            type.layout = lay_out(module.records, type.element, type.requested.value_or(Arrangement{}));
+    }
+    for (const Pass& pass : passes) {
+        // A pass may add functions, which start with the next one.
+        const std::size_t count = module.functions.size();
+        for (std::size_t index = 0; index < count; ++index) pass.run({module, module.functions[index], options});
+        finish(pass.name, module, options);
+    }
+    verify_all(module);
+}
+
+std::vector<std::string_view> pass_names() {
+    std::vector<std::string_view> names{race_pass};
+    for (const Pass& pass : passes) names.push_back(pass.name);
+    return names;
+}
+
+}  // namespace layc::passes

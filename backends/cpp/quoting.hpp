@@ -10,4 +10,7 @@ namespace layc::cpp {
 /// as something follows it on the line.
 std::string escaped(std::string_view text);
 
+/// A `///` line for each line of the text, which must be UTF-8. Nothing in them can end or extend a comment.
+std::string doc_comment(std::string_view text, std::string_view indent = "");
+
 }  // namespace layc::cpp

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "lay/array.hpp"
+#include "lay/container.hpp"
 #include "lay/context.hpp"
 #include "lay/error.hpp"
 #include "lay/span.hpp"
@@ -23,6 +24,11 @@ struct Argument {
 
     void* pointer() const { return const_cast<Array*>(&array); }
 };
+
+template <class Traits>
+Argument argument(const Container<Traits>& container) {
+    return {container.descriptor(), Traits::format};
+}
 
 /// The user's plain memory as an array.
 class Borrowed {

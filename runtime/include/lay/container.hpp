@@ -1,5 +1,5 @@
-// The bases of generated array types. Their Traits give the `Element` node, the `rank`, the allocator's `format`, the
-// `layout` as text, the `default_value()` and whether that `is_zero`.
+// The bases of generated array types. Their Traits give the `Element` node, the `name`, the `rank`, the allocator's
+// `format` and its `description`, the `default_value()`, whether the source `declares_default` and whether it `is_zero`.
 #pragma once
 
 #include <cstddef>
@@ -73,7 +73,7 @@ public:
 
     static constexpr int rank() { return Traits::rank; }
     /// As a `layout` declaration spells it.
-    static constexpr const char* layout() { return Traits::layout; }
+    static constexpr const char* layout() { return Traits::description; }
 
     Container() = default;
     Container(const Container& other) {

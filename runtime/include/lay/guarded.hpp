@@ -10,8 +10,7 @@
 
 namespace lay::detail {
 
-/// The rule of a bool, which has no limits. The others have `low` and `high`, and the formats of what an error says
-/// `before` and `after` the value.
+/// The rule of a bool, which has no limits. The others have `low()` and `high()`, and `range()` for errors.
 struct AnyValue {};
 
 template <class Any>
@@ -31,7 +30,7 @@ constexpr bool at_most(First first, Second second) {
 }
 
 template <class Given>
-[[noreturn, gnu::cold, gnu::noinline]] void fail_limits(const char* before, Given value, const char* after) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail_limits(Given value, const char* range) {
     Message number{std::is_signed_v<Given> ? "%i" : "%u", {}};
     if constexpr (std::is_same_v<Given, float>) {
         number = {"%f", {__builtin_bit_cast(std::uint32_t, value), 0, 0}};
@@ -40,7 +39,7 @@ template <class Given>
     } else {
         number.values[0] = static_cast<std::uint64_t>(value);
     }
-    throw Error{Message{before, {}}, number, Message{after, {}}};
+    throw Error{Message{"error: the value ", {}}, number, Message{" is outside the range ", {}}, Message{range, {}}};
 }
 
 /// What is to be stored. An integer is checked before it is narrowed, and a float once it is rounded.
@@ -48,7 +47,7 @@ template <class Scalar, class Rule, class Given>
 [[gnu::always_inline]] inline Scalar within_limits(Given given) {
     if constexpr (!std::is_same_v<Rule, AnyValue>) {
         const auto value = static_cast<std::conditional_t<std::is_floating_point_v<Scalar>, Scalar, Given>>(given);
-        if (!at_most(Rule::low, value) || !at_most(value, Rule::high)) fail_limits(Rule::before, value, Rule::after);
+        if (!at_most(Rule::low(), value) || !at_most(value, Rule::high())) fail_limits(value, Rule::range());
     }
     return static_cast<Scalar>(given);
 }

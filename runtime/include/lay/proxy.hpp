@@ -11,6 +11,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -102,8 +103,9 @@ struct Misaligned {
     static void check(Scalar /*value*/) {}
 };
 
-/// A record, whose proxy is generated: it has a member for each field.
-template <class Plain, template <class, class> class Generated, void (*check_fields)(const Plain&)>
+/// The base of a record's node. That is generated, and so is its proxy, which has a member for each field. It adds
+/// `fields(value, visit)`, which calls `visit(node, name, member, declares_default)` for each.
+template <class Plain, template <class, class> class Generated>
 struct Record {
     using Value = Plain;
     // With the plain type as an argument, the proxy finds the operators that are declared beside that.
@@ -114,7 +116,6 @@ struct Record {
     [[gnu::always_inline]] static Reference<At> bind(const At& at) {
         return Generated<At, Plain>(at);
     }
-    static void check(const Value& value) { check_fields(value); }
 };
 
 /// The items of a fixed array, for its iterator.
@@ -139,7 +140,7 @@ public:
     using iterator = Iterator<Slots<Item, At>>;
     using Value = std::array<value_type, Length>;
 
-    template <class Any>
+    template <std::same_as<At> Any>
     [[gnu::always_inline]] explicit FixedProxy(const Any& at) : slots_{at} {}
     FixedProxy(const FixedProxy&) = default;
 

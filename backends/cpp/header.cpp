@@ -1,0 +1,110 @@
+#include "backends/cpp/header.hpp"
+
+#include <fmt/format.h>
+
+#include "backends/cpp/function_printer.hpp"
+#include "backends/cpp/host/container_printer.hpp"
+#include "backends/cpp/host/kernel_printer.hpp"
+#include "backends/cpp/quoting.hpp"
+
+namespace layc::cpp {
+namespace {
+
+constexpr const char* frame = R"(// Written by layc from "{file}" for {target}. Edit that file, not this one.
+#ifndef LAY_HEADER_{guard}
+#define LAY_HEADER_{guard}
+
+#if __INCLUDE_LEVEL__ > 0 && !defined(LAY_SHOW_WARNINGS)
+#pragma GCC system_header
+#endif
+
+#include <lay/host.hpp>
+{includes}
+{body}
+#endif
+)";
+
+constexpr const char* body = R"({records}namespace {name_space} {{
+// Named after all that says where data lies, so that code built for another arrangement does not link.
+inline namespace {version} {{
+
+{types}namespace {detail} {{
+{functions}}}  // namespace {detail}
+
+LAY_BEGIN_GENERATED
+
+{kernels}LAY_END_GENERATED
+
+}}  // namespace {version}
+}}  // namespace {name_space}
+)";
+
+struct Header {
+    std::string text;
+    /// The namespace of the compiled functions.
+    std::string detail;
+};
+
+/// Everything that translation units share, and so must agree on.
+std::string print_types(const ir::Module& module, const HostNames& names, const PlainTypes& types) {
+    std::string text;
+    for (std::size_t index = 0; index < module.records.size(); ++index) {
+        const ir::Record& record = module.records[index];
+        text += fmt::format("using {} = {};\n", names.declared(record.name),
+                            types.type({.record = static_cast<int>(index)}));
+    }
+    for (const auto& [field] : module.constants) {
+        text += fmt::format("{}inline constexpr {} {} = {};\n", doc_comment(field.doc), types.type(field.type),
+                            names.declared(field.name), types.initializer(field));
+    }
+    ContainerText containers;
+    for (std::size_t index = 0; index < module.array_types.size(); ++index) {
+        if (module.array_types[index].name.empty()) continue;
+        const ContainerText container = print_container(module, index, names, types);
+        containers.support += container.support + '\n';
+        containers.declaration += container.declaration;
+    }
+    return fmt::format("{0}\nnamespace {1} {{\n{2}LAY_BEGIN_GENERATED\n{3}LAY_END_GENERATED\n}}  // namespace {1}\n\n{4}",
+                       text, names.own("detail"), print_accessors(module), containers.support, containers.declaration);
+}
+
+Header assemble(const ir::Module& module, const HeaderOptions& options) {
+    using namespace fmt::literals;
+    const HostNames names(module, options.name_space);
+    const PlainTypes types(module, names);
+    const std::string shared = print_types(module, names, types);
+    std::string kernels;
+    std::string kernel_names;
+    for (const ir::Kernel& kernel : module.kernels) {
+        kernels += print_kernel(module, kernel, names, types);
+        kernel_names += kernel.name + ' ';
+    }
+    // The kernels' names keep apart programs that share a namespace and all their types.
+    const std::string version = "data_" + fingerprint(shared + kernel_names);
+    const std::string text =
+        fmt::format(fmt::runtime(body), "records"_a = types.definitions(), "name_space"_a = names.name_space(),
+                    "version"_a = version, "types"_a = shared, "detail"_a = names.own("detail"),
+                    "functions"_a = print_functions(module, options.target), "kernels"_a = kernels);
+    return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
+                        "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
+                        "includes"_a = print_includes(options.target), "body"_a = text),
+            fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
+}
+
+}  // namespace
+
+std::string print_header(const ir::Module& module, const HeaderOptions& options) {
+    return assemble(module, options).text;
+}
+
+std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {
+    auto [text, detail] = assemble(module, options);
+    text += "\nextern \"C\" [[gnu::visibility(\"default\")]] ::lay::EntryFunction lay_find_function(const char* name) {\n";
+    for (const ir::Function& function : module.functions) {
+        if (function.kind != ir::Function::Kind::Entry) continue;
+        text += fmt::format("    if (::std::strcmp(name, \"{0}\") == 0) return {1}::{0};\n", function.name, detail);
+    }
+    return text + "    return nullptr;\n}\n";
+}
+
+}  // namespace layc::cpp

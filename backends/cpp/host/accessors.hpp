@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace layc::cpp {
+
+/// Of the function that add_accessors makes for a leaf of a named array type.
+std::string accessor_name(std::size_t array_type, std::size_t leaf);
+
+}  // namespace layc::cpp

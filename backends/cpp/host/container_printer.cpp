@@ -1,0 +1,172 @@
+#include "backends/cpp/host/container_printer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/cpp/host/accessors.hpp"
+#include "backends/cpp/quoting.hpp"
+#include "ir/array_memory.hpp"
+#include "support/diagnostics.hpp"
+
+namespace layc::cpp {
+namespace {
+
+constexpr const char* record_node = R"(
+// {place}
+template <class {At}, class {Plain}>
+struct {Proxy} : ::lay::detail::Proxy<{Plain}> {{
+{members}
+    template <::std::same_as<{At}> {Any}>
+    [[gnu::always_inline]] explicit {Proxy}(const {Any}& {at})
+        : ::lay::detail::Proxy<{Plain}>(){bindings} {{}}
+    {Proxy}(const {Proxy}&) = default;
+
+    [[gnu::always_inline]] operator {Plain}() const {{ return {{{loads}}}; }}
+    [[gnu::always_inline]] const {Proxy}& operator=(const {Plain}& {value}) const requires {At}::writable {{
+{checks}{stores}        return *this;
+    }}
+    const {Proxy}& operator=(const {Proxy}& {value}) const requires {At}::writable {{
+        return *this = {value}.operator {Plain}();
+    }}
+    void operator=({Proxy}&&) const = delete;
+}};
+struct {Node} : ::lay::detail::Record<{type}, {Proxy}> {{
+    static void check(const Value& {value}) {{
+{checks}    }}
+    template <class Visit>
+    static void fields(Value& {value}, Visit&& visit) {{
+{visits}    }}
+}};
+)";
+
+constexpr const char* traits = R"(
+struct {Traits} {{
+    using Element = {node};
+    static constexpr const char* name = "{name}";
+    static constexpr int rank = {rank};
+    static constexpr ::std::int64_t format[] = {{{format}}};
+    static constexpr const char* description = "{description}";
+    static Element::Value default_value() {{ return {default_value}; }}
+    static constexpr bool declares_default = {declares_default};
+    static constexpr bool is_zero = {is_zero};
+}};
+)";
+
+class ContainerPrinter {
+public:
+    ContainerPrinter(const ir::Module& module, std::size_t index, const HostNames& names, const PlainTypes& types)
+        : module_(module),
+          index_(index),
+          array_(module.array_types[index]),
+          memory_(memory_of(array_)),
+          names_(names),
+          types_(types) {}
+
+    ContainerText print() {
+        using namespace fmt::literals;
+        const std::string element = node(array_.element, array_.name).name;
+        const std::string name = names_.own(fmt::format("Array{}", index_));
+        const bool is_zero = std::ranges::all_of(array_.leaves, [](const ir::Leaf& leaf) {
+            return std::ranges::all_of(leaf.defaults, [](ir::Bits bits) { return bits == 0; });
+        });
+        text_ += fmt::format(fmt::runtime(traits), "Traits"_a = name, "node"_a = element, "name"_a = array_.name,
+                             "rank"_a = array_.rank, "format"_a = fmt::join(memory_.format, ", "),
+                             "description"_a = escaped(memory_.description),
+                             "default_value"_a = types_.initializer(array_.element),
+                             "declares_default"_a = !array_.element.defaults.empty(), "is_zero"_a = is_zero);
+        // Traits that stand beside the kernels let a call find those by its arguments.
+        const std::string& declared = names_.declared(array_.name);
+        return {text_, fmt::format("struct {0} : {1}::{2} {{}};\n{3}using {4} = ::lay::{5}<{0}>;\n\n",
+                                   names_.own(array_.name + "Traits"), names_.own("detail"), name,
+                                   doc_comment(array_.doc), declared, array_.rank == 1 ? "Vector" : "Grid")};
+    }
+
+private:
+    struct Node {
+        std::string name;
+        bool has_limits = false;
+    };
+
+    std::string fresh(std::string_view kind) { return names_.own(fmt::format("{}{}_{}", kind, index_, count_++)); }
+
+    Node node(const ir::Field& field, const std::string& place) {
+        Node result = field.type.record ? record(*field.type.record, place) : leaf(place);
+        if (field.type.extents.empty()) return result;
+        for (auto extent = field.type.extents.rbegin(); extent != field.type.extents.rend(); ++extent) {
+            result.name = fmt::format("::lay::detail::Fixed<{}, {}>", result.name, *extent);
+        }
+        return {alias(result.name, place), result.has_limits};
+    }
+
+    std::string alias(const std::string& type, const std::string& place) {
+        std::string name = fresh("Node");
+        text_ += fmt::format("using {} = {};  // {}\n", name, type, place);
+        return name;
+    }
+
+    Node leaf(const std::string& place) {
+        const std::size_t index = next_leaf_++;
+        const ir::Leaf& leaf = array_.leaves[index];
+        std::string arguments = scalar_type(leaf.scalar) + ", " + accessor_name(index_, index);
+        if (leaf.limits) {
+            const std::string rule = fresh("Limits");
+            text_ += print_limits(rule, leaf.scalar, *leaf.limits, place);
+            arguments += ", " + rule;
+        }
+        const bool may_be_reduced = leaf.limits || leaf.scalar == ir::Scalar::Bool;
+        const char* kind = may_be_reduced ? "Guarded" : memory_.is_aligned[index] ? "Real" : "Misaligned";
+        return {alias(fmt::format("::lay::detail::{}<{}>", kind, arguments), place), leaf.limits.has_value()};
+    }
+
+    Node record(int index, const std::string& place) {
+        using namespace fmt::literals;
+        const std::string place_type = names_.own("At");
+        const std::string at = names_.own("at");
+        const std::string value = names_.own("value");
+        const std::vector<ir::Field>& fields = module_.records[index].fields;
+        std::string members, bindings, checks, stores, visits;
+        for (std::size_t position = 0; position < fields.size(); ++position) {
+            const ir::Field& field = fields[position];
+            const std::string& name = names_.fields(index)[position];
+            const Node inner = node(field, place + "." + field.name);
+            members += fmt::format("{}    ::lay::detail::Reference<{}, {}> {};\n", doc_comment(field.doc, "    "),
+                                   inner.name, place_type, name);
+            bindings += fmt::format(",\n          {}({}::bind({}))", name, inner.name, at);
+            if (inner.has_limits) checks += fmt::format("        {}::check({}.{});\n", inner.name, value, name);
+            stores += fmt::format("        {0} = {1}.{0};\n", name, value);
+            visits += fmt::format("        visit({}{{}}, \"{}\", {}.{}, {});\n", inner.name, field.name, value, name,
+                                  !field.defaults.empty());
+        }
+        const std::string name = fresh("Node");
+        text_ += fmt::format(fmt::runtime(record_node), "place"_a = place, "At"_a = place_type,
+                             "Plain"_a = names_.own("Plain"), "Any"_a = names_.own("Any"), "at"_a = at,
+                             "value"_a = value, "Proxy"_a = fresh("Proxy"), "Node"_a = name,
+                             "type"_a = types_.type({.record = index}), "members"_a = members, "bindings"_a = bindings,
+                             "loads"_a = fmt::join(names_.fields(index), ", "), "checks"_a = checks,
+                             "stores"_a = stores, "visits"_a = visits);
+        return {name, !checks.empty()};
+    }
+
+    const ir::Module& module_;
+    std::size_t index_;
+    const ir::ArrayType& array_;
+    ir::ArrayMemory memory_;
+    const HostNames& names_;
+    const PlainTypes& types_;
+    std::string text_;
+    std::size_t next_leaf_ = 0;
+    int count_ = 0;
+};
+
+}  // namespace
+
+ContainerText print_container(const ir::Module& module, std::size_t array_type, const HostNames& names,
+                              const PlainTypes& types) {
+    if (!module.array_types[array_type].leaves.empty() && !module.find_function(accessor_name(array_type, 0))) {
+        throw InternalError("C++ is printed for a module that was compiled without cpp::add_accessors");
+    }
+    return ContainerPrinter(module, array_type, names, types).print();
+}
+
+}  // namespace layc::cpp

@@ -1,0 +1,177 @@
+#include "backends/cpp/host/kernel_printer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backends/cpp/quoting.hpp"
+#include "ir/message.hpp"
+
+namespace layc::cpp {
+namespace {
+
+using Parameter = ir::Kernel::Parameter;
+
+class KernelPrinter {
+public:
+    KernelPrinter(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names, const PlainTypes& types)
+        : module_(module), kernel_(kernel), names_(names), types_(types), parameters_(parameter_names(kernel)) {}
+
+    std::string print() {
+        for (std::size_t index = 0; index < parameters_.size(); ++index) {
+            const Parameter& parameter = kernel_.parameters[index];
+            if (parameter.array_type) {
+                pass_array(parameter, parameters_[index]);
+            } else {
+                pass_leaves(parameter.field, parameters_[index], false);
+            }
+        }
+        const std::string result_type = kernel_.result ? types_.type(kernel_.result->type) : "void";
+        if (kernel_.result) {
+            const std::string result = names_.own("result");
+            before_ += fmt::format("    {} {}{{}};\n", result_type, result);
+            pass_leaves(*kernel_.result, result, true);
+            after_ += fmt::format("    return {};\n", result);
+        }
+        pointers_.emplace_back("nullptr");
+        return fmt::format(
+            "{0}[[maybe_unused]] static inline {1} {2}({3}) {{\n{4}"
+            "    void* {5}[] = {{{6}}};\n    ::lay::detail::run({7}::{8}, {5});\n{9}{10}}}\n\n",
+            doc_comment(kernel_.doc), result_type, names_.declared(kernel_.name), signature(), before_,
+            names_.own("arguments"), fmt::join(pointers_, ", "), names_.own("detail"), kernel_.function, extent_checks_,
+            after_);
+    }
+
+private:
+    struct PassedArray {
+        const Parameter* parameter;
+        std::string argument;
+    };
+
+    const ir::ArrayType& array_of(const Parameter& parameter) const {
+        return module_.array_types[*parameter.array_type];
+    }
+
+    std::string fresh(std::string_view kind) { return names_.own(fmt::format("{}{}", kind, count_++)); }
+
+    std::string error(const Parameter& parameter, const std::string& text) const {
+        return '"' + escaped(ir::message_format(module_.error_prefix(parameter.field.location), {text}, {})) + '"';
+    }
+
+    /// Values are taken by copy, since a reference could be to an element that the kernel writes.
+    std::string parameter_type(const Parameter& parameter) const {
+        if (!parameter.array_type) return types_.type(parameter.field.type);
+        const ir::ArrayType& array = array_of(parameter);
+        const std::string_view constness = parameter.is_mut ? "" : "const ";
+        if (!array.name.empty()) {
+            return fmt::format("{}::{}::{}&", constness, names_.name_space(), names_.declared(array.name));
+        }
+        const std::string element = std::string(constness) + types_.type(array.element.type);
+        if (array.rank > 1) return fmt::format("::lay::Span<{}, {}>", element, array.rank);
+        return fmt::format("::{}<{}>", parameter.reshaped ? "lay::Resizable" : "std::span", element);
+    }
+
+    std::string signature() const {
+        std::vector<std::string> declarations(parameters_.size());
+        // C++ has defaults only at the end.
+        bool has_default = true;
+        for (std::size_t index = declarations.size(); index-- > 0;) {
+            const Parameter& parameter = kernel_.parameters[index];
+            has_default = has_default && !parameter.array_type && !parameter.field.defaults.empty();
+            declarations[index] = parameter_type(parameter) + " " + parameters_[index];
+            if (has_default) declarations[index] += " = " + types_.initializer(parameter.field);
+        }
+        return fmt::format("{}", fmt::join(declarations, ", "));
+    }
+
+    void pass_leaves(const ir::Field& field, const std::string& value, bool is_result) {
+        const std::vector<ir::Leaf> leaves = leaves_of(module_.records, {.type = field.type});
+        const ir::Leaf* leaf = leaves.data();
+        for (const LeafAccess& access : types_.leaves(field.type)) {
+            if (access.whole) {
+                pointers_.push_back("&" + value + *access.whole);
+            } else {
+                const std::string buffer = pointers_.emplace_back(fresh("leaf"));
+                const std::string slot = buffer + access.subscripts;
+                const std::string member = value + access.path;
+                before_ +=
+                    fmt::format("    {} {}[{}];\n", scalar_type(leaf->scalar), buffer, fmt::join(leaf->extents, "]["));
+                (is_result ? after_ : before_) +=
+                    fmt::format("    {}{} = {};\n", access.loops, is_result ? member : slot, is_result ? slot : member);
+            }
+            ++leaf;
+        }
+    }
+
+    void pass_array(const Parameter& parameter, const std::string& name) {
+        const ir::ArrayType& array = array_of(parameter);
+        if (!array.name.empty()) {
+            const std::string argument = fmt::format("::lay::detail::argument({})", name);
+            check_apart(parameter, argument);
+            return pointers_.push_back(argument + ".pointer()");
+        }
+        const std::string borrowed = fresh("borrowed");
+        before_ += fmt::format("    ::lay::detail::Borrowed {}({});\n", borrowed, name);
+        check_apart(parameter, borrowed + ".argument()");
+        check_limits(parameter, array.rank > 1 || parameter.reshaped ? name + ".elements()" : name);
+        pointers_.push_back(borrowed + (parameter.reshaped ? ".copy_in()" : ".argument().pointer()"));
+        if (!parameter.reshaped) return;
+        const std::string text = fmt::format("the kernel changed the extents of '{}', which a span cannot follow{}",
+                                             parameter.field.name, array.rank == 1 ? "; pass a std::vector" : "");
+        extent_checks_ += fmt::format("    {}.check_extents({});\n", borrowed, error(parameter, text));
+        after_ += fmt::format("    {}.copy_out();\n", borrowed);
+    }
+
+    void check_apart(const Parameter& parameter, const std::string& argument) {
+        for (const PassedArray& earlier : arrays_) {
+            const Parameter& other = *earlier.parameter;
+            const bool may_share = other.array_type == parameter.array_type || array_of(other).name.empty() ||
+                                   array_of(parameter).name.empty();
+            if (!may_share || !(other.is_mut || parameter.is_mut)) continue;
+            const std::string text = fmt::format("'{}' and '{}' are given the same array, and '{}' is mut",
+                                                 other.field.name, parameter.field.name,
+                                                 (parameter.is_mut ? parameter : other).field.name);
+            before_ += fmt::format("    ::lay::detail::check_apart({}, {},\n        {});\n", earlier.argument, argument,
+                                   error(parameter, text));
+        }
+        arrays_.push_back({&parameter, argument});
+    }
+
+    /// Compiled code relies on limits, and nothing has guarded the stores into the user's own memory.
+    void check_limits(const Parameter& parameter, const std::string& elements) {
+        const ir::ArrayType& array = array_of(parameter);
+        const std::vector<LeafAccess> accesses = types_.leaves(array.element.type);
+        const std::string element = names_.own("element");
+        std::string checks;
+        for (std::size_t index = 0; index < accesses.size(); ++index) {
+            const ir::Leaf& leaf = array.leaves[index];
+            if (!leaf.limits) continue;
+            const std::string rule = fresh("Limits");
+            const std::string place = parameter.field.name + (leaf.path.empty() ? "" : "." + leaf.path);
+            before_ += print_limits(rule, leaf.scalar, *leaf.limits, place, "    ");
+            checks += fmt::format("        {}::lay::detail::within_limits<{}, {}>(+{}{});\n", accesses[index].loops,
+                                  scalar_type(leaf.scalar), rule, element, accesses[index].path);
+        }
+        if (!checks.empty()) before_ += fmt::format("    for (const auto& {} : {}) {{\n{}    }}\n", element, elements, checks);
+    }
+
+    const ir::Module& module_;
+    const ir::Kernel& kernel_;
+    const HostNames& names_;
+    const PlainTypes& types_;
+    std::vector<std::string> parameters_;
+    std::vector<PassedArray> arrays_;
+    std::vector<std::string> pointers_;
+    /// The statements around the call. Every check comes before anything is copied back.
+    std::string before_, extent_checks_, after_;
+    int count_ = 0;
+};
+
+}  // namespace
+
+std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
+                         const PlainTypes& types) {
+    return KernelPrinter(module, kernel, names, types).print();
+}
+
+}  // namespace layc::cpp

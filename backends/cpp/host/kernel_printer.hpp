@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "backends/cpp/host/plain_types.hpp"
+
+namespace layc::cpp {
+
+/// The function that host code calls, which hands its arguments to the kernel's compiled function in `detail`.
+std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
+                         const PlainTypes& types);
+
+}  // namespace layc::cpp

@@ -1,0 +1,6 @@
+// All that a generated header needs beside its compiled functions.
+#pragma once
+
+#include "lay/call.hpp"
+#include "lay/container.hpp"
+#include "lay/guarded.hpp"

@@ -146,9 +146,12 @@ std::optional<IndexModel::Number> IndexModel::arithmetic(const Op& op, Scalar sc
         }
         case Opcode::Div:
         case Opcode::Rem: {
-            if (!constant || *constant <= 0) return std::nullopt;
-            const auto [quotient, remainder] = division(a, *constant, true);
-            return op.code == Opcode::Div ? quotient : remainder;
+            if (!is_shared(b.form)) return std::nullopt;
+            const auto [quotient, remainder] =
+                constant && *constant > 0 ? division(a, *constant, true) : division(a, b);
+            // Only the lowest value over -1 wraps, which is no fault that a check could report.
+            const Number result = op.code == Opcode::Div ? wrapped(quotient.form, quotient.range, scalar) : remainder;
+            return Number{result.form, result.range};
         }
         case Opcode::Shr:
             if (!constant) return std::nullopt;
@@ -160,6 +163,10 @@ std::optional<IndexModel::Number> IndexModel::arithmetic(const Op& op, Scalar sc
             if ((*mask & (*mask + 1)) == 0) return division(masked, *mask + 1, false).second;
             return new_variable({0, *mask}, is_shared(masked.form));
         }
+        case Opcode::Or:
+        case Opcode::Xor:
+            if (!constant || *constant < 0 || *constant >= range_of(scalar).high / 2) return std::nullopt;
+            return with_low_bits(op.code, a, *constant);
         default: return std::nullopt;
     }
 }
@@ -237,6 +244,38 @@ std::pair<IndexModel::Number, IndexModel::Number> IndexModel::division(const Num
                                         {below(dividend.form, 0), at_most(remainder.form, 0)}};
     }
     return {quotient, remainder};
+}
+
+std::pair<IndexModel::Number, IndexModel::Number> IndexModel::division(const Number& dividend, const Number& divisor) {
+    const auto key = [&](Opcode code) { return Key{code, Scalar::Pointer, 0, 0, {dividend.form, divisor.form}}; };
+    if (known_.contains(key(Opcode::Div))) return {known_[key(Opcode::Div)], known_[key(Opcode::Rem)]};
+    const auto toward_zero = hull(dividend.range, {0, 0});
+    const bool is_same = is_shared(dividend.form) && is_shared(divisor.form);
+    const Number quotient =
+        new_variable(divisor.range.low < 0 ? hull(toward_zero, -toward_zero) : toward_zero, is_same);
+    const Number remainder = new_variable(toward_zero, is_same);
+    const Affine& x = dividend.form;
+    const Affine& y = divisor.form;
+    const Affine& r = remainder.form;
+    const Constraint definition = same(x, product(quotient, divisor).form + r);
+    variable_of(quotient).facts = {definition};
+    variable_of(remainder).facts = {definition};
+    // Nothing uses the results of a division by zero, which is a run error, so the remainder may as well be all.
+    variable_of(quotient).cases = {
+        {below(r, y), below(y * -1, r)}, {below(y, r), below(r, y * -1)}, {same(y, 0), same(quotient.form, 0)}};
+    variable_of(remainder).cases = {{at_most(0, r), at_most(r, x)}, {at_most(r, 0), at_most(x, r)}};
+    return {known_[key(Opcode::Div)] = quotient, known_[key(Opcode::Rem)] = remainder};
+}
+
+/// An Or or Xor with a small constant leaves the higher bits alone.
+IndexModel::Number IndexModel::with_low_bits(Opcode code, const Number& input, Wide bits) {
+    Wide mask = 0;
+    while (mask < bits) mask = 2 * mask + 1;
+    const auto [high, low] = division(input, mask + 1, false);
+    const Affine changed = bits != mask         ? new_variable({0, mask}, is_shared(input.form)).form
+                           : code == Opcode::Or ? Affine(mask)
+                                                : Affine(mask) - low.form;
+    return {high.form * (mask + 1) + changed, {high.range.low * (mask + 1), high.range.high * (mask + 1) + mask}};
 }
 
 IndexModel::Number IndexModel::wrapped(const Affine& form, Interval range, Scalar scalar) {

@@ -71,6 +71,9 @@ private:
     Number product(const Number& a, const Number& b);
     /// The quotient, rounded towards zero or downwards, and the remainder.
     std::pair<Number, Number> division(const Number& dividend, Wide divisor, bool truncates);
+    /// The same, truncating, by a divisor of which only the form is known.
+    std::pair<Number, Number> division(const Number& dividend, const Number& divisor);
+    Number with_low_bits(ir::Opcode code, const Number& input, Wide bits);
     Number wrapped(const Affine& form, Interval range, ir::Scalar scalar);
     Number new_variable(Interval range, bool is_shared);
     Variable& variable_of(const Number& number) { return variables_[number.form.terms.front().variable]; }

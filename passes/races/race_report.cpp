@@ -36,19 +36,18 @@ bool have_equal_indices(const Op& a, const Op& b) {
 }
 
 std::string way_out_of_overlap(const Op& write, const Op& other) {
-    if (write.code != Opcode::Store && other.code == Opcode::Load) {
-        const char* shared = "what is accumulated has no value until the loop ends: read it afterwards, or read a copy";
-        return write.indices().empty() ? shared : fmt::format("{} (of a shared row, say) made before the loop", shared);
-    }
-    if (write.code != Opcode::Store || other.code != Opcode::Load) {
+    if (other.code != Opcode::Load)
         return "write it in one loop and update it in another, or use a second field or array";
+    if (write.indices().empty())
+        return "what is accumulated has no value until the loop ends: read it afterwards, or read a copy";
+    if (!have_equal_indices(write, other)) {
+        return "write to a second field or array, copy what is shared (a row, say) before the loop, or run one loop "
+               "for "
+               "each parity with 'step 2'";
     }
-    if (have_equal_indices(write, other)) {
-        return "two iterations may have the same index here: index by the variable of every parallel loop, make this "
-               "loop an ordinary 'for', or only update the element, with '+=', 'min=', 'max=', '&=', '|=' or '^='";
-    }
-    return "write to a second field or array, copy what is shared (a row, say) before the loop, or run one loop for "
-           "each parity with 'step 2'";
+    return "two iterations may have the same index here: index by the variable of every parallel loop, write to a "
+           "second field or array (the next frontier, say), or only update the element, with one of '+=', 'min=', "
+           "'max=', '&=', '|=' and '^='";
 }
 
 std::string way_out(const analysis::Race& race) {

@@ -76,6 +76,7 @@ struct ArrayView {
 };
 
 /// Throws the Error that writing such an array under this name is sure to meet, so that a long run need not come first.
+/// `-` stands for a table on an open stream.
 void check_writable(const std::string& path, const Schema& schema);
 
 /// Writes to an open stream and flushes it. `name` picks the format, and stands for the stream in errors.

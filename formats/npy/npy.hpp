@@ -1,0 +1,16 @@
+// NumPy's .npy files, as numpy.lib.format describes them.
+#pragma once
+
+#include "formats/files.hpp"
+
+namespace layc::formats {
+
+constexpr std::string_view npy_magic = "\x93NUMPY";
+
+/// As Python prints a tuple: `(3,)`, `(2, 3)`.
+std::string shape_text(const Extents& shape);
+
+Extents read_npy(const InputFile& file, const Schema& schema, const Allocate& allocate, const Progress& progress);
+void write_npy(std::FILE* stream, const std::string& name, const ArrayView& array);
+
+}  // namespace layc::formats

@@ -1,0 +1,274 @@
+#include "formats/table/plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "formats/cells.hpp"
+#include "formats/text.hpp"
+
+namespace layc::formats {
+namespace {
+
+constexpr std::array separators = {Separator::Tab, Separator::Semicolon, Separator::Comma, Separator::Blanks};
+/// The header is sought in this many rows, and this many comments above the first.
+constexpr std::size_t sampled_rows = 200;
+
+struct SampledRow {
+    std::string text;
+    Position start;
+    Position end;
+};
+
+/// The top of a file, as it reads with one separator.
+struct Sample {
+    Separator separator = Separator::Comma;
+    std::vector<SampledRow> rows;
+    /// Those above the first row, without their marks.
+    std::vector<SampledRow> comments;
+    /// What cut the sample short. With another separator the file may still be sound.
+    std::optional<Error> fault;
+
+    Sample(const InputFile& file, Separator tried) : separator(tried) {
+        RowReader reader(file, separator);
+        try {
+            for (std::size_t held = 0; rows.size() < sampled_rows && held < chunk_size;) {
+                const std::optional<Row> row = reader.next();
+                if (!row) break;
+                if (row->kind == Row::Kind::Filled) {
+                    rows.push_back({std::string(row->text), row->start, reader.position()});
+                    if (rows.size() > 1) held += row->text.size();
+                } else if (row->kind == Row::Kind::Comment && rows.empty() && row->text.size() < chunk_size / 16) {
+                    if (comments.size() == sampled_rows) comments.erase(comments.begin());
+                    const std::size_t text = std::min(row->text.find_first_not_of("#% \t"), row->text.size());
+                    comments.push_back({std::string(row->text.substr(text)), row->start, reader.position()});
+                }
+            }
+        } catch (const Error& error) {
+            fault = error;
+        }
+    }
+
+    Cells cells(const SampledRow& row) const {
+        Cells result;
+        split(row.text, separator, result);
+        return result;
+    }
+};
+
+/// A value, if only a mistyped or missing one, and so not a name or a word of a title.
+bool looks_like_data(std::string_view cell) {
+    constexpr std::string_view missing[] = {"na", "n/a", "#n/a", "null", "none", "-", "--", "?"};
+    if (is_value(cell) || std::ranges::count(missing, lower_case(cell)) > 0) return true;
+    const std::size_t first = cell.find_first_not_of("+-.,");
+    return first != std::string_view::npos && is_digit(cell[first]);
+}
+
+bool is_value_or_empty(std::string_view cell, Separator separator) {
+    std::string text(cell);
+    if (separator == Separator::Semicolon) std::ranges::replace(text, ',', '.');
+    return text.empty() || is_value(text);
+}
+
+/// A lone cell shows no separator. It counts as comma-separated, so that a later `1,5` is not taken for 1.5.
+bool shows_separator(const Cells& cells, Separator separator) {
+    return cells.size() > 1 || separator == Separator::Comma;
+}
+
+bool has_width(const Cells& cells, const TablePlan& plan) {
+    return cells.size() >= plan.width && filled_width(cells) <= plan.full_width;
+}
+
+bool reads_as_row(const Cells& cells, const TablePlan& plan) {
+    return has_width(cells, plan) && std::ranges::all_of(plan.sources, [&](std::optional<std::size_t> source) {
+               return !source || is_value_or_empty(cells[*source], plan.separator);
+           });
+}
+
+TablePlan plan_below(const Sample& sample, const SampledRow& header) {
+    const Cells cells = sample.cells(header);
+    const std::size_t width = filled_width(cells);
+    return {.separator = sample.separator,
+            .first_row = header.end,
+            .names = {cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(width)},
+            .width = width,
+            .full_width = cells.size(),
+            .model_line = header.start.line};
+}
+
+/// A line that names some leaves.
+struct Header {
+    const Sample* sample = nullptr;
+    TablePlan plan;
+    Match match;
+    bool above_a_row = false;
+    bool width_agrees = false;
+
+    /// A title may mention a leaf too, but rows of its shape do not follow it.
+    auto merit() const { return std::tuple(match.complete, above_a_row, match.named, width_agrees); }
+};
+
+class Planner {
+public:
+    Planner(const InputFile& file, const Schema& schema) : file_(file), schema_(schema), matcher_(schema) {
+        for (const Separator separator : separators) samples_.emplace_back(file, separator);
+    }
+
+    TablePlan plan() const {
+        if (schema_.rank == 2) return plan_without_header();
+        const std::optional<Header> header = best_header();
+        if (header && header->match.complete) return accept(*header);
+        if (const std::optional<Header> commented = commented_header()) return accept(*commented);
+        return header ? accept(*header) : plan_without_header();
+    }
+
+private:
+    std::optional<Header> as_header(const Sample& sample, const SampledRow& row, std::size_t next_row) const {
+        const Cells cells = sample.cells(row);
+        const auto names_a_leaf = [&](std::string_view cell) { return matcher_.names_a_leaf(cell); };
+        if (!shows_separator(cells, sample.separator) || std::ranges::none_of(cells, names_a_leaf)) return std::nullopt;
+        Header header{&sample, plan_below(sample, row)};
+        header.match = matcher_.match(header.plan.names);
+        header.plan.sources = header.match.sources;
+        if (next_row < sample.rows.size()) {
+            const Cells next = sample.cells(sample.rows[next_row]);
+            header.above_a_row = reads_as_row(next, header.plan);
+            header.width_agrees = has_width(next, header.plan);
+        }
+        return header;
+    }
+
+    /// Ties go to the earlier line, then to the earlier separator.
+    std::optional<Header> best_header() const {
+        std::optional<Header> best;
+        for (std::size_t index = 0; index < sampled_rows; ++index) {
+            for (const Sample& sample : samples_) {
+                if (index >= sample.rows.size()) continue;
+                std::optional<Header> header = as_header(sample, sample.rows[index], index + 1);
+                if (header && (!best || header->merit() > best->merit())) best = std::move(header);
+            }
+            if (best && best->match.complete && best->above_a_row) break;
+        }
+        return best;
+    }
+
+    /// numpy.savetxt, gnuplot and many simulation codes put their header in a comment.
+    std::optional<Header> commented_header() const {
+        std::optional<Header> best;
+        for (const Sample& sample : samples_) {
+            for (const SampledRow& comment : sample.comments) {
+                std::optional<Header> header = as_header(sample, comment, 0);
+                if (!header || !header->above_a_row) continue;
+                // Prose such as `# x in metres` must not leave y and z to their defaults.
+                const std::size_t named = header->match.named;
+                const bool all_leaves = named == schema_.columns.size();
+                const bool only_leaves = named >= header->plan.width;
+                const bool in_order = problem_in_order(schema_, header->plan.width).empty();
+                if (in_order ? !all_leaves && !only_leaves : !header->match.complete) continue;
+                if (!best || header->plan.model_line > best->plan.model_line) best = std::move(header);
+            }
+        }
+        return best;
+    }
+
+    TablePlan accept(const Header& header) const {
+        const TablePlan& plan = header.plan;
+        if (!header.match.problem.empty()) throw Error(file_.path(), plan.model_line, header.match.problem);
+        for (const SampledRow& row : header.sample->rows) {
+            if (row.start.line >= plan.model_line) break;
+            const Cells cells = header.sample->cells(row);
+            const auto filled = [&](std::optional<std::size_t> source) { return source && !cells[*source].empty(); };
+            if (!reads_as_row(cells, plan) || std::ranges::none_of(plan.sources, filled)) continue;
+            throw Error(file_.path(), row.start.line,
+                        "this line reads as data, but the header is below it, on line " +
+                            std::to_string(plan.model_line) + "; if it is a title, start it with #");
+        }
+        return plan;
+    }
+
+    /// The first separator that cuts the row into values, or else the first that cuts it at all.
+    const Sample& sample_for_row(std::size_t index) const {
+        const Sample* cutting = nullptr;
+        for (const Sample& sample : samples_) {
+            if (index >= sample.rows.size()) continue;
+            const Cells cells = sample.cells(sample.rows[index]);
+            if (cells.size() < 2) continue;
+            const auto is_sound = [&](std::string_view cell) { return is_value_or_empty(cell, sample.separator); };
+            if (std::ranges::all_of(cells, is_sound)) return sample;
+            if (cutting == nullptr) cutting = &sample;
+        }
+        return cutting != nullptr ? *cutting : *std::ranges::find(samples_, Separator::Comma, &Sample::separator);
+    }
+
+    TablePlan plan_without_header() const {
+        for (std::size_t index = 0;; ++index) {
+            const Sample& sample = sample_for_row(index);
+            if (index >= sample.rows.size()) return plan_without_rows(sample);
+            const Cells cells = sample.cells(sample.rows[index]);
+            const auto filled = std::ssize(cells) - std::ranges::count(cells, std::string_view());
+            if (2 * std::ranges::count_if(cells, looks_like_data) >= filled) return plan_from_row(sample, index);
+        }
+    }
+
+    TablePlan plan_without_rows(const Sample& sample) const {
+        if (sample.fault) throw Error(*sample.fault);
+        if (!sample.rows.empty()) {
+            if (schema_.rank == 1) throw unknown_header(sample_for_row(0), 0);
+            throw Error(file_.path(), sample.rows.front().start.line, "no row of numbers follows this text");
+        }
+        if (schema_.rank == 1) throw Error(file_.path(), "the file is empty: it has no header and no rows");
+        return {};
+    }
+
+    Error unknown_header(const Sample& sample, std::size_t index) const {
+        const TablePlan plan = plan_below(sample, sample.rows[index]);
+        return {file_.path(), plan.model_line, matcher_.match(plan.names).problem};
+    }
+
+    /// Text that names no leaf is passed over where it cannot be a header that puts the columns in another order.
+    void check_text_above(const Sample& sample, std::size_t first_row) const {
+        const std::size_t width = filled_width(sample.cells(sample.rows[first_row]));
+        const bool one_choice = width == 1 && holds_scalars(schema_) && !schema_.columns.front().source_name;
+        if (schema_.rank == 2 || one_choice) return;
+        std::optional<std::size_t> header;
+        for (std::size_t index = 0; index < first_row; ++index) {
+            const std::size_t words = filled_width(sample.cells(sample.rows[index]));
+            if (words == width) throw unknown_header(sample, index);
+            if (words > 1) header = index;
+        }
+        if (!header) return;
+        throw Error(file_.path(), sample.rows[*header].start.line,
+                    "this line names no leaf, and its cells do not line up with the data on line " +
+                        std::to_string(sample.rows[first_row].start.line) + "; if it is a title, start it with #");
+    }
+
+    TablePlan plan_from_row(const Sample& sample, std::size_t index) const {
+        check_text_above(sample, index);
+        const SampledRow& row = sample.rows[index];
+        const Cells cells = sample.cells(row);
+        // Empty cells at the end stand for defaults as far as there are leaves; the rest are stray separators.
+        std::size_t width = filled_width(cells);
+        while (schema_.rank == 1 && width < std::min(cells.size(), schema_.columns.size())) ++width;
+        if (const std::string problem = problem_in_order(schema_, schema_.rank == 1 ? width : 1); !problem.empty()) {
+            throw Error(file_.path(), row.start.line,
+                        "no header names the " + counted(width, "column") + " here, and " + problem);
+        }
+        return {.separator = sample.separator,
+                .first_row = row.start,
+                .width = width,
+                .full_width = width,
+                .model_line = row.start.line,
+                .sources = sources_in_order(schema_, width)};
+    }
+
+    const InputFile& file_;
+    const Schema& schema_;
+    ColumnMatcher matcher_;
+    std::vector<Sample> samples_;
+};
+
+}  // namespace
+
+TablePlan plan_table(const InputFile& file, const Schema& schema) { return Planner(file, schema).plan(); }
+
+}  // namespace layc::formats

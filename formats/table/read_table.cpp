@@ -1,0 +1,207 @@
+#include <algorithm>
+
+#include "formats/cells.hpp"
+#include "formats/table/plan.hpp"
+#include "formats/table/table.hpp"
+#include "formats/text.hpp"
+
+namespace layc::formats {
+namespace {
+
+/// Says what else the file is, where its first bytes tell.
+void check_is_text(const InputFile& file) {
+    using namespace std::string_view_literals;
+    constexpr std::pair<std::string_view, const char*> signatures[] = {
+        {"\xff\xfe", "the file is UTF-16 or UTF-32 text; save it as UTF-8"},
+        {"\xfe\xff", "the file is UTF-16 text; save it as UTF-8"},
+        {"\x93NUMPY", "this is a NumPy file; give it a name that ends in .npy"},
+        {"\x1f\x8b", "the file is compressed with gzip; unpack it first"},
+        {"PK\x03\x04"sv, "this is a zip archive, such as .xlsx or .npz; save the data as CSV or .npy"},
+    };
+    const std::string head = file.read(0, 4096);
+    for (const auto& [signature, message] : signatures) {
+        if (head.starts_with(signature)) throw Error(file.path(), message);
+    }
+    if (head.find('\0') != std::string::npos) {
+        throw Error(file.path(), "the file has zero bytes in it, so it is binary or UTF-16; a table is UTF-8 text");
+    }
+}
+
+/// Whether the `.` or `,` at `mark` could group thousands, as in `12.345`.
+bool may_group_thousands(std::string_view number, std::size_t mark) {
+    const std::size_t first = number.find_first_not_of("+-");
+    return mark > first && mark - first <= 3 && number[first] != '0' && number.size() == mark + 4 &&
+           std::ranges::all_of(number.substr(mark + 1), is_digit);
+}
+
+/// Reads in two passes, first to count the rows and then to parse them, so that it holds only the array and a chunk.
+class TableReader {
+public:
+    TableReader(const InputFile& file, const Schema& schema, const Progress& progress)
+        : file_(file), schema_(schema), progress_(progress), plan_(plan_table(file, schema)) {}
+
+    Extents read(const Allocate& allocate) {
+        constexpr double counting_share = 0.1;
+        std::size_t count = 0;
+        std::uint64_t bytes = 0;
+        for_each_row(0, counting_share, [&](const Row& row) {
+            ++count;
+            bytes += row.text.size() + 1;
+            // A wide first row over many short ones would ask for far more memory than the file can fill.
+            if (bytes < count * plan_.width) split_checked(row);
+        });
+        Extents extents{static_cast<std::int64_t>(count)};
+        if (schema_.rank == 2) extents.push_back(static_cast<std::int64_t>(plan_.width));
+        memory_ = allocate(extents);
+
+        std::size_t index = 0;
+        const Error changed(file_.path(), "the file changed while it was read");
+        for_each_row(counting_share, 1, [&](const Row& row) {
+            if (index == count) throw changed;
+            store_row(row, index++);
+        });
+        if (index != count) throw changed;
+        return extents;
+    }
+
+private:
+    template <class Visit>
+    void for_each_row(double from, double to, const Visit& visit) {
+        const auto has_default = [](const Column& column) { return column.default_value.has_value(); };
+        const bool empty_row_has_values = std::ranges::all_of(schema_.columns, has_default);
+        RowReader reader(file_, plan_.separator, plan_.first_row);
+        std::uint64_t reported = 0;
+        while (const std::optional<Row> row = reader.next()) {
+            if (row->kind == Row::Kind::Filled) visit(*row);
+            if (row->kind == Row::Kind::Empty && empty_row_has_values) {
+                throw Error(file_.path(), row->start.line,
+                            "a row of empty cells could be a blank line or an element of defaults; "
+                            "delete it, or fill in a cell");
+            }
+            if (progress_ && row->start.offset >= reported + chunk_size) {
+                reported = row->start.offset;
+                const double part = static_cast<double>(reported) / static_cast<double>(file_.size());
+                progress_(from + (to - from) * std::min(part, 1.0));
+            }
+        }
+    }
+
+    void split_checked(const Row& row) {
+        line_ = row.start.line;
+        split(row.text, plan_.separator, cells_);
+        const bool too_few = cells_.size() < plan_.width;
+        if (!too_few && filled_width(cells_) <= plan_.full_width) return;
+        std::string message = "this row has " + counted(too_few ? cells_.size() : filled_width(cells_), "cell") +
+                              ", but the " + (plan_.names.empty() ? "first row" : "header") + " on line " +
+                              std::to_string(plan_.model_line) + " has " + std::to_string(plan_.width);
+        if (too_few && !plan_.names.empty()) {
+            message += ": nothing is under " + shown(plan_.names[cells_.size()]);
+        } else if (!too_few && plan_.separator == Separator::Comma) {
+            message += "; a comma splits a number or unquoted text in two";
+        }
+        throw Error(file_.path(), line_, message);
+    }
+
+    void store_row(const Row& row, std::size_t index) {
+        split_checked(row);
+        if (schema_.rank == 2) {
+            const Column& column = schema_.columns.front();
+            for (std::size_t cell = 0; cell < plan_.width; ++cell) {
+                store(memory_.front(), index * plan_.width + cell, column.scalar, value_of(cell, column));
+            }
+            return;
+        }
+        for (std::size_t leaf = 0; leaf < schema_.columns.size(); ++leaf) {
+            const Column& column = schema_.columns[leaf];
+            const std::optional<std::size_t> source = plan_.sources[leaf];
+            store(memory_[leaf], index, column.scalar, source ? value_of(*source, column) : *column.default_value);
+        }
+    }
+
+    Bits value_of(std::size_t cell, const Column& column) {
+        const std::string_view text = cells_[cell];
+        if (text.empty()) {
+            if (!column.default_value) throw cell_error(cell, column, "the cell is empty, and no default is declared");
+            return *column.default_value;
+        }
+        const bool decimal_commas = plan_.separator == Separator::Semicolon;
+        const Fitted fitted = fit_text(decimal_commas ? with_decimal_point(text) : text, column);
+        if (fitted.misfit != Misfit::None) {
+            throw cell_error(cell, column, shown(text) + " " + describe(fitted.misfit, column) + hint(cell, fitted));
+        }
+        if (decimal_commas) check_decimal_mark(cell, column);
+        return fitted.bits;
+    }
+
+    std::string_view with_decimal_point(std::string_view text) {
+        if (text.find(',') == std::string_view::npos) return text;
+        respelled_ = text;
+        std::ranges::replace(respelled_, ',', '.');
+        return respelled_;
+    }
+
+    /// Beside `2,5`, the cell `1.234` may well mean 1234.
+    void check_decimal_mark(std::size_t cell, const Column& column) {
+        const std::string_view text = cells_[cell];
+        const std::size_t mark = text.find_first_of(".,");
+        if (mark == std::string_view::npos) return;
+        Sighting& same = text[mark] == ',' ? comma_ : point_;
+        const Sighting& other = text[mark] == ',' ? point_ : comma_;
+        const bool groups = may_group_thousands(text, mark);
+        if (same.text.empty() || (groups && !same.may_group)) same = {std::string(text), line_, groups};
+        if (other.text.empty() || (!groups && !other.may_group)) return;
+        throw cell_error(cell, column,
+                         shown(text) + " and " + shown(other.text) + " on line " + std::to_string(other.line) +
+                             " have different decimal marks, so one may be a thousands separator; "
+                             "use one mark, and no thousands separators");
+    }
+
+    std::string hint(std::size_t cell, Fitted fitted) const {
+        const std::string_view text = cells_[cell];
+        if (fitted.misfit != Misfit::NotANumber) return {};
+        if (!plan_.names.empty() && text == plan_.names[cell]) return "; the header is repeated here";
+        if (text.find_first_not_of("0123456789+-eE.,' ") != std::string_view::npos) return {};
+        if (text.find_first_of(",' ") == std::string_view::npos) return {};
+        return "; thousands separators are not read, and decimal commas only between semicolons";
+    }
+
+    Error cell_error(std::size_t cell, const Column& column, const std::string& problem) const {
+        std::string name = plan_.names.empty() ? std::to_string(cell + 1) : shown(plan_.names[cell]);
+        const bool same_name = !plan_.names.empty() && plan_.names[cell] == column.path;
+        if (!same_name && !column.path.empty()) name += " (" + column.path + ")";
+        return {file_.path(), line_, "column " + name + ": " + problem};
+    }
+
+    struct Sighting {
+        std::string text;
+        std::int64_t line = 0;
+        bool may_group = false;
+    };
+
+    const InputFile& file_;
+    const Schema& schema_;
+    const Progress& progress_;
+    TablePlan plan_;
+    std::vector<void*> memory_;
+    Cells cells_;
+    std::int64_t line_ = 0;
+    std::string respelled_;
+    Sighting comma_;
+    Sighting point_;
+};
+
+}  // namespace
+
+void check_table_schema(const std::string& path, const Schema& schema) {
+    if (schema.rank == 1 || (schema.rank == 2 && holds_scalars(schema))) return;
+    throw Error(path, "a table holds a rank-1 array, or a rank-2 array of scalars; use a .npy file for this rank-" +
+                          std::to_string(schema.rank) + " array" + (schema.rank == 2 ? " of records" : ""));
+}
+
+Extents read_table(const InputFile& file, const Schema& schema, const Allocate& allocate, const Progress& progress) {
+    check_is_text(file);
+    check_table_schema(file.path(), schema);
+    return TableReader(file, schema, progress).read(allocate);
+}
+
+}  // namespace layc::formats

@@ -1,0 +1,153 @@
+#include "formats/table/rows.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/text.hpp"
+
+namespace layc::formats {
+namespace {
+
+constexpr std::size_t none = std::string_view::npos;
+constexpr std::size_t longest_row = 32 * chunk_size;
+constexpr std::size_t most_cells = 1'000'000;
+
+bool separates(char c, Separator separator) {
+    return separator == Separator::Blanks ? is_blank(c) : c == static_cast<char>(separator);
+}
+
+/// The first quote from `from` on that is not doubled.
+std::size_t closing_quote(std::string_view text, std::size_t from) {
+    std::size_t at = text.find('"', from);
+    while (at != none && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
+    return at;
+}
+
+/// Elsewhere a quote is plain text, as in `5" disk`.
+bool starts_a_cell(std::string_view row, std::size_t at, Separator separator) {
+    while (at > 0 && !separates(row[at - 1], separator) && is_blank(row[at - 1])) --at;
+    return at == 0 || separates(row[at - 1], separator);
+}
+
+/// A spreadsheet's failed formula starts like a comment, but its row must not vanish.
+bool starts_with_formula_error(std::string_view text) {
+    constexpr std::string_view errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+    return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
+Row::Kind kind_of(std::string_view line, Separator separator) {
+    const std::string_view text = trimmed(line);
+    if (text.empty()) return Row::Kind::Blank;
+    if (text.front() == '%' || (text.front() == '#' && !starts_with_formula_error(text))) {
+        // After a tab this is a later cell, and the row's first is empty.
+        const std::string_view indent = line.substr(0, static_cast<std::size_t>(text.data() - line.data()));
+        if (separator != Separator::Tab || indent.find('\t') == none) return Row::Kind::Comment;
+    }
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text.substr(at, 2) == "\"\"") {
+            ++at;
+        } else if (!is_blank(text[at]) && !separates(text[at], separator)) {
+            return Row::Kind::Filled;
+        }
+    }
+    return Row::Kind::Empty;
+}
+
+}  // namespace
+
+void split(std::string_view row, Separator separator, Cells& cells) {
+    cells.clear();
+    const bool runs = separator == Separator::Blanks;
+    if (runs) row = trimmed(row);
+    for (std::size_t at = 0; at <= row.size(); ++at) {
+        while (at < row.size() && is_blank(row[at]) && (runs || !separates(row[at], separator))) ++at;
+        const std::size_t start = at;
+        const std::size_t closing = at < row.size() && row[at] == '"' ? closing_quote(row, at + 1) : none;
+        if (closing != none) at = closing;
+        if (runs) {
+            while (at < row.size() && !is_blank(row[at])) ++at;
+        } else {
+            at = std::min(row.find(static_cast<char>(separator), at), row.size());
+        }
+        std::string_view cell = trimmed({row.data() + start, at - start});
+        if (closing != none && start + cell.size() == closing + 1) cell = trimmed(cell.substr(1, cell.size() - 2));
+        cells.push_back(cell);
+    }
+}
+
+std::size_t filled_width(const Cells& cells) {
+    std::size_t width = cells.size();
+    while (width > 0 && cells[width - 1].empty()) --width;
+    return width;
+}
+
+RowReader::RowReader(const InputFile& file, Separator separator, Position start)
+    : file_(file), separator_(separator), position_(start) {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    const std::string head = file.read(0, chunk_size);
+    if (start.offset == 0 && head.starts_with(byte_order_mark)) position_.offset = byte_order_mark.size();
+    const std::size_t first_break = head.find_first_of("\r\n");
+    const std::size_t after_returns = head.find_first_not_of('\r', first_break);
+    if (first_break != none && (after_returns == none || head[after_returns] != '\n')) line_break_ = '\r';
+}
+
+bool RowReader::read_more() {
+    buffer_.erase(0, consumed_);
+    consumed_ = 0;
+    const std::size_t held = buffer_.size();
+    if (held > longest_row) {
+        throw Error(file_.path(), position_.line, "this row is longer than 32 MiB, the limit; is a quote left open?");
+    }
+    buffer_.resize(held + chunk_size);
+    buffer_.resize(held + file_.read(position_.offset + held, buffer_.data() + held, chunk_size));
+    return buffer_.size() > held;
+}
+
+std::size_t RowReader::end_of_line(std::size_t from) {
+    do {
+        if (const std::size_t end = unread().find(line_break_, from); end != none) return end;
+        from = unread().size();
+    } while (read_more());
+    return unread().size();
+}
+
+/// Extends a row, whose first line ends at `end`, until every quoted cell is closed.
+std::size_t RowReader::end_of_quoted_row(std::size_t end) {
+    const auto row = [&] { return unread().substr(0, end); };
+    for (std::size_t at = row().find('"'); at != none; at = row().find('"', at + 1)) {
+        if (!starts_a_cell(row(), at, separator_)) continue;
+        for (at = closing_quote(row(), at + 1); at == none;) {
+            if (end == unread().size())
+                throw Error(file_.path(), position_.line, "a quote in this row is never closed");
+            const std::size_t next_line = end + 1;
+            end = end_of_line(next_line);
+            at = closing_quote(row(), next_line);
+        }
+    }
+    return end;
+}
+
+std::optional<Row> RowReader::next() {
+    const std::size_t first_end = end_of_line(0);
+    if (unread().empty()) return std::nullopt;
+    const Row::Kind kind = kind_of(unread().substr(0, first_end), separator_);
+    const std::size_t end = kind == Row::Kind::Filled ? end_of_quoted_row(first_end) : first_end;
+    const Row row{unread().substr(0, end), position_, kind};
+    if (end > most_cells) {
+        const auto starts_a_gap = [&, previous = '\0'](char c) mutable {
+            const bool continues = separator_ == Separator::Blanks && is_blank(std::exchange(previous, c));
+            return separates(c, separator_) && !continues;
+        };
+        if (static_cast<std::size_t>(std::ranges::count_if(row.text, starts_a_gap)) > most_cells) {
+            throw Error(file_.path(), position_.line, "this row has over a million cells, the limit; use a .npy file");
+        }
+    }
+
+    const std::size_t length = std::min(end + 1, unread().size());
+    consumed_ += length;
+    position_.offset += length;
+    position_.line += 1 + std::ranges::count(row.text.substr(first_end), line_break_);
+    return row;
+}
+
+}  // namespace layc::formats

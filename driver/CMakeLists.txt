@@ -1,2 +1,3 @@
 add_subdirectory(library EXCLUDE_FROM_ALL)
 add_subdirectory(commands EXCLUDE_FROM_ALL)
+add_subdirectory(host)

@@ -68,6 +68,7 @@ bool ColumnMatcher::names_a_leaf(std::string_view name) const {
 }
 
 std::string ColumnMatcher::advice(const Column& column) const {
+    if (!schema_.has_column_option) return "the heading " + shown(label_of(column));
     return "--column " + schema_.name + (has_no_field(column) ? "" : ".") + column.path + "=NAME";
 }
 

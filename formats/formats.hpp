@@ -49,6 +49,8 @@ struct Schema {
     int rank = 1;
     /// The array's name, for advice such as `--column bodies.pos.x=NAME`.
     std::string name;
+    /// Without that option, as in a host program, the advice is to change the file.
+    bool has_column_option = true;
 };
 
 using Extents = std::vector<std::int64_t>;

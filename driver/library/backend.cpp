@@ -29,6 +29,7 @@ std::unique_ptr<Executable> load(Program& program, Backend backend) {
         case Backend::Interpreter: return interp::load(ir::clone(program.module()));
         case Backend::Jit: compile_for_this_processor(program); return jit::load(program.module(), program.target());
         case Backend::Cpp:
+            cpp::add_accessors(program.module());
             compile_for_this_processor(program);
             return load_shared_library(cpp::print_loadable_source(program.module(), {.target = program.target()}));
     }

@@ -44,8 +44,7 @@ bool is_taken(const std::string& name) {
 
 bool is_global(const std::string& name) {
     static const Words taken = words_of(globals);
-    const bool is_of_family = name.ends_with("_t") || name.starts_with("pthread_") || name.starts_with("omp_");
-    return taken.contains(name) || (is_of_family && !name.ends_with('_'));
+    return taken.contains(name);
 }
 
 /// Adds the result to `used`, which holds the name already.

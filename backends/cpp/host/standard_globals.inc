@@ -1,4 +1,4 @@
-// What the standard headers declare in the global namespace, less the families that names.cpp knows by their form.
+// What the standard headers declare in the global namespace, with what the C library and OpenMP add on Linux.
 R"(
 FILE PTHREAD_MUTEX_ADAPTIVE_NP PTHREAD_MUTEX_DEFAULT PTHREAD_MUTEX_ERRORCHECK PTHREAD_MUTEX_ERRORCHECK_NP
 PTHREAD_MUTEX_FAST_NP PTHREAD_MUTEX_NORMAL PTHREAD_MUTEX_RECURSIVE PTHREAD_MUTEX_RECURSIVE_NP PTHREAD_MUTEX_ROBUST
@@ -7,69 +7,152 @@ PTHREAD_PRIO_NONE PTHREAD_PRIO_PROTECT PTHREAD_RWLOCK_DEFAULT_NP PTHREAD_RWLOCK_
 PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP PTHREAD_RWLOCK_PREFER_WRITER_NP a64l abort abs access acct acos acosf acosh
 acoshf acoshl acosl adjtime alarm aligned_alloc arc4random arc4random_buf arc4random_uniform asctime asctime_r asin
 asinf asinh asinhf asinhl asinl asprintf at_quick_exit atan atan2 atan2f atan2l atanf atanh atanhf atanhl atanl atexit
-atof atoi atol atoll basename bcmp bcopy bind_textdomain_codeset bindtextdomain brk bsearch btowc bzero c16rtomb
-c32rtomb c8rtomb cabs calloc canonicalize canonicalize_file_name canonicalizef canonicalizel carg cbrt cbrtf cbrtl ceil
-ceilf ceill cexp chdir chmod chown chroot cimag clearenv clearerr clearerr_unlocked clock clock_adjtime
-clock_getcpuclockid clock_getres clock_gettime clock_nanosleep clock_settime clog clone close close_range closefrom
-confstr conj copy_file_range copysign copysignf copysignl cos cosf cosh coshf coshl cosl cpow creal creat crypt csqrt
-ctermid ctime ctime_r cuserid daddl daemon daylight dcgettext dcngettext ddivl dfmal dgettext difftime div dmull
-dngettext dprintf drand48 drand48_data drand48_r drem dremf dreml dsqrtl dsubl dup dup2 dup3 duplocale dysize eaccess
-ecvt ecvt_r endusershell environ erand48 erand48_r erf erfc erfcf erfcl erff erfl euidaccess execl execle execlp execv
-execve execveat execvp execvpe exit exp exp10 exp10f exp10l exp2 exp2f exp2l expf expl explicit_bzero expm1 expm1f
+atof atoi atol atoll basename bcmp bcopy bind_textdomain_codeset bindtextdomain blkcnt64_t blkcnt_t blksize_t brk
+bsearch btowc bzero c16rtomb c32rtomb c8rtomb cabs caddr_t calloc canonicalize canonicalize_file_name canonicalizef
+canonicalizel carg cbrt cbrtf cbrtl ceil ceilf ceill cexp chdir chmod chown chroot cimag clearenv clearerr
+clearerr_unlocked clock clock_adjtime clock_getcpuclockid clock_getres clock_gettime clock_nanosleep clock_settime
+clock_t clockid_t clog clone close close_range closefrom comparison_fn_t confstr conj cookie_close_function_t
+cookie_io_functions_t cookie_read_function_t cookie_seek_function_t cookie_write_function_t copy_file_range copysign
+copysignf copysignl cos cosf cosh coshf coshl cosl cpow cpu_set_t creal creat crypt csqrt ctermid ctime ctime_r cuserid
+daddl daddr_t daemon daylight dcgettext dcngettext ddivl dev_t dfmal dgettext difftime div div_t dmull dngettext
+double_t dprintf drand48 drand48_data drand48_r drem dremf dreml dsqrtl dsubl dup dup2 dup3 duplocale dysize eaccess
+ecvt ecvt_r endusershell environ erand48 erand48_r erf erfc erfcf erfcl erff erfl error_t euidaccess execl execle execlp
+execv execve execveat execvp execvpe exit exp exp10 exp10f exp10l exp2 exp2f exp2l expf expl explicit_bzero expm1 expm1f
 expm1l fabs fabsf fabsl faccessat fadd faddl fchdir fchown fchownat fclose fcloseall fcntl fcvt fcvt_r fd_mask fd_set
 fdatasync fdim fdimf fdiml fdiv fdivl fdopen feclearexcept fedisableexcept feenableexcept fegetenv fegetexcept
-fegetexceptflag fegetmode fegetround feholdexcept feof feof_unlocked feraiseexcept ferror ferror_unlocked fesetenv
-fesetexcept fesetexceptflag fesetmode fesetround fetestexcept fetestexceptflag feupdateenv fexecve fflush
-fflush_unlocked ffma ffmal ffs ffsl ffsll fgetc fgetc_unlocked fgetpos fgetpos64 fgets fgets_unlocked fgetwc
-fgetwc_unlocked fgetws fgetws_unlocked fileno fileno_unlocked finite finitef finitel flockfile floor floorf floorl fma
-fmaf fmal fmax fmaxf fmaximum fmaximum_mag fmaximum_mag_num fmaximum_mag_numf fmaximum_mag_numl fmaximum_magf
-fmaximum_magl fmaximum_num fmaximum_numf fmaximum_numl fmaximumf fmaximuml fmaxl fmaxmag fmaxmagf fmaxmagl fmemopen fmin
-fminf fminimum fminimum_mag fminimum_mag_num fminimum_mag_numf fminimum_mag_numl fminimum_magf fminimum_magl
-fminimum_num fminimum_numf fminimum_numl fminimumf fminimuml fminl fminmag fminmagf fminmagl fmod fmodf fmodl fmul fmull
-fopen fopen64 fopencookie fork fpathconf fprintf fputc fputc_unlocked fputs fputs_unlocked fputwc fputwc_unlocked fputws
-fputws_unlocked fread fread_unlocked free freelocale freopen freopen64 frexp frexpf frexpl fromfp fromfpf fromfpl
-fromfpx fromfpxf fromfpxl fscanf fseek fseeko fseeko64 fsetpos fsetpos64 fsqrt fsqrtl fsub fsubl fsync ftell ftello
+fegetexceptflag fegetmode fegetround feholdexcept femode_t fenv_t feof feof_unlocked feraiseexcept ferror
+ferror_unlocked fesetenv fesetexcept fesetexceptflag fesetmode fesetround fetestexcept fetestexceptflag feupdateenv
+fexcept_t fexecve fflush fflush_unlocked ffma ffmal ffs ffsl ffsll fgetc fgetc_unlocked fgetpos fgetpos64 fgets
+fgets_unlocked fgetwc fgetwc_unlocked fgetws fgetws_unlocked fileno fileno_unlocked finite finitef finitel float_t
+flockfile floor floorf floorl fma fmaf fmal fmax fmaxf fmaximum fmaximum_mag fmaximum_mag_num fmaximum_mag_numf
+fmaximum_mag_numl fmaximum_magf fmaximum_magl fmaximum_num fmaximum_numf fmaximum_numl fmaximumf fmaximuml fmaxl fmaxmag
+fmaxmagf fmaxmagl fmemopen fmin fminf fminimum fminimum_mag fminimum_mag_num fminimum_mag_numf fminimum_mag_numl
+fminimum_magf fminimum_magl fminimum_num fminimum_numf fminimum_numl fminimumf fminimuml fminl fminmag fminmagf fminmagl
+fmod fmodf fmodl fmul fmull fopen fopen64 fopencookie fork fpathconf fpos64_t fpos_t fpregset_t fprintf fputc
+fputc_unlocked fputs fputs_unlocked fputwc fputwc_unlocked fputws fputws_unlocked fread fread_unlocked free freelocale
+freopen freopen64 frexp frexpf frexpl fromfp fromfpf fromfpl fromfpx fromfpxf fromfpxl fsblkcnt64_t fsblkcnt_t fscanf
+fseek fseeko fseeko64 fsetpos fsetpos64 fsfilcnt64_t fsfilcnt_t fsid_t fsqrt fsqrtl fsub fsubl fsync ftell ftello
 ftello64 ftruncate ftruncate64 ftrylockfile funlockfile futimes futimesat fwide fwprintf fwrite fwrite_unlocked fwscanf
 gamma gammaf gammal gcvt get_current_dir_name getc getc_unlocked getchar getchar_unlocked getcpu getcwd getdate
 getdate_err getdate_r getdelim getdomainname getdtablesize getegid getentropy getenv geteuid getgid getgroups gethostid
 gethostname getitimer getline getloadavg getlogin getlogin_r getopt getpagesize getpass getpayload getpayloadf
 getpayloadl getpgid getpgrp getpid getppid getpt getresgid getresuid getsid getsubopt gettext gettid gettimeofday getuid
-getusershell getw getwc getwc_unlocked getwchar getwchar_unlocked getwd gmtime gmtime_r grantpt group_member gsignal
-hypot hypotf hypotl ilogb ilogbf ilogbl imaxabs imaxdiv index initstate initstate_r iovec isalnum isalnum_l isalpha
-isalpha_l isascii isatty isblank isblank_l iscanonical iscntrl iscntrl_l isctype isdigit isdigit_l iseqsig isgraph
-isgraph_l isinf isinff isinfl islower islower_l isnan isnanf isnanl isprint isprint_l ispunct ispunct_l issignaling
-isspace isspace_l isupper isupper_l iswalnum iswalnum_l iswalpha iswalpha_l iswblank iswblank_l iswcntrl iswcntrl_l
-iswctype iswctype_l iswdigit iswdigit_l iswgraph iswgraph_l iswlower iswlower_l iswprint iswprint_l iswpunct iswpunct_l
-iswspace iswspace_l iswupper iswupper_l iswxdigit iswxdigit_l isxdigit isxdigit_l iszero itimerspec itimerval j0 j0f j0l
-j1 j1f j1l jmp_buf jn jnf jnl jrand48 jrand48_r kill killpg l64a labs lay lchown lcong48 lcong48_r lconv ldexp ldexpf
-ldexpl ldiv lgamma lgamma_r lgammaf lgammaf_r lgammal lgammal_r link linkat llabs lldiv llogb llogbf llogbl llrint
-llrintf llrintl llround llroundf llroundl localeconv localtime localtime_r lockf log log10 log10f log10l log1p log1pf
-log1pl log2 log2f log2l logb logbf logbl logf logl longjmp lrand48 lrand48_r lrint lrintf lrintl lround lroundf lroundl
-lseek lseek64 lutimes madvise main malloc mblen mbrlen mbrtoc16 mbrtoc32 mbrtoc8 mbrtowc mbsinit mbsnrtowcs mbsrtowcs
-mbstowcs mbtowc memccpy memchr memcmp memcpy memfd_create memfrob memmem memmove mempcpy memrchr memset mincore mkdir
-mkdtemp mkostemp mkostemp64 mkostemps mkostemps64 mkstemp mkstemp64 mkstemps mkstemps64 mktemp mktime mlock mlock2
-mlockall mmap mmap64 modf modff modfl mprotect mrand48 mrand48_r mremap msync munlock munlockall munmap nan nanf nanl
-nanosleep nearbyint nearbyintf nearbyintl newlocale nextafter nextafterf nextafterl nextdown nextdownf nextdownl
-nexttoward nexttowardf nexttowardl nextup nextupf nextupl ngettext nice nrand48 nrand48_r obstack obstack_printf
-obstack_vprintf on_exit open open_memstream open_wmemstream optarg opterr optind optopt pathconf pause pclose perror
-pipe pipe2 pkey_alloc pkey_free pkey_get pkey_mprotect pkey_set poll popen posix posix_madvise posix_memalign
-posix_openpt pow powf powl pread pread64 printf process_madvise process_mrelease profil program_invocation_name
-program_invocation_short_name pselect psiginfo psignal ptsname ptsname_r putc putc_unlocked putchar putchar_unlocked
-putenv puts putw putwc putwc_unlocked putwchar putwchar_unlocked pwrite pwrite64 qecvt qecvt_r qfcvt qfcvt_r qgcvt qsort
-qsort_r quick_exit raise rand rand_r random random_data random_r rawmemchr read readlink readlinkat realloc reallocarray
-realpath remainder remainderf remainderl remap_file_pages remove remquo remquof remquol rename renameat renameat2 revoke
-rewind rindex rint rintf rintl rmdir round roundeven roundevenf roundevenl roundf roundl rpmatch sbrk scalb scalbf
-scalbl scalbln scalblnf scalblnl scalbn scalbnf scalbnl scanf sched_get_priority_max sched_get_priority_min
+getusershell getw getwc getwc_unlocked getwchar getwchar_unlocked getwd gid_t gmtime gmtime_r grantpt greg_t gregset_t
+group_member gsignal hypot hypotf hypotl id_t ilogb ilogbf ilogbl imaxabs imaxdiv imaxdiv_t index initstate initstate_r
+ino64_t ino_t int16_t int32_t int64_t int8_t int_fast16_t int_fast32_t int_fast64_t int_fast8_t int_least16_t
+int_least32_t int_least64_t int_least8_t intmax_t intptr_t iovec isalnum isalnum_l isalpha isalpha_l isascii isatty
+isblank isblank_l iscanonical iscntrl iscntrl_l isctype isdigit isdigit_l iseqsig isgraph isgraph_l isinf isinff isinfl
+islower islower_l isnan isnanf isnanl isprint isprint_l ispunct ispunct_l issignaling isspace isspace_l isupper
+isupper_l iswalnum iswalnum_l iswalpha iswalpha_l iswblank iswblank_l iswcntrl iswcntrl_l iswctype iswctype_l iswdigit
+iswdigit_l iswgraph iswgraph_l iswlower iswlower_l iswprint iswprint_l iswpunct iswpunct_l iswspace iswspace_l iswupper
+iswupper_l iswxdigit iswxdigit_l isxdigit isxdigit_l iszero itimerspec itimerval j0 j0f j0l j1 j1f j1l jmp_buf jn jnf
+jnl jrand48 jrand48_r key_t kill killpg l64a labs lay lchown lcong48 lcong48_r lconv ldexp ldexpf ldexpl ldiv ldiv_t
+lgamma lgamma_r lgammaf lgammaf_r lgammal lgammal_r link linkat llabs lldiv lldiv_t llogb llogbf llogbl llrint llrintf
+llrintl llround llroundf llroundl locale_t localeconv localtime localtime_r lockf loff_t log log10 log10f log10l log1p
+log1pf log1pl log2 log2f log2l logb logbf logbl logf logl longjmp lrand48 lrand48_r lrint lrintf lrintl lround lroundf
+lroundl lseek lseek64 lutimes madvise main malloc max_align_t mblen mbrlen mbrtoc16 mbrtoc32 mbrtoc8 mbrtowc mbsinit
+mbsnrtowcs mbsrtowcs mbstate_t mbstowcs mbtowc mcontext_t memccpy memchr memcmp memcpy memfd_create memfrob memmem
+memmove mempcpy memrchr memset mincore mkdir mkdtemp mkostemp mkostemp64 mkostemps mkostemps64 mkstemp mkstemp64
+mkstemps mkstemps64 mktemp mktime mlock mlock2 mlockall mmap mmap64 mode_t modf modff modfl mprotect mrand48 mrand48_r
+mremap msync munlock munlockall munmap nan nanf nanl nanosleep nearbyint nearbyintf nearbyintl newlocale nextafter
+nextafterf nextafterl nextdown nextdownf nextdownl nexttoward nexttowardf nexttowardl nextup nextupf nextupl ngettext
+nice nlink_t nrand48 nrand48_r nullptr_t obstack obstack_printf obstack_vprintf off64_t off_t omp_aligned_alloc
+omp_aligned_calloc omp_alloc omp_allocator_handle_t omp_alloctrait_key_t omp_alloctrait_t omp_alloctrait_value_t
+omp_atk_access omp_atk_alignment omp_atk_fallback omp_atk_fb_data omp_atk_partition omp_atk_pinned omp_atk_pool_size
+omp_atk_sync_hint omp_atv_abort_fb omp_atv_all omp_atv_allocator_fb omp_atv_blocked omp_atv_cgroup omp_atv_contended
+omp_atv_default_mem_fb omp_atv_environment omp_atv_false omp_atv_interleaved omp_atv_nearest omp_atv_null_fb
+omp_atv_private omp_atv_pteam omp_atv_sequential omp_atv_serialized omp_atv_thread omp_atv_true omp_atv_uncontended
+omp_calloc omp_cgroup_mem_alloc omp_const_mem_alloc omp_const_mem_space omp_default_mem_alloc omp_default_mem_space
+omp_depend_t omp_destroy_allocator omp_destroy_lock omp_destroy_nest_lock omp_display_env omp_event_handle_t omp_free
+omp_fulfill_event omp_get_active_level omp_get_ancestor_thread_num omp_get_cancellation omp_get_default_allocator
+omp_get_default_device omp_get_device_num omp_get_dynamic omp_get_initial_device omp_get_level omp_get_max_active_levels
+omp_get_max_task_priority omp_get_max_teams omp_get_max_threads omp_get_nested omp_get_num_devices omp_get_num_places
+omp_get_num_procs omp_get_num_teams omp_get_num_threads omp_get_partition_num_places omp_get_partition_place_nums
+omp_get_place_num omp_get_place_num_procs omp_get_place_proc_ids omp_get_proc_bind omp_get_schedule
+omp_get_supported_active_levels omp_get_team_num omp_get_team_size omp_get_teams_thread_limit omp_get_thread_limit
+omp_get_thread_num omp_get_wtick omp_get_wtime omp_high_bw_mem_alloc omp_high_bw_mem_space omp_in_final omp_in_parallel
+omp_init_allocator omp_init_lock omp_init_lock_with_hint omp_init_nest_lock omp_init_nest_lock_with_hint
+omp_is_initial_device omp_large_cap_mem_alloc omp_large_cap_mem_space omp_lock_hint_contended omp_lock_hint_none
+omp_lock_hint_nonspeculative omp_lock_hint_speculative omp_lock_hint_t omp_lock_hint_uncontended omp_lock_t
+omp_low_lat_mem_alloc omp_low_lat_mem_space omp_memspace_handle_t omp_nest_lock_t omp_null_allocator omp_pause_hard
+omp_pause_resource omp_pause_resource_all omp_pause_resource_t omp_pause_soft omp_proc_bind_close omp_proc_bind_false
+omp_proc_bind_master omp_proc_bind_spread omp_proc_bind_t omp_proc_bind_true omp_pteam_mem_alloc omp_realloc
+omp_sched_auto omp_sched_dynamic omp_sched_guided omp_sched_monotonic omp_sched_static omp_sched_t
+omp_set_default_allocator omp_set_default_device omp_set_dynamic omp_set_lock omp_set_max_active_levels
+omp_set_nest_lock omp_set_nested omp_set_num_teams omp_set_num_threads omp_set_schedule omp_set_teams_thread_limit
+omp_sync_hint_contended omp_sync_hint_none omp_sync_hint_nonspeculative omp_sync_hint_speculative omp_sync_hint_t
+omp_sync_hint_uncontended omp_target_alloc omp_target_associate_ptr omp_target_disassociate_ptr omp_target_free
+omp_target_is_present omp_target_memcpy omp_target_memcpy_rect omp_test_lock omp_test_nest_lock omp_thread_mem_alloc
+omp_uintptr_t omp_unset_lock omp_unset_nest_lock on_exit open open_memstream open_wmemstream optarg opterr optind optopt
+pathconf pause pclose perror pid_t pipe pipe2 pkey_alloc pkey_free pkey_get pkey_mprotect pkey_set poll popen posix
+posix_madvise posix_memalign posix_openpt pow powf powl pread pread64 printf process_madvise process_mrelease profil
+program_invocation_name program_invocation_short_name pselect psiginfo psignal pthread_atfork pthread_attr_destroy
+pthread_attr_getaffinity_np pthread_attr_getdetachstate pthread_attr_getguardsize pthread_attr_getinheritsched
+pthread_attr_getschedparam pthread_attr_getschedpolicy pthread_attr_getscope pthread_attr_getsigmask_np
+pthread_attr_getstack pthread_attr_getstackaddr pthread_attr_getstacksize pthread_attr_init pthread_attr_setaffinity_np
+pthread_attr_setdetachstate pthread_attr_setguardsize pthread_attr_setinheritsched pthread_attr_setschedparam
+pthread_attr_setschedpolicy pthread_attr_setscope pthread_attr_setsigmask_np pthread_attr_setstack
+pthread_attr_setstackaddr pthread_attr_setstacksize pthread_attr_t pthread_barrier_destroy pthread_barrier_init
+pthread_barrier_t pthread_barrier_wait pthread_barrierattr_destroy pthread_barrierattr_getpshared
+pthread_barrierattr_init pthread_barrierattr_setpshared pthread_barrierattr_t pthread_cancel pthread_clockjoin_np
+pthread_cond_broadcast pthread_cond_clockwait pthread_cond_destroy pthread_cond_init pthread_cond_signal pthread_cond_t
+pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy pthread_condattr_getclock pthread_condattr_getpshared
+pthread_condattr_init pthread_condattr_setclock pthread_condattr_setpshared pthread_condattr_t pthread_create
+pthread_detach pthread_equal pthread_exit pthread_getaffinity_np pthread_getattr_default_np pthread_getattr_np
+pthread_getconcurrency pthread_getcpuclockid pthread_getname_np pthread_getschedparam pthread_getspecific pthread_join
+pthread_key_create pthread_key_delete pthread_key_t pthread_kill pthread_mutex_clocklock pthread_mutex_consistent
+pthread_mutex_consistent_np pthread_mutex_destroy pthread_mutex_getprioceiling pthread_mutex_init pthread_mutex_lock
+pthread_mutex_setprioceiling pthread_mutex_t pthread_mutex_timedlock pthread_mutex_trylock pthread_mutex_unlock
+pthread_mutexattr_destroy pthread_mutexattr_getprioceiling pthread_mutexattr_getprotocol pthread_mutexattr_getpshared
+pthread_mutexattr_getrobust pthread_mutexattr_getrobust_np pthread_mutexattr_gettype pthread_mutexattr_init
+pthread_mutexattr_setprioceiling pthread_mutexattr_setprotocol pthread_mutexattr_setpshared pthread_mutexattr_setrobust
+pthread_mutexattr_setrobust_np pthread_mutexattr_settype pthread_mutexattr_t pthread_once pthread_once_t
+pthread_rwlock_clockrdlock pthread_rwlock_clockwrlock pthread_rwlock_destroy pthread_rwlock_init pthread_rwlock_rdlock
+pthread_rwlock_t pthread_rwlock_timedrdlock pthread_rwlock_timedwrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock
+pthread_rwlock_unlock pthread_rwlock_wrlock pthread_rwlockattr_destroy pthread_rwlockattr_getkind_np
+pthread_rwlockattr_getpshared pthread_rwlockattr_init pthread_rwlockattr_setkind_np pthread_rwlockattr_setpshared
+pthread_rwlockattr_t pthread_self pthread_setaffinity_np pthread_setattr_default_np pthread_setcancelstate
+pthread_setcanceltype pthread_setconcurrency pthread_setname_np pthread_setschedparam pthread_setschedprio
+pthread_setspecific pthread_sigmask pthread_sigqueue pthread_spin_destroy pthread_spin_init pthread_spin_lock
+pthread_spin_trylock pthread_spin_unlock pthread_spinlock_t pthread_t pthread_testcancel pthread_timedjoin_np
+pthread_tryjoin_np pthread_yield ptrdiff_t ptsname ptsname_r putc putc_unlocked putchar putchar_unlocked putenv puts
+putw putwc putwc_unlocked putwchar putwchar_unlocked pwrite pwrite64 qecvt qecvt_r qfcvt qfcvt_r qgcvt qsort qsort_r
+quad_t quick_exit raise rand rand_r random random_data random_r rawmemchr read readlink readlinkat realloc reallocarray
+realpath register_t remainder remainderf remainderl remap_file_pages remove remquo remquof remquol rename renameat
+renameat2 revoke rewind rindex rint rintf rintl rmdir round roundeven roundevenf roundevenl roundf roundl rpmatch sbrk
+scalb scalbf scalbl scalbln scalblnf scalblnl scalbn scalbnf scalbnl scanf sched_get_priority_max sched_get_priority_min
 sched_getaffinity sched_getcpu sched_getparam sched_getscheduler sched_param sched_rr_get_interval sched_setaffinity
 sched_setparam sched_setscheduler sched_yield secure_getenv seed48 seed48_r select sem_clockwait sem_close sem_destroy
-sem_getvalue sem_init sem_open sem_post sem_timedwait sem_trywait sem_unlink sem_wait setbuf setbuffer setdomainname
-setegid setenv seteuid setgid sethostid sethostname setitimer setlinebuf setlocale setlogin setns setpayload setpayloadf
-setpayloadl setpayloadsig setpayloadsigf setpayloadsigl setpgid setpgrp setregid setresgid setresuid setreuid setsid
-setstate setstate_r settimeofday setuid setusershell setvbuf shm_open shm_unlink sigabbrev_np sigaction sigaddset
-sigaltstack sigandset sigblock sigcontext sigdelset sigdescr_np sigemptyset sigevent sigfillset siggetmask sighold
-sigignore siginterrupt sigisemptyset sigismember sigjmp_buf siglongjmp signal signbit signgam significand significandf
-significandl sigorset sigpause sigpending sigprocmask sigqueue sigrelse sigreturn sigset sigsetmask sigstack sigsuspend
-sigtimedwait sigval sigwait sigwaitinfo sin sincos sincosf sincosl sinf sinh sinhf sinhl sinl sleep snprintf socket
-sprintf sqrt sqrtf sqrtl srand srand48 srand48_r srandom srandom_r sscanf ssignal stat std timespec timeval tm va_list
-wait
+sem_getvalue sem_init sem_open sem_post sem_t sem_timedwait sem_trywait sem_unlink sem_wait setbuf setbuffer
+setdomainname setegid setenv seteuid setgid sethostid sethostname setitimer setlinebuf setlocale setlogin setns
+setpayload setpayloadf setpayloadl setpayloadsig setpayloadsigf setpayloadsigl setpgid setpgrp setregid setresgid
+setresuid setreuid setsid setstate setstate_r settimeofday setuid setusershell setvbuf shm_open shm_unlink sig_atomic_t
+sig_t sigabbrev_np sigaction sigaddset sigaltstack sigandset sigblock sigcontext sigdelset sigdescr_np sigemptyset
+sigevent sigevent_t sigfillset siggetmask sighandler_t sighold sigignore siginfo_t siginterrupt sigisemptyset
+sigismember sigjmp_buf siglongjmp signal signbit signgam significand significandf significandl sigorset sigpause
+sigpending sigprocmask sigqueue sigrelse sigreturn sigset sigset_t sigsetmask sigstack sigsuspend sigtimedwait sigval
+sigval_t sigwait sigwaitinfo sin sincos sincosf sincosl sinf sinh sinhf sinhl sinl size_t sleep snprintf socket
+socklen_t sprintf sqrt sqrtf sqrtl srand srand48 srand48_r srandom srandom_r sscanf ssignal ssize_t stack_t stat std
+stpcpy stpncpy strcasecmp strcasecmp_l strcasestr strcat strchr strchrnul strcmp strcoll strcoll_l strcpy strcspn strdup
+strerror strerror_l strerror_r strerrordesc_np strerrorname_np strfromd strfromf strfroml strfry strftime strftime_l
+strlen strncasecmp strncasecmp_l strncat strncmp strncpy strndup strnlen strpbrk strptime strptime_l strrchr strsep
+strsignal strspn strstr strtod strtod_l strtof strtof_l strtoimax strtok strtok_r strtol strtol_l strtold strtold_l
+strtoll strtoll_l strtoq strtoul strtoul_l strtoull strtoull_l strtoumax strtouq strverscmp strxfrm strxfrm_l
+suseconds_t swab swprintf swscanf symlink symlinkat sync syncfs syscall sysconf system sysv_signal tan tanf tanh tanhf
+tanhl tanl tcgetpgrp tcsetpgrp tempnam textdomain tgamma tgammaf tgammal tgkill time time_t timegm timelocal
+timer_create timer_delete timer_getoverrun timer_gettime timer_settime timer_t timespec timespec_get timespec_getres
+timeval timex timezone tm tmpfile tmpfile64 tmpnam tmpnam_r toascii tolower tolower_l totalorder totalorderf totalorderl
+totalordermag totalordermagf totalordermagl toupper toupper_l towctrans towctrans_l towlower towlower_l towupper
+towupper_l trunc truncate truncate64 truncf truncl ttyname ttyname_r ttyslot tzname tzset u_char u_int u_int16_t
+u_int32_t u_int64_t u_int8_t u_long u_quad_t u_short ualarm ucontext_t ufromfp ufromfpf ufromfpl ufromfpx ufromfpxf
+ufromfpxl uid_t uint uint16_t uint32_t uint64_t uint8_t uint_fast16_t uint_fast32_t uint_fast64_t uint_fast8_t
+uint_least16_t uint_least32_t uint_least64_t uint_least8_t uintmax_t uintptr_t ulong ungetc ungetwc unlink unlinkat
+unlockpt unsetenv unshare useconds_t uselocale ushort usleep utimes va_list valloc vasprintf vdprintf vfork vfprintf
+vfscanf vfwprintf vfwscanf vhangup vprintf vscanf vsnprintf vsprintf vsscanf vswprintf vswscanf vwprintf vwscanf wait
+wcpcpy wcpncpy wcrtomb wcscasecmp wcscasecmp_l wcscat wcschr wcschrnul wcscmp wcscoll wcscoll_l wcscpy wcscspn wcsdup
+wcsftime wcsftime_l wcslen wcsncasecmp wcsncasecmp_l wcsncat wcsncmp wcsncpy wcsnlen wcsnrtombs wcspbrk wcsrchr
+wcsrtombs wcsspn wcsstr wcstod wcstod_l wcstof wcstof_l wcstoimax wcstok wcstol wcstol_l wcstold wcstold_l wcstoll
+wcstoll_l wcstombs wcstoq wcstoul wcstoul_l wcstoull wcstoull_l wcstoumax wcstouq wcswcs wcswidth wcsxfrm wcsxfrm_l
+wctob wctomb wctrans wctrans_l wctrans_t wctype wctype_l wctype_t wcwidth wint_t wmemchr wmemcmp wmemcpy wmemmove
+wmempcpy wmemset wprintf write wscanf y0 y0f y0l y1 y1f y1l yn ynf ynl
 )"

@@ -20,11 +20,28 @@ struct Array {
     std::int64_t capacity = 0;
     /// The start of each group's memory; null while there is none.
     std::byte** blocks = nullptr;
-    /// What to free; null for a view of someone else's memory.
+    /// A detail::Allocation; null for a view of someone else's memory.
     void* allocation = nullptr;
 };
 
 namespace detail {
+
+/// Where memory comes from: the C library, unless `resource` is set. Memory from `allocate` is zeroed, or null.
+struct Source {
+    void* resource = nullptr;
+    void* (*allocate)(void* resource, std::size_t bytes) = nullptr;
+    void (*deallocate)(void* resource, void* memory, std::size_t bytes) = nullptr;
+};
+
+/// The start of what an array owns. Memory that replaces it comes from the same source.
+struct Allocation {
+    Source source;
+    std::size_t bytes;
+};
+
+inline Source source_of(const Array& array) {
+    return array.allocation != nullptr ? static_cast<const Allocation*>(array.allocation)->source : Source{};
+}
 
 /// A format is a table of numbers: the group count, then for each group these three.
 struct Group {
@@ -60,7 +77,8 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
 }
 
 /// Gives an array that has no memory zeroed room for at least this many elements.
-[[gnu::noinline]] inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements) {
+[[gnu::noinline]] inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements,
+                                      const Source& source) {
     if (elements > max_array_bytes) return false;
     // An odd multiple of 16 keeps planes on cache lines, and out of each other's cache sets.
     const std::int64_t capacity = elements < 64 ? elements : round_up(elements, 16) | 16;
@@ -71,16 +89,19 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
     }
     const std::int64_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
     const std::int64_t table_bytes = format[0] * static_cast<std::int64_t>(sizeof(std::byte*));
-    void* allocation = std::calloc(static_cast<std::size_t>(table_bytes + alignment + bytes), 1);
+    const std::size_t total = sizeof(Allocation) + static_cast<std::size_t>(table_bytes + alignment + bytes);
+    auto* allocation = static_cast<Allocation*>(source.resource != nullptr ? source.allocate(source.resource, total)
+                                                                           : std::calloc(total, 1));
     if (allocation == nullptr) return false;
+    *allocation = {source, total};
+    array.blocks = reinterpret_cast<std::byte**>(allocation + 1);
 
-    std::byte* next = align(static_cast<std::byte*>(allocation) + table_bytes, alignment);
+    std::byte* next = align(array.blocks + format[0], alignment);
 #ifdef MADV_HUGEPAGE
     if (alignment == huge_page) madvise(next, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
 #endif
     array.capacity = capacity;
     array.allocation = allocation;
-    array.blocks = static_cast<std::byte**>(allocation);
     for (std::int64_t group = 0; group < format[0]; ++group) {
         array.blocks[group] = next;
         next += group_span({format, group}, capacity);
@@ -101,7 +122,11 @@ inline void copy_memory(const Array& from, Array& to, const std::int64_t* format
 }
 
 inline void release(Array& array) {
-    std::free(array.allocation);
+    if (const Source source = source_of(array); source.resource != nullptr) {
+        source.deallocate(source.resource, array.allocation, static_cast<Allocation*>(array.allocation)->bytes);
+    } else {
+        std::free(array.allocation);
+    }
     array = {};
 }
 
@@ -114,7 +139,7 @@ inline bool allocate(Array& array, const std::int64_t* format, const std::int64_
         if (__builtin_mul_overflow(elements, extents[axis], &elements)) return false;
         fresh.extents[axis] = extents[axis];
     }
-    if (!acquire(fresh, format, elements)) return false;
+    if (!acquire(fresh, format, elements, source_of(array))) return false;
     release(array);
     array = fresh;
     return true;
@@ -123,7 +148,7 @@ inline bool allocate(Array& array, const std::int64_t* format, const std::int64_
 [[gnu::noinline]] inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements) {
     if (elements <= array.capacity) return true;
     Array larger;
-    if (!acquire(larger, format, elements)) return false;
+    if (!acquire(larger, format, elements, source_of(array))) return false;
     larger.extents[0] = array.extents[0];
     copy_memory(array, larger, format, array.extents[0]);
     release(array);

@@ -1,4 +1,5 @@
-// What the function of a kernel does around the compiled code: it checks the arguments, and turns failure into an Error.
+// What the function of a kernel does around the compiled code: it checks the arguments, and turns failure into an
+// Error.
 #pragma once
 
 #include <cstddef>

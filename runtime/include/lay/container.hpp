@@ -1,7 +1,10 @@
 // The bases of generated array types. Their Traits give the `Element` node, the `name`, the `rank`, the allocator's
-// `format` and its `description`, the `default_value()`, whether the source `declares_default` and whether it `is_zero`.
+// `format` and its `description`, the `default_value()`, whether the source `declares_default` and whether it
+// `is_zero`.
 #pragma once
 
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -11,6 +14,7 @@
 #include "lay/array.hpp"
 #include "lay/error.hpp"
 #include "lay/iterator.hpp"
+#include "lay/memory.hpp"
 #include "lay/proxy.hpp"
 
 namespace lay {
@@ -76,12 +80,16 @@ public:
     static constexpr const char* layout() { return Traits::description; }
 
     Container() = default;
-    Container(const Container& other) {
+    explicit Container(Memory memory) {
+        if (memory.source.resource != nullptr)
+            detail::check_memory(detail::acquire(array_, Traits::format, 0, memory.source));
+    }
+    Container(const Container& other, Memory memory = {}) : Container(memory) {
         detail::check_memory(detail::allocate(array_, Traits::format, other.array_.extents, Traits::rank));
         detail::copy_memory(other.array_, array_, Traits::format, count());
     }
     Container(Container&& other) noexcept { swap(other); }
-    Container& operator=(const Container& other) { return *this = Container(other); }
+    Container& operator=(const Container& other) { return *this = Container(other, memory()); }
     Container& operator=(Container&& other) noexcept {
         Container(static_cast<Container&&>(other)).swap(*this);
         return *this;
@@ -138,17 +146,19 @@ public:
     auto rbegin() const { return std::reverse_iterator(end()); }
     auto rend() const { return std::reverse_iterator(begin()); }
 
+    /// Where the array's memory is from.
+    Memory memory() const { return Memory(detail::source_of(array_)); }
     /// What kernels are given.
     const Array& descriptor() const { return array_; }
 
-protected:
-    /// Zeroed pages are left untouched where they hold the defaults already.
-    void create(std::initializer_list<std::int64_t> extents) {
+    /// Replaces the contents with defaults. Zeroed pages are left untouched where they hold those already.
+    void reset(const std::array<std::int64_t, Traits::rank>& extents) {
         for (const std::int64_t length : extents) detail::check_extent(length);
-        detail::check_memory(detail::allocate(array_, Traits::format, extents.begin(), Traits::rank));
+        detail::check_memory(detail::allocate(array_, Traits::format, extents.data(), Traits::rank));
         if constexpr (!Traits::is_zero) fill_from(0, Traits::default_value());
     }
 
+protected:
     void fill_from(std::int64_t first, const value_type& value) {
         for (iterator to = begin() + first, last = end(); to != last; ++to) *to = value;
     }
@@ -182,7 +192,13 @@ public:
     using typename Base::value_type;
 
     Vector() = default;
-    explicit Vector(Index length) { this->create({length.value}); }
+    explicit Vector(Memory memory) : Base(memory) {}
+    explicit Vector(Index length) : Vector(length, Memory{}) {}
+    // A template, or for an array of bools a pointer would be taken for the value.
+    template <std::convertible_to<Memory> Resource>
+    Vector(Index length, Resource resource) : Base(Memory(resource)) {
+        this->reset({length.value});
+    }
     Vector(Index length, const value_type& value) { resize(length, value); }
     Vector(std::initializer_list<value_type> values) : Vector(values.begin(), values.end()) {}
     explicit Vector(std::span<const value_type> values) : Vector(values.begin(), values.end()) {}
@@ -247,11 +263,20 @@ template <class Traits>
 class Grid : public Container<Traits> {
 public:
     Grid() = default;
-
-    template <class... Extents>
-        requires(sizeof...(Extents) == Traits::rank && (std::is_convertible_v<Extents, Index> && ...))
-    explicit Grid(const Extents&... extents) {
-        this->create({Index(extents).value...});
+    Grid(Index first, Index second, Memory memory = {})
+        requires(Traits::rank == 2)
+        : Container<Traits>(memory) {
+        this->reset({first.value, second.value});
+    }
+    Grid(Index first, Index second, Index third, Memory memory = {})
+        requires(Traits::rank == 3)
+        : Container<Traits>(memory) {
+        this->reset({first.value, second.value, third.value});
+    }
+    Grid(Index first, Index second, Index third, Index fourth, Memory memory = {})
+        requires(Traits::rank == 4)
+        : Container<Traits>(memory) {
+        this->reset({first.value, second.value, third.value, fourth.value});
     }
 };
 

@@ -50,7 +50,7 @@ struct Context {
             Held* held = held_;
             held_ = held->next;
             auto* arrays = reinterpret_cast<Array*>(detail::align(held + 1, detail::cache_line));
-            for (std::int64_t k = 0; k < held->arrays; ++k) std::free(arrays[k].allocation);
+            for (std::int64_t k = 0; k < held->arrays; ++k) detail::release(arrays[k]);
             std::free(held);
         }
     }

@@ -75,11 +75,11 @@ public:
     }
     void operator=(GuardedProxy&&) const = delete;
 
-#define LAY_COMPOUND_ASSIGNMENT(assignment, operation)                        \
-    template <Number Given>                                                   \
-        requires Writable                                                     \
-    const GuardedProxy& operator assignment(const Given & given) const {      \
-        using Wide = Arithmetic<decltype(+given)>;                            \
+#define LAY_COMPOUND_ASSIGNMENT(assignment, operation)                               \
+    template <Number Given>                                                          \
+        requires Writable                                                            \
+    const GuardedProxy& operator assignment(const Given & given) const {             \
+        using Wide = Arithmetic<decltype(+given)>;                                   \
         return *this = static_cast<Wide>(get()) operation static_cast<Wide>(+given); \
     }
     LAY_COMPOUND_ASSIGNMENT(+=, +)

@@ -3,4 +3,6 @@
 
 #include "lay/call.hpp"
 #include "lay/container.hpp"
+#include "lay/copy.hpp"
+#include "lay/files.hpp"
 #include "lay/guarded.hpp"

@@ -173,8 +173,9 @@ private:
 };
 
 /// One axis of a fixed array.
-template <class Item, std::size_t Length>
+template <class Inner, std::size_t Length>
 struct Fixed {
+    using Item = Inner;
     using Value = std::array<typename Item::Value, Length>;
     template <class At>
     using Reference = const FixedProxy<Item, Length, At>;

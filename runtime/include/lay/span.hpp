@@ -56,9 +56,11 @@ private:
 };
 
 template <class Range, class... Extents>
-Span(Range&& range, const Extents&...) -> Span<std::remove_reference_t<decltype(*std::data(range))>, sizeof...(Extents)>;
+Span(Range&& range, const Extents&...)
+    -> Span<std::remove_reference_t<decltype(*std::data(range))>, sizeof...(Extents)>;
 
-/// A rank-1 argument whose length the kernel may change: a std::vector, which follows, or a span, which may not have to.
+/// A rank-1 argument whose length the kernel may change: a std::vector, which follows, or a span, which may not have
+/// to.
 template <class Element>
 class Resizable {
 public:

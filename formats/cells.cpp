@@ -52,9 +52,8 @@ struct Decimal {
 };
 
 template <class Float>
-Fitted fit_float(std::string_view text, const Column& column) {
+[[gnu::noinline]] Fitted fit_unusual_float(std::string_view text, const Column& column) {
     Float value = 0;
-    if (parse_whole_text(text, value) == std::errc{}) return within_limits(bits_of(value), column);
     const std::string plain = in_plain_spelling(text);
     const std::errc error = parse_whole_text(plain, value);
     if (error == std::errc::invalid_argument) return {0, Misfit::NotANumber};
@@ -66,12 +65,7 @@ Fitted fit_float(std::string_view text, const Column& column) {
 }
 
 /// `3.0` and `1e3` do not pass through a float, which would round them.
-Fitted fit_whole_number(std::string_view text, const Column& column) {
-    const bool minus = text.starts_with('-');
-    std::uint64_t magnitude = 0;
-    if (parse_whole_text(text.substr(minus ? 1 : 0), magnitude) == std::errc{}) {
-        return fit_integer(minus, magnitude, column);
-    }
+[[gnu::noinline]] Fitted fit_unusual_integer(std::string_view text, const Column& column) {
     const std::string plain = in_plain_spelling(text);
     if (column.scalar == Scalar::Bool && (plain == "true" || plain == "false")) {
         return within_limits(plain == "true" ? 1 : 0, column);
@@ -85,8 +79,24 @@ Fitted fit_whole_number(std::string_view text, const Column& column) {
     if (decimal.exponent < 0) return {0, Misfit::NotWhole};
     if (decimal.digits_before_point() > std::numeric_limits<Bits>::digits10 + 1) return {0, Misfit::OutsideType};
     decimal.digits.append(static_cast<std::size_t>(decimal.exponent), '0');
+    std::uint64_t magnitude = 0;
     if (parse_whole_text(decimal.digits, magnitude) != std::errc{}) return {0, Misfit::OutsideType};
     return fit_integer(plain.starts_with('-'), magnitude, column);
+}
+
+template <class Float>
+Fitted fit_float(std::string_view text, const Column& column) {
+    Float value = 0;
+    if (parse_whole_text(text, value) != std::errc{}) return fit_unusual_float<Float>(text, column);
+    return within_limits(bits_of(value), column);
+}
+
+Fitted fit_whole_number(std::string_view text, const Column& column) {
+    const bool minus = text.starts_with('-');
+    std::uint64_t magnitude = 0;
+    if (parse_whole_text(text.substr(minus ? 1 : 0), magnitude) != std::errc{})
+        return fit_unusual_integer(text, column);
+    return fit_integer(minus, magnitude, column);
 }
 
 }  // namespace

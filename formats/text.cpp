@@ -1,8 +1,28 @@
 #include "formats/text.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace layc::formats {
+namespace {
+
+/// The length of the first character if it is well-formed UTF-8 and leaves a mark on the screen; otherwise zero.
+std::size_t visible_length(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) return lead >= ' ' && lead <= '~' ? 1 : 0;
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (length < 2 || length > 3 || length > text.size()) return 0;
+    unsigned code = lead & (0x7fU >> length);
+    for (const char c : text.substr(1, length - 1)) {
+        if ((c & 0xc0) != 0x80) return 0;
+        code = code << 6 | (c & 0x3f);
+    }
+    const bool spacing = (code >= 0x2000 && code <= 0x200f) || (code >= 0x2028 && code <= 0x206f) || code == 0xfeff;
+    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= (length == 2 ? 0xa1U : 0x800U) && !spacing && !surrogate ? length : 0;
+}
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);
@@ -16,20 +36,19 @@ std::string shown(std::string_view text) {
     constexpr std::size_t longest = 60;
     constexpr std::string_view hexadecimal = "0123456789abcdef";
     std::string result = "'";
-    for (const char c : text.substr(0, longest)) {
-        const auto byte = static_cast<unsigned char>(c);
-        if (byte >= ' ' && byte <= '~') {
-            result += c;
-        } else {
-            result += {'\\', 'x', hexadecimal[byte / 16], hexadecimal[byte % 16]};
-        }
+    while (!text.empty() && result.size() <= longest) {
+        const std::size_t length = visible_length(text);
+        const auto byte = static_cast<unsigned char>(text.front());
+        result += text.substr(0, length);
+        if (length == 0) result += {'\\', 'x', hexadecimal[byte / 16], hexadecimal[byte % 16]};
+        text.remove_prefix(std::max<std::size_t>(length, 1));
     }
-    return result + (text.size() > longest ? "...'" : "'");
+    return result + (text.empty() ? "'" : "...'");
 }
 
 std::string listed(const std::vector<std::string>& names) {
     const std::size_t count = std::min<std::size_t>(names.size(), 80);
-    std::string result;
+    std::string result = names.empty() ? "none" : "";
     for (std::size_t index = 0; index < count; ++index) result += (index == 0 ? "" : ", ") + shown(names[index]);
     if (count < names.size()) result += " and " + std::to_string(names.size() - count) + " more";
     return result;

@@ -121,7 +121,8 @@ private:
         if (match.problem.empty()) {
             sources_ = std::move(match.sources);
         } else {
-            throw inner_shape_.empty() ? Error(file_.path(), match.problem) : wrong_shape(": " + match.problem);
+            throw inner_shape_.empty() ? Error(file_.path(), match.problem)
+                                       : wrong_shape(", nor do its last axes suit the element");
         }
     }
 

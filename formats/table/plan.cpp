@@ -60,7 +60,7 @@ struct Sample {
 bool looks_like_data(std::string_view cell) {
     constexpr std::string_view missing[] = {"na", "n/a", "#n/a", "null", "none", "-", "--", "?"};
     if (is_value(cell) || std::ranges::count(missing, lower_case(cell)) > 0) return true;
-    const std::size_t first = cell.find_first_not_of("+-.,");
+    const std::size_t first = cell.find_first_not_of("+-.,($<>~' ");
     return first != std::string_view::npos && is_digit(cell[first]);
 }
 
@@ -171,14 +171,25 @@ private:
         return best;
     }
 
+    bool gives_an_element(const Cells& cells, const TablePlan& plan) const {
+        if (!reads_as_row(cells, plan)) return false;
+        std::size_t filled = 0;
+        for (std::size_t leaf = 0; leaf < plan.sources.size(); ++leaf) {
+            if (plan.sources[leaf] && !cells[*plan.sources[leaf]].empty()) {
+                ++filled;
+            } else if (!schema_.columns[leaf].default_value) {
+                return false;
+            }
+        }
+        return filled > 0;
+    }
+
     TablePlan accept(const Header& header) const {
         const TablePlan& plan = header.plan;
         if (!header.match.problem.empty()) throw Error(file_.path(), plan.model_line, header.match.problem);
         for (const SampledRow& row : header.sample->rows) {
             if (row.start.line >= plan.model_line) break;
-            const Cells cells = header.sample->cells(row);
-            const auto filled = [&](std::optional<std::size_t> source) { return source && !cells[*source].empty(); };
-            if (!reads_as_row(cells, plan) || std::ranges::none_of(plan.sources, filled)) continue;
+            if (!gives_an_element(header.sample->cells(row), plan)) continue;
             throw Error(file_.path(), row.start.line,
                         "this line reads as data, but the header is below it, on line " +
                             std::to_string(plan.model_line) + "; if it is a title, start it with #");
@@ -203,21 +214,18 @@ private:
     TablePlan plan_without_header() const {
         for (std::size_t index = 0;; ++index) {
             const Sample& sample = sample_for_row(index);
-            if (index >= sample.rows.size()) return plan_without_rows(sample);
+            if (index >= sample.rows.size()) throw lack_of_rows(sample);
             const Cells cells = sample.cells(sample.rows[index]);
             const auto filled = std::ssize(cells) - std::ranges::count(cells, std::string_view());
             if (2 * std::ranges::count_if(cells, looks_like_data) >= filled) return plan_from_row(sample, index);
         }
     }
 
-    TablePlan plan_without_rows(const Sample& sample) const {
-        if (sample.fault) throw Error(*sample.fault);
-        if (!sample.rows.empty()) {
-            if (schema_.rank == 1) throw unknown_header(sample_for_row(0), 0);
-            throw Error(file_.path(), sample.rows.front().start.line, "no row of numbers follows this text");
-        }
-        if (schema_.rank == 1) throw Error(file_.path(), "the file is empty: it has no header and no rows");
-        return {};
+    Error lack_of_rows(const Sample& sample) const {
+        if (sample.fault) return *sample.fault;
+        if (sample.rows.empty()) return {file_.path(), "the file is empty: it has no header and no rows"};
+        if (schema_.rank == 1) return unknown_header(sample_for_row(0), 0);
+        return {file_.path(), sample.rows.front().start.line, "no row of numbers follows this text"};
     }
 
     Error unknown_header(const Sample& sample, std::size_t index) const {

@@ -34,6 +34,13 @@ bool may_group_thousands(std::string_view number, std::size_t mark) {
            std::ranges::all_of(number.substr(mark + 1), is_digit);
 }
 
+/// A number that has a decimal mark.
+struct Sighting {
+    std::string text;
+    std::int64_t line = 0;
+    bool may_group = false;
+};
+
 /// Reads in two passes, first to count the rows and then to parse them, so that it holds only the array and a chunk.
 class TableReader {
 public:
@@ -126,9 +133,7 @@ private:
         }
         const bool decimal_commas = plan_.separator == Separator::Semicolon;
         const Fitted fitted = fit_text(decimal_commas ? with_decimal_point(text) : text, column);
-        if (fitted.misfit != Misfit::None) {
-            throw cell_error(cell, column, shown(text) + " " + describe(fitted.misfit, column) + hint(cell, fitted));
-        }
+        if (fitted.misfit != Misfit::None) throw misfit_error(cell, column, fitted.misfit);
         if (decimal_commas) check_decimal_mark(cell, column);
         return fitted.bits;
     }
@@ -146,8 +151,9 @@ private:
         const std::size_t mark = text.find_first_of(".,");
         if (mark == std::string_view::npos) return;
         Sighting& same = text[mark] == ',' ? comma_ : point_;
-        const Sighting& other = text[mark] == ',' ? point_ : comma_;
+        Sighting& other = text[mark] == ',' ? point_ : comma_;
         const bool groups = may_group_thousands(text, mark);
+        if (groups && !same.may_group && other.text.empty()) find_mark_in_row(text[mark] == ',' ? '.' : ',', other);
         if (same.text.empty() || (groups && !same.may_group)) same = {std::string(text), line_, groups};
         if (other.text.empty() || (!groups && !other.may_group)) return;
         throw cell_error(cell, column,
@@ -156,13 +162,25 @@ private:
                              "use one mark, and no thousands separators");
     }
 
-    std::string hint(std::size_t cell, Fitted fitted) const {
+    /// An ignored column shows the file's decimal mark too, so the first doubtful number's row is searched.
+    void find_mark_in_row(char mark, Sighting& sighting) {
+        for (const std::string_view text : cells_) {
+            if (text.find(mark) == std::string_view::npos || !is_value(with_decimal_point(text))) continue;
+            sighting = {std::string(text), line_};
+        }
+    }
+
+    Error misfit_error(std::size_t cell, const Column& column, Misfit misfit) const {
         const std::string_view text = cells_[cell];
-        if (fitted.misfit != Misfit::NotANumber) return {};
-        if (!plan_.names.empty() && text == plan_.names[cell]) return "; the header is repeated here";
-        if (text.find_first_not_of("0123456789+-eE.,' ") != std::string_view::npos) return {};
-        if (text.find_first_of(",' ") == std::string_view::npos) return {};
-        return "; thousands separators are not read, and decimal commas only between semicolons";
+        std::string problem = shown(text) + " " + describe(misfit, column);
+        const bool is_grouped = text.find_first_not_of("0123456789+-.,' ") == std::string_view::npos &&
+                                text.find_first_of(",' ") != std::string_view::npos;
+        if (!plan_.names.empty() && text == plan_.names[cell]) {
+            problem += "; the header is repeated here";
+        } else if (misfit == Misfit::NotANumber && is_grouped) {
+            problem += "; thousands separators are not read, and decimal commas only between semicolons";
+        }
+        return cell_error(cell, column, problem);
     }
 
     Error cell_error(std::size_t cell, const Column& column, const std::string& problem) const {
@@ -171,12 +189,6 @@ private:
         if (!same_name && !column.path.empty()) name += " (" + column.path + ")";
         return {file_.path(), line_, "column " + name + ": " + problem};
     }
-
-    struct Sighting {
-        std::string text;
-        std::int64_t line = 0;
-        bool may_group = false;
-    };
 
     const InputFile& file_;
     const Schema& schema_;

@@ -29,6 +29,25 @@ bool starts_a_cell(std::string_view row, std::size_t at, Separator separator) {
     return at == 0 || separates(row[at - 1], separator);
 }
 
+bool ends_a_cell(std::string_view row, std::size_t at, Separator separator) {
+    for (++at; at < row.size() && !separates(row[at], separator); ++at) {
+        if (!is_blank(row[at])) return false;
+    }
+    return true;
+}
+
+/// Takes the cell that starts at `at`, and moves on to the separator after it.
+std::string_view take_cell(std::string_view row, Separator separator, std::size_t& at) {
+    const bool runs = separator == Separator::Blanks;
+    while (at < row.size() && is_blank(row[at]) && (runs || !separates(row[at], separator))) ++at;
+    const std::size_t start = at;
+    const std::size_t closing = at < row.size() && row[at] == '"' ? closing_quote(row, at + 1) : none;
+    if (closing != none) at = closing;
+    while (at < row.size() && !separates(row[at], separator)) ++at;
+    const std::string_view cell = trimmed(row.substr(start, at - start));
+    return closing != none && start + cell.size() == closing + 1 ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
 /// A spreadsheet's failed formula starts like a comment, but its row must not vanish.
 bool starts_with_formula_error(std::string_view text) {
     constexpr std::string_view errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
@@ -57,22 +76,21 @@ Row::Kind kind_of(std::string_view line, Separator separator) {
 
 void split(std::string_view row, Separator separator, Cells& cells) {
     cells.clear();
-    const bool runs = separator == Separator::Blanks;
-    if (runs) row = trimmed(row);
-    for (std::size_t at = 0; at <= row.size(); ++at) {
-        while (at < row.size() && is_blank(row[at]) && (runs || !separates(row[at], separator))) ++at;
-        const std::size_t start = at;
-        const std::size_t closing = at < row.size() && row[at] == '"' ? closing_quote(row, at + 1) : none;
-        if (closing != none) at = closing;
-        if (runs) {
-            while (at < row.size() && !is_blank(row[at])) ++at;
-        } else {
-            at = std::min(row.find(static_cast<char>(separator), at), row.size());
-        }
-        std::string_view cell = trimmed({row.data() + start, at - start});
-        if (closing != none && start + cell.size() == closing + 1) cell = trimmed(cell.substr(1, cell.size() - 2));
-        cells.push_back(cell);
+    if (separator == Separator::Blanks) row = trimmed(row);
+    if (separator == Separator::Blanks || row.find('"') != none) {
+        for (std::size_t at = 0; at <= row.size(); ++at) cells.push_back(take_cell(row, separator, at));
+        return;
     }
+    // Most rows have no quotes, and then one plain scan is the quickest.
+    const auto add = [&](const char* first, const char* last) {
+        const std::string_view cell = trimmed({first, last});
+        cells.emplace_back(cell.data(), cell.size());
+    };
+    const char* start = row.data();
+    for (const char& c : row) {
+        if (c == static_cast<char>(separator)) add(std::exchange(start, &c + 1), &c);
+    }
+    add(start, row.data() + row.size());
 }
 
 std::size_t filled_width(const Cells& cells) {
@@ -116,12 +134,16 @@ std::size_t RowReader::end_of_quoted_row(std::size_t end) {
     const auto row = [&] { return unread().substr(0, end); };
     for (std::size_t at = row().find('"'); at != none; at = row().find('"', at + 1)) {
         if (!starts_a_cell(row(), at, separator_)) continue;
-        for (at = closing_quote(row(), at + 1); at == none;) {
-            if (end == unread().size())
-                throw Error(file_.path(), position_.line, "a quote in this row is never closed");
+        at = closing_quote(row(), at + 1);
+        if (at != none) continue;
+        while (at == none && end < unread().size()) {
             const std::size_t next_line = end + 1;
             end = end_of_line(next_line);
             at = closing_quote(row(), next_line);
+        }
+        // A stray quote must not swallow the rows up to the next quoted cell.
+        if (at == none || !ends_a_cell(row(), at, separator_)) {
+            throw Error(file_.path(), position_.line, "a quote in this row is never closed");
         }
     }
     return end;

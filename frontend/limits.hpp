@@ -13,6 +13,7 @@ namespace limits {
 
 constexpr std::size_t file_bytes = 4 << 20;
 constexpr std::size_t file_tokens = 1'000'000;
+constexpr std::size_t imported_files = 1000;
 constexpr int syntax_errors = 50;
 /// Brackets, prefix operators and `?:` inside one another.
 constexpr int bracket_nesting = 256;

@@ -19,9 +19,10 @@ using Wanted = SyntaxError::Wanted;
 struct GiveUp {};
 
 Token::Kind kind_of(std::size_t type, const std::string& text) {
-    static const std::set<std::string_view> reserved{
-        "array",  "as", "assert", "break",  "const", "continue", "else",     "extern", "false",  "fn",   "for", "if",
-        "import", "in", "kernel", "layout", "let",   "mut",      "parallel", "record", "return", "true", "var", "while"};
+    static const std::set<std::string_view> reserved{"array",    "as",     "assert", "break",  "const", "continue",
+                                                     "else",     "extern", "false",  "fn",     "for",   "if",
+                                                     "import",   "in",     "kernel", "layout", "let",   "mut",
+                                                     "parallel", "record", "return", "true",   "var",   "while"};
     switch (type) {
         case LayLexer::NUMBER: return Token::Kind::Number;
         case LayLexer::STRING: return Token::Kind::String;
@@ -50,9 +51,10 @@ std::vector<std::unique_ptr<antlr4::Token>> read_tokens(LayLexer& lexer, std::ui
         std::unique_ptr<antlr4::Token> token = lexer.nextToken();
         const bool is_end = token->getType() == antlr4::Token::EOF;
         std::string text = is_end ? "" : token->getText();
-        const Location location{file, static_cast<std::uint32_t>(token->getLine()),
-                                static_cast<std::uint32_t>(token->getCharPositionInLine() + 1),
-                                is_end ? 1 : static_cast<std::uint32_t>(token->getStopIndex() + 1 - token->getStartIndex())};
+        const Location location{
+            file, static_cast<std::uint32_t>(token->getLine()),
+            static_cast<std::uint32_t>(token->getCharPositionInLine() + 1),
+            is_end ? 1 : static_cast<std::uint32_t>(token->getStopIndex() + 1 - token->getStartIndex())};
         const bool starts_line = tokens.empty() || tokens.back().location.line != location.line;
         if (token->getType() == LayLexer::DOC_COMMENT) {
             if (starts_line && !text.starts_with("////")) append_doc(doc, text);

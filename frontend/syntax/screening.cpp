@@ -38,8 +38,8 @@ bool screen_text(std::string_view text, std::uint32_t file, Diagnostics& diagnos
                 .help("save the file as UTF-8");
             return false;
         }
-        location = text[0] == '\n' ? Location{file, location.line + 1, 1}
-                                   : Location{file, location.line, location.column + 1};
+        location =
+            text[0] == '\n' ? Location{file, location.line + 1, 1} : Location{file, location.line, location.column + 1};
         text.remove_prefix(size);
     }
     return true;
@@ -58,7 +58,8 @@ bool screen_nesting(const Tokens& tokens, Diagnostics& diagnostics) {
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const Token& token = tokens[at];
         if (token.kind != Token::Kind::Symbol && token.kind != Token::Kind::Reserved) continue;
-        const bool is_prefix = token.is_any({"!", "~"}) || (token.is("-") && (at == 0 || !ends_operand(tokens[at - 1])));
+        const bool is_prefix =
+            token.is_any({"!", "~"}) || (token.is("-") && (at == 0 || !ends_operand(tokens[at - 1])));
         if (token.is_any({"(", "[", "{"})) {
             outer.push_back(depth);
             if (token.is("{")) blocks.push_back(outer.size());

@@ -112,12 +112,13 @@ void SyntaxReporter::report_expected(const SyntaxError& error) {
         location = token(error.at - 1).location;
         location.column += std::exchange(location.length, 1);
     }
-    Diagnostic& diagnostic =
-        diagnostics_.error(location, wanted == "';'" ? fmt::format("expected ';' after {}", describe(token(error.at - 1)))
-                                                     : fmt::format("expected {}, found {}", wanted, describe(found)));
+    Diagnostic& diagnostic = diagnostics_.error(
+        location, wanted == "';'" ? fmt::format("expected ';' after {}", describe(token(error.at - 1)))
+                                  : fmt::format("expected {}, found {}", wanted, describe(found)));
     if (wanted.ends_with("')'") || wanted.ends_with("']'") || wanted.ends_with("'}'")) {
         const Token& opening = token(open_bracket_before(error.at));
-        if (opening.kind != Kind::End) diagnostic.note(opening.location, fmt::format("to close this '{}'", opening.text));
+        if (opening.kind != Kind::End)
+            diagnostic.note(opening.location, fmt::format("to close this '{}'", opening.text));
     }
     if (wanted == "'{'" && token(error.start).is_any({"if", "while", "for", "parallel"})) {
         diagnostic.help("a body is always in braces, even if it is one statement");
@@ -151,7 +152,8 @@ std::size_t SyntaxReporter::next_statement(std::size_t start, std::size_t at) {
             skipped_to_end_ = current.kind == Kind::End;
             return next;
         }
-        if (depth == 0 && next > start && current.starts_line && (starts_statement(current) || (ends_at_line && next > at))) {
+        if (depth == 0 && next > start && current.starts_line &&
+            (starts_statement(current) || (ends_at_line && next > at))) {
             return next;
         }
         if (current.is("{")) ++depth, is_in_header = false;

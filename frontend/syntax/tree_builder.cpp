@@ -93,7 +93,8 @@ ast::Declaration TreeBuilder::declaration(Parser::DeclarationContext* tree) {
     }
     if (auto* record = tree->recordDeclaration()) {
         ast::Declaration result{.kind = DeclarationKind::Record, .names = {name(record->name())}};
-        for (auto* field : record->field()) result.members.push_back(stored_binding(field->name(), field->storedType()));
+        for (auto* field : record->field())
+            result.members.push_back(stored_binding(field->name(), field->storedType()));
         return result;
     }
     if (auto* array = tree->arrayDeclaration()) {
@@ -207,7 +208,8 @@ ast::Statement TreeBuilder::statement(Parser::StatementContext* tree) {
         result.kind = StatementKind::Assert;
         result.expressions.push_back(expression(assertion->expression()));
         if (auto* message = assertion->STRING()) {
-            result.expressions.push_back({.kind = ExpressionKind::String, .text = unescape(token(message->getSymbol()))});
+            result.expressions.push_back(
+                {.kind = ExpressionKind::String, .text = unescape(token(message->getSymbol()))});
         }
     } else if (auto* nested = tree->block()) {
         result.kind = StatementKind::Nested;

@@ -1,0 +1,246 @@
+// Names, fields, indices, and the other expressions that are neither operators nor calls.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+#include "frontend/check/checker.hpp"
+#include "frontend/constants.hpp"
+#include "frontend/limits.hpp"
+
+namespace layc::frontend {
+namespace {
+
+using typed::Expression;
+using Kind = Expression::Kind;
+using Written = ast::Expression::Kind;
+
+constexpr std::pair<std::string_view, double> builtin_constants[] = {
+    {"pi", std::numbers::pi},
+    {"inf", std::numeric_limits<double>::infinity()},
+    {"nan", std::numeric_limits<double>::quiet_NaN()},
+};
+
+/// What messages call an array: `xs`, `event.hits`.
+std::string source_name(const ast::Expression& written) {
+    if (written.kind == Written::Index) return source_name(written.operands[0]);
+    if (written.kind == Written::Member) return source_name(written.operands[0]) + "." + written.text;
+    return written.kind == Written::Name ? written.text : written.text.empty() ? "[...]" : written.text + "(...)";
+}
+
+std::string count_of_indices(std::size_t count) {
+    return fmt::format("{} {}", count, count == 1 ? "index" : "indices");
+}
+
+}  // namespace
+
+Expression Checker::expression(const ast::Expression& written) {
+    const DepthGuard guard(declarations_.workspace.depth, written.mark);
+    switch (written.kind) {
+        case Written::Invalid: break;
+        case Written::Number: try { return make_literal({parse_number(written.text)}, {}, written.location);
+            } catch (const NumberError& problem) {
+                return fail(problem, written.location);
+            }
+        case Written::Boolean:
+            return make_constant(frontend::make_constant(ir::Scalar::Bool, written.text == "true" ? 1 : 0),
+                                 {ir::Scalar::Bool}, written.location);
+        case Written::String:
+            return {
+                .kind = Kind::String, .type = {Type::Kind::String}, .location = written.location, .text = written.text};
+        case Written::Name: return name(written);
+        case Written::Operator: return apply(written.operation, written);
+        case Written::Conditional: return conditional(written);
+        case Written::Member: return member(written);
+        case Written::Index: return index(written);
+        case Written::Call:
+        case Written::MethodCall: return call(written);
+        case Written::FixedArray: return fixed_array(written);
+    }
+    return fail();
+}
+
+Expression Checker::require_value(Expression expression) {
+    switch (expression.type.kind) {
+        case Type::Kind::Nothing:
+            return fail(expression.location, "a value is needed here, but this call returns none");
+        case Type::Kind::String: return fail(expression.location, "a string can only be given to 'print' or 'assert'");
+        case Type::Kind::Array:
+            error(expression.location, fmt::format("a value is needed here, but '{}' is a whole array",
+                                                   function_.variables[expression.index].name))
+                .help("index it, loop over it, or use 'copy(from, to)'");
+            return {};
+        default: return expression;
+    }
+}
+
+Expression Checker::integer(const ast::Expression& written, std::string_view what) {
+    Expression result = value(written);
+    if (result.type.is_error() || result.type.is_integer()) return settle(std::move(result));
+    Diagnostic& diagnostic =
+        error(written.location, fmt::format("{} must be an integer, but this is {}", what, spell(result.type)));
+    if (result.type.is_scalar()) diagnostic.help("convert it with 'i64(...)'");
+    return {};
+}
+
+Expression Checker::name(const ast::Expression& written) {
+    if (const auto id = find_local(written.text)) {
+        if (locals_[*id].is_missing) fail();
+        Expression result = make(Kind::Variable, function_.variables[*id].type, written, {});
+        result.index = *id;
+        return result;
+    }
+    if (const Global* global = declarations_.find(written.text)) {
+        if (global->kind() != ast::Declaration::Kind::Constant) {
+            if (global->is_type() && declarations_.resolve({written.text, written.mark}) == nullptr) return fail();
+            error(written.mark, fmt::format("'{}' is {}, not a value", written.text, global->description()))
+                .note(global->name.location, "it is declared here");
+            return {};
+        }
+        if (declarations_.resolve({written.text, written.mark}) == nullptr) return fail();
+        Expression result = global->value;
+        result.location = result.mark = written.location;
+        return result;
+    }
+    for (const auto& [builtin_name, number] : builtin_constants) {
+        if (builtin_name == written.text) return make_literal({real_number(number)}, {}, written.location);
+    }
+    return report_unknown_name(written);
+}
+
+Expression Checker::report_unknown_name(const ast::Expression& written) {
+    if (may_be_declared(written.text)) return fail();
+    if (find_builtin(written.text) || find_scalar(written.text)) {
+        return fail(written.mark, fmt::format("'{0}' is not a value: call it, as in '{0}(x)'", written.text));
+    }
+    if (visible_.contains(written.text)) {
+        const auto ended = std::find_if(function_.variables.rbegin(), function_.variables.rend(),
+                                        [&](const typed::Variable& variable) { return variable.name == written.text; });
+        error(written.mark, fmt::format("'{}' is unknown here, because its block has ended", written.text))
+            .note(ended->location, "it is declared here");
+        return {};
+    }
+    declarations_.report_unknown({written.text, written.mark}, fmt::format("unknown name '{}'", written.text), [&] {
+        std::vector<std::string> names;
+        for (const std::vector<int>& scope : scopes_) {
+            for (const int id : scope) names.push_back(function_.variables[id].name);
+        }
+        const auto is_constant = [](const Global& global) { return global.kind() == ast::Declaration::Kind::Constant; };
+        std::ranges::copy(declarations_.names(is_constant), std::back_inserter(names));
+        names.insert(names.end(), {"true", "false", "pi", "inf", "nan"});
+        return names;
+    });
+    return fail();
+}
+
+Expression Checker::member(const ast::Expression& written) {
+    Expression record = expression(written.operands[0]);
+    if (record.type.is_error()) return {};
+    const std::string missing = fmt::format("{} has no field '{}'", spell(record.type), written.text);
+    const bool has_elements = record.type.is_array() || !record.type.data.extents.empty();
+    if (has_elements || !record.type.data.record) {
+        Diagnostic& diagnostic = error(written.mark, missing);
+        const bool means_length = written.text == "len" || written.text == "length" || written.text == "size";
+        if (has_elements && (means_length || record.type.data.record)) {
+            diagnostic.help(fmt::format(means_length ? fmt::runtime("its length is 'len({0})'")
+                                                     : fmt::runtime("pick an element first, as in '{0}[i].{1}'"),
+                                        source_name(written.operands[0]), written.text));
+        }
+        return {};
+    }
+    const ir::Record& declared = records_[*record.type.data.record];
+    int first_leaf = 0;
+    for (const ir::Field& field : declared.fields) {
+        const int leaf_count = static_cast<int>(declarations_.size_of(field.type).leaves);
+        if (field.name == written.text) {
+            Expression result = make(Kind::Member, Type::of(field.type), written, {});
+            result.has_effects = record.has_effects;
+            result.operands.push_back(std::move(record));
+            result.index = first_leaf;
+            result.leaf_count = leaf_count;
+            return result;
+        }
+        first_leaf += leaf_count;
+    }
+    const auto fields = [&] {
+        std::vector<std::string> names;
+        for (const ir::Field& field : declared.fields) names.push_back(field.name);
+        return names;
+    };
+    declarations_.report_unknown({written.text, written.mark}, missing, fields)
+        .note(declared.location, fmt::format("'{}' is declared here", declared.name));
+    return fail();
+}
+
+Expression Checker::index(const ast::Expression& written) {
+    Expressions operands;
+    operands.push_back(expression(written.operands[0]));
+    for (const auto& one : std::span(written.operands).subspan(1)) operands.push_back(integer(one, "an index"));
+    const Type whole = operands[0].type;
+    if (whole.is_error()) return {};
+
+    const std::string array = source_name(written.operands[0]);
+    const std::size_t given = operands.size() - 1;
+    const std::size_t rank = whole.rank;
+    const std::size_t most = rank + whole.data.extents.size();
+    if (most == 0)
+        return fail(written.location, fmt::format("only an array can be indexed, but this is {}", spell(whole)));
+    if (given < rank || given > most) {
+        return fail(written.location, fmt::format("'{}' takes {}, but this has {}", array,
+                                                  count_of_indices(given < rank ? rank : most), given));
+    }
+    Type element = whole.is_array() ? Type::of(whole.data) : whole;
+    element.data.extents.erase(element.data.extents.begin(), element.data.extents.begin() + (given - rank));
+    Expression result = make(Kind::Index, std::move(element), written, std::move(operands));
+    result.text = array;
+    return result.type.is_untyped() ? pick_literal(std::move(result)) : result;
+}
+
+/// An element of a table of literals is a literal itself, whatever its neighbours fit.
+Expression Checker::pick_literal(Expression element) {
+    const Expression& table = element.operands[0];
+    if (!table.literal || !element.type.is_scalar()) return element;
+    ir::Bits slot = 0;
+    for (std::size_t axis = 0; axis < table.type.data.extents.size(); ++axis) {
+        const typed::Constant& position = element.operands[axis + 1].constant;
+        const ir::Bits extent = table.type.data.extents[axis];
+        if (!position || bits_of(position) >= extent) return element;
+        slot = slot * extent + bits_of(position);
+    }
+    return make_literal({table.literal->numbers[slot]}, {}, element.location);
+}
+
+Expression Checker::conditional(const ast::Expression& written) {
+    Expressions operands;
+    operands.push_back(condition(written.operands[0]));
+    operands.push_back(value(written.operands[1]));
+    operands.push_back(value(written.operands[2]));
+    Type common = unify(std::span(operands).subspan(1), written.mark, "the two sides of '?'");
+    return make(Kind::Conditional, std::move(common), written, std::move(operands));
+}
+
+Expression Checker::fixed_array(const ast::Expression& written) {
+    Expressions elements;
+    for (const ast::Expression& element : written.operands) elements.push_back(value(element));
+    Type whole = unify(elements, written.mark, "the elements of a fixed array");
+    if (whole.is_error()) return {};
+    whole.data.extents.insert(whole.data.extents.begin(), std::ssize(elements));
+    if (!declarations_.check_size(declarations_.size_of(whole.data), written.mark)) return fail();
+    if (!std::ranges::all_of(elements, [](const Expression& element) { return element.literal != nullptr; })) {
+        return make(Kind::FixedArray, std::move(whole), written, std::move(elements));
+    }
+    std::vector<Number> numbers;
+    for (const Expression& element : elements) {
+        try {
+            for (const Number& number : element.literal->numbers) {
+                numbers.push_back(whole.kind == Type::Kind::Real ? as_real(number) : number);
+            }
+        } catch (const NumberError& problem) {
+            return fail(problem, element.location);
+        }
+    }
+    return make_literal(std::move(numbers), whole.data.extents, written.location);
+}
+
+}  // namespace layc::frontend

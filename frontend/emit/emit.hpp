@@ -1,0 +1,15 @@
+// Typed functions to logical IR, with every call inlined and every record split into its leaves.
+#pragma once
+
+#include "frontend/workspace.hpp"
+#include "ir/module.hpp"
+
+namespace layc::frontend {
+
+/// Adds the kernel and its function to the module, unless its signature has an error.
+void emit_kernel(const typed::Function& kernel, ir::Module& module, Workspace& workspace);
+
+/// A function whose parameters are the Results of an expression that uses no variable.
+ir::Function emit_expression(const typed::Expression& expression, const ir::Module& module, Workspace& workspace);
+
+}  // namespace layc::frontend

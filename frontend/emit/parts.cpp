@@ -1,0 +1,130 @@
+#include "frontend/emit/parts.hpp"
+
+#include <set>
+
+#include "ir/array_operations.hpp"
+
+namespace layc::frontend {
+
+using namespace ir;
+
+namespace {
+
+void visit_scalars(Builder& builder, const std::vector<Record>& records, const DataType& type, std::size_t& leaf,
+                   const Values& outer, const PartBuilder::Visit& visit) {
+    for_each_slot(builder, type.extents, [&](const Values& inner) {
+        const Values indices = joined(outer, inner);
+        if (!type.record) return visit(leaf++, indices);
+        for (const Field& field : records[*type.record].fields) {
+            visit_scalars(builder, records, field.type, leaf, indices, visit);
+        }
+    });
+}
+
+}  // namespace
+
+std::string leaf_name(const std::string& root, const Leaf& leaf) {
+    return leaf.path.empty() || root.empty() ? root : root + "." + leaf.path;
+}
+
+void narrow(Parts& parts, Value index) {
+    for (Part& part : parts) {
+        part.extents.erase(part.extents.begin());
+        part.indices.push_back(index);
+    }
+}
+
+Parts PartBuilder::constant(const typed::Constant& constant) {
+    Parts parts;
+    for (const Leaf& leaf : *constant) {
+        Part& part = parts.emplace_back(Part{leaf.scalar, leaf.extents});
+        if (leaf.defaults.size() <= 1) {
+            part.value = builder_.constant(leaf.scalar, leaf.default_at(0));
+            continue;
+        }
+        const auto [table, is_new] = tables_.try_emplace(&leaf);
+        if (is_new) {
+            table->second = builder_.function().new_storage(
+                {Storage::Kind::Table, "table", builder_.location, -1, leaf.scalar, leaf.extents, leaf.defaults});
+        }
+        part.storage = table->second;
+    }
+    return parts;
+}
+
+Parts PartBuilder::declare(const std::vector<Leaf>& leaves, const std::string& name, bool may_change) {
+    Parts parts;
+    for (const Leaf& leaf : leaves) {
+        const StorageId local = builder_.declare(leaf.scalar, leaf.extents, leaf_name(name, leaf));
+        parts.push_back({.scalar = leaf.scalar, .extents = leaf.extents, .storage = local, .may_change = may_change});
+    }
+    return parts;
+}
+
+Parts PartBuilder::element(StorageId array, const Values& indices) const {
+    Parts parts;
+    for (const Leaf& leaf : builder_.module().array_types[builder_.function().storage(array).array_type].leaves) {
+        parts.push_back({leaf.scalar, leaf.extents, Value::None, array, static_cast<int>(parts.size()), indices, true});
+    }
+    return parts;
+}
+
+Value PartBuilder::at(const Part& part, const Values& inner) {
+    return part.value != Value::None ? part.value : builder_.load(part.storage, part.leaf, joined(part.indices, inner));
+}
+
+Parts PartBuilder::read(Parts parts) {
+    for (Part& part : parts) {
+        if (part.extents.empty()) part = scalar(at(part, {}));
+    }
+    return parts;
+}
+
+Parts PartBuilder::keep(Parts parts, const Parts* places) {
+    std::set<StorageId> written;
+    if (places != nullptr) {
+        for (const Part& place : *places) written.insert(place.storage);
+    }
+    for (Part& part : parts) {
+        if (!part.may_change || (places != nullptr && !written.contains(part.storage))) continue;
+        part = generate(part, [&](const Values& inner) { return at(part, inner); });
+    }
+    return parts;
+}
+
+Part PartBuilder::generate(const Part& shape, const std::function<Value(const Values&)>& compute) {
+    if (shape.extents.empty()) return scalar(compute({}));
+    const StorageId local = builder_.declare(shape.scalar, shape.extents);
+    for_each_slot(builder_, shape.extents,
+                  [&](const Values& inner) { builder_.store(local, 0, inner, compute(inner)); });
+    return {.scalar = shape.scalar, .extents = shape.extents, .storage = local};
+}
+
+void PartBuilder::for_each_scalar(const std::vector<Record>& records, const DataType& type, const Visit& visit) {
+    std::size_t leaf = 0;
+    visit_scalars(builder_, records, type, leaf, {}, visit);
+}
+
+void PartBuilder::check_limits(const Parts& place, const Parts& value) {
+    auto source = value.begin();
+    for (const Part& target : place) {
+        const Part& given = *source++;
+        const Storage& storage = builder_.function().storage(target.storage);
+        if (!storage.is_array() || !builder_.module().leaf(storage, target.leaf).limits) continue;
+        for_each_slot(builder_, target.extents, [&](const Values& inner) {
+            ir::check_limits(builder_, target.storage, target.leaf, at(given, inner));
+        });
+    }
+}
+
+void PartBuilder::store(const Parts& place, const Parts& value) {
+    auto source = value.begin();
+    for (const Part& target : place) {
+        const Part& given = *source++;
+        for_each_slot(builder_, target.extents, [&](const Values& inner) {
+            builder_.store(target.storage, target.leaf, joined(target.indices, inner), at(given, inner));
+        });
+    }
+}
+
+}  // namespace layc::frontend

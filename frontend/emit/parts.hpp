@@ -1,0 +1,64 @@
+// Values and places as the emitter sees them: one part for each leaf.
+#pragma once
+
+#include <map>
+
+#include "frontend/typed_tree.hpp"
+#include "ir/builder.hpp"
+
+namespace layc::frontend {
+
+/// A scalar or a fixed array of them. A whole array with run-time extents is one Part with just its storage.
+struct Part {
+    ir::Scalar scalar = ir::Scalar::I64;
+    /// The inner indices that are still to come.
+    std::vector<std::int64_t> extents;
+    /// Either the value of every scalar in it, or where they are.
+    ir::Value value = ir::Value::None;
+    ir::StorageId storage = ir::StorageId::None;
+    int leaf = 0;
+    ir::Values indices;
+    /// The storage is a variable or an array, so a later load may give another value.
+    bool may_change = false;
+};
+
+using Parts = std::vector<Part>;
+
+/// As in `body.pos.x`.
+std::string leaf_name(const std::string& root, const ir::Leaf& leaf);
+/// Gives every part its next inner index.
+void narrow(Parts& parts, ir::Value index);
+
+/// Loads, stores and copies parts.
+class PartBuilder {
+public:
+    explicit PartBuilder(ir::Builder& builder) : builder_(builder) {}
+
+    Part scalar(ir::Value value) const { return {.scalar = builder_.type(value).scalar, .value = value}; }
+    Parts constant(const typed::Constant& constant);
+    /// A new Local for each leaf.
+    Parts declare(const std::vector<ir::Leaf>& leaves, const std::string& name, bool may_change);
+    Parts element(ir::StorageId array, const ir::Values& indices) const;
+
+    /// The scalar at all the remaining indices.
+    ir::Value at(const Part& part, const ir::Values& inner);
+    /// Loads the scalars. Fixed arrays stay where they are.
+    Parts read(Parts parts);
+    /// Copies what may change, or with `places` only what a write to those may change.
+    Parts keep(Parts parts, const Parts* places = nullptr);
+    /// A part like `shape` whose scalars come from `compute(inner)`.
+    Part generate(const Part& shape, const std::function<ir::Value(const ir::Values&)>& compute);
+    /// Visits each scalar of a value of this type, in the order of its columns.
+    using Visit = std::function<void(std::size_t leaf, const ir::Values& inner)>;
+    void for_each_scalar(const std::vector<ir::Record>& records, const ir::DataType& type, const Visit& visit);
+
+    /// That storing the value at the place would keep within an array's limits.
+    void check_limits(const Parts& place, const Parts& value);
+    void store(const Parts& place, const Parts& value);
+
+private:
+    ir::Builder& builder_;
+    std::map<const ir::Leaf*, ir::StorageId> tables_;
+};
+
+}  // namespace layc::frontend

@@ -1,0 +1,112 @@
+#include "frontend/loader.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "frontend/limits.hpp"
+#include "frontend/syntax/parser.hpp"
+
+namespace layc::frontend {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Item>
+void append(std::vector<Item>& to, std::vector<Item>& from) {
+    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+}
+
+class Loader {
+public:
+    Loader(Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
+
+    Program load(const Request& request) {
+        is_new(request.path);
+        add(request.path, request.text ? parse(request.path, *request.text, {}) : read(request.path, {}));
+        for (const std::string& path : request.layout_files) add_layouts(read(path, {}));
+        for (const std::string& text : request.layouts) {
+            auto layout = parse_layout(sources_, sources_.add("--layout", text), diagnostics_);
+            if (layout) program_.replacement_layouts.push_back(std::move(*layout));
+        }
+        for (const std::string& text : request.definitions) {
+            auto definition = parse_definition(sources_, sources_.add("-D", text), diagnostics_);
+            if (definition) program_.definitions.push_back(std::move(*definition));
+        }
+        return std::move(program_);
+    }
+
+private:
+    bool is_new(const std::string& path) {
+        std::error_code error;
+        const fs::path canonical = fs::weakly_canonical(path, error);
+        return seen_.insert(error ? fs::path(path) : canonical).second;
+    }
+
+    ast::File read(const std::string& path, Location wanted_at) {
+        std::ifstream stream(path, std::ios::binary);
+        std::string text;
+        for (char buffer[1 << 14]; stream && text.size() <= limits::file_bytes; text.append(buffer, stream.gcount())) {
+            stream.read(buffer, sizeof buffer);
+        }
+        if (!stream.is_open() || stream.bad()) {
+            diagnostics_.error(wanted_at, fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+            return {.is_incomplete = true};
+        }
+        program_.paths.push_back(path);
+        return parse(path, std::move(text), wanted_at);
+    }
+
+    ast::File parse(const std::string& path, std::string text, Location wanted_at) {
+        if (text.size() > limits::file_bytes) {
+            diagnostics_.error(wanted_at,
+                               fmt::format("'{}' is too large: the limit is {} MiB", path, limits::file_bytes >> 20));
+            return {.is_incomplete = true};
+        }
+        if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+        return parse_file(sources_, sources_.add(path, std::move(text)), diagnostics_);
+    }
+
+    void add(const std::string& path, ast::File file) {
+        for (const ast::Name& imported : file.imports) {
+            const std::string target = (fs::path(path).parent_path() / imported.text).string();
+            if (!is_new(target)) continue;
+            if (seen_.size() > limits::imported_files) {
+                throw LimitExceeded{imported.location,
+                                    fmt::format("too many imports: the limit is {} files", limits::imported_files)};
+            }
+            add(target, read(target, imported.location));
+        }
+        append(program_.declarations, file.declarations);
+        append(program_.layouts, file.layouts);
+        program_.is_incomplete |= file.is_incomplete;
+    }
+
+    void add_layouts(ast::File file) {
+        std::vector<ast::Name> strays = file.imports;
+        for (const ast::Declaration& declaration : file.declarations) {
+            if (declaration.kind != ast::Declaration::Kind::Invalid) strays.push_back(declaration.names.front());
+        }
+        if (!strays.empty()) {
+            diagnostics_.error(strays.front().location, "a file given to --layouts holds only 'layout' declarations");
+        }
+        append(program_.replacement_layouts, file.layouts);
+    }
+
+    Sources& sources_;
+    Diagnostics& diagnostics_;
+    Program program_;
+    std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+Program load_program(const Request& request, Sources& sources, Diagnostics& diagnostics) {
+    return Loader(sources, diagnostics).load(request);
+}
+
+}  // namespace layc::frontend

@@ -1,3 +1,3 @@
-add_subdirectory(library EXCLUDE_FROM_ALL)
-add_subdirectory(commands EXCLUDE_FROM_ALL)
+add_subdirectory(library)
+add_subdirectory(commands)
 add_subdirectory(host)

@@ -4,6 +4,7 @@
 
 #include "backends/cpp/cpu_dialect.hpp"
 #include "backends/cpp/statement_printer.hpp"
+#include "backends/cpp/variable_names.hpp"
 
 namespace layc::cpp {
 namespace {
@@ -19,17 +20,18 @@ struct Signature {
 Signature signature_of(const ir::Function& function) {
     const auto integer = [](const std::string& name) { return Expression{"scalar::I64{" + name + "}"}; };
     if (function.kind == Kind::Entry) {
-        return {fmt::format("[[maybe_unused]] static inline bool {}(void* context, void* arguments)", function.name),
+        return {fmt::format("[[maybe_unused]] static inline bool {}(void* context, void* arguments)",
+                            identifier_of(function)),
                 {{"context"}, {"arguments"}}};
     }
     if (function.kind == Kind::Chunk) {
         return {fmt::format("[[maybe_unused]] static inline bool {}(void* context, void* captures, "
                             "::std::int64_t chunk, ::std::int64_t worker)",
-                            function.name),
+                            identifier_of(function)),
                 {{"context"}, {"captures"}, integer("chunk"), integer("worker")}};
     }
     Signature accessor{
-        fmt::format("[[gnu::always_inline]] inline ::std::byte* {}(const ::lay::Array* array", function.name),
+        fmt::format("[[gnu::always_inline]] inline ::std::byte* {}(const ::lay::Array* array", identifier_of(function)),
         {{"const_cast<void*>(static_cast<const void*>(array))"}}};
     for (std::size_t index = 1; index < function.body.arguments.size(); ++index) {
         const std::string name = fmt::format("index{}", index - 1);
@@ -47,7 +49,7 @@ std::string namespace_alias(ir::Target target) {
 
 std::string print_definitions(const ir::Module& module, ir::Target target, bool accessors) {
     std::unordered_set<std::string> function_names;
-    for (const ir::Function& function : module.functions) function_names.insert(function.name);
+    for (const ir::Function& function : module.functions) function_names.insert(identifier_of(function));
 
     const CpuDialect dialect(target);
     std::string text;

@@ -11,7 +11,7 @@ namespace layc::cpp {
 /// The #include lines that this target's functions need. Those of any target serve the accessors too.
 std::string print_includes(ir::Target target);
 
-/// Every Entry and Chunk function under its own name, as a lay::EntryFunction or lay::ChunkFunction with internal
+/// Every Entry and Chunk function under its identifier_of, as a lay::EntryFunction or lay::ChunkFunction with internal
 /// linkage, compiled for the target whatever the user's flags are.
 std::string print_functions(const ir::Module& module, ir::Target target);
 

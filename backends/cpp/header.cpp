@@ -6,6 +6,7 @@
 #include "backends/cpp/host/container_printer.hpp"
 #include "backends/cpp/host/kernel_printer.hpp"
 #include "backends/cpp/quoting.hpp"
+#include "backends/cpp/variable_names.hpp"
 
 namespace layc::cpp {
 namespace {
@@ -64,8 +65,9 @@ std::string print_types(const ir::Module& module, const HostNames& names, const 
         containers.support += container.support + '\n';
         containers.declaration += container.declaration;
     }
-    return fmt::format("{0}\nnamespace {1} {{\n{2}LAY_BEGIN_GENERATED\n{3}LAY_END_GENERATED\n}}  // namespace {1}\n\n{4}",
-                       text, names.own("detail"), print_accessors(module), containers.support, containers.declaration);
+    return fmt::format(
+        "{0}\nnamespace {1} {{\n{2}LAY_BEGIN_GENERATED\n{3}LAY_END_GENERATED\n}}  // namespace {1}\n\n{4}", text,
+        names.own("detail"), print_accessors(module), containers.support, containers.declaration);
 }
 
 Header assemble(const ir::Module& module, const HeaderOptions& options) {
@@ -85,10 +87,10 @@ Header assemble(const ir::Module& module, const HeaderOptions& options) {
         fmt::format(fmt::runtime(body), "records"_a = types.definitions(), "name_space"_a = names.name_space(),
                     "version"_a = version, "types"_a = shared, "detail"_a = names.own("detail"),
                     "functions"_a = print_functions(module, options.target), "kernels"_a = kernels);
-    return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
-                        "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
-                        "includes"_a = print_includes(options.target), "body"_a = text),
-            fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
+    return {
+        fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)), "target"_a = name_of(options.target),
+                    "guard"_a = fingerprint(text), "includes"_a = print_includes(options.target), "body"_a = text),
+        fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
 }
 
 }  // namespace
@@ -99,10 +101,12 @@ std::string print_header(const ir::Module& module, const HeaderOptions& options)
 
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {
     auto [text, detail] = assemble(module, options);
-    text += "\nextern \"C\" [[gnu::visibility(\"default\")]] ::lay::EntryFunction lay_find_function(const char* name) {\n";
+    text +=
+        "\nextern \"C\" [[gnu::visibility(\"default\")]] ::lay::EntryFunction lay_find_function(const char* name) {\n";
     for (const ir::Function& function : module.functions) {
         if (function.kind != ir::Function::Kind::Entry) continue;
-        text += fmt::format("    if (::std::strcmp(name, \"{0}\") == 0) return {1}::{0};\n", function.name, detail);
+        text += fmt::format("    if (::std::strcmp(name, \"{0}\") == 0) return {1}::{2};\n", function.name, detail,
+                            identifier_of(function));
     }
     return text + "    return nullptr;\n}\n";
 }

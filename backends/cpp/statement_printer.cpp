@@ -169,8 +169,9 @@ private:
             case Opcode::Text: return untyped('"' + escaped(op.text.at(0)) + '"');
             case Opcode::Table: return untyped(tables_.at(op.storage));
             case Opcode::FunctionAddress:
-                return Expression{fmt::format("reinterpret_cast<void*>(&{})",
-                                              module_.functions.at(static_cast<std::size_t>(op.immediate)).name)};
+                return Expression{
+                    fmt::format("reinterpret_cast<void*>(&{})",
+                                identifier_of(module_.functions.at(static_cast<std::size_t>(op.immediate))))};
             default: return std::nullopt;
         }
     }

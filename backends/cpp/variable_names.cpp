@@ -28,6 +28,10 @@ std::string stem_of(std::string_view name) {
 
 }  // namespace
 
+std::string identifier_of(const ir::Function& function) {
+    return function.kind == ir::Function::Kind::Accessor ? function.name : "run_" + function.name;
+}
+
 std::string VariableNames::fresh(std::string_view wanted, std::string_view otherwise) {
     std::string stem = stem_of(wanted);
     if (stem.empty()) stem = stem_of(otherwise);

@@ -5,7 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ir/function.hpp"
+
 namespace layc::cpp {
+
+/// What a function is called in C++. A kernel's name alone could be a keyword or a macro.
+std::string identifier_of(const ir::Function& function);
 
 /// Names for the variables and labels of one function. Each is the user's, as far as it can be, with a number at the
 /// end and no capital at the start, which no keyword and no standard macro has.

@@ -108,7 +108,7 @@ private:
     Node leaf(const std::string& place) {
         const std::size_t index = next_leaf_++;
         const ir::Leaf& leaf = array_.leaves[index];
-        std::string arguments = scalar_type(leaf.scalar) + ", " + accessor_name(index_, index);
+        std::string arguments = scalar_type(leaf.scalar) + ", " + accessor_name(module_, index_, index);
         if (leaf.limits) {
             const std::string rule = fresh("Limits");
             text_ += print_limits(rule, leaf.scalar, *leaf.limits, place);
@@ -163,7 +163,7 @@ private:
 
 ContainerText print_container(const ir::Module& module, std::size_t array_type, const HostNames& names,
                               const PlainTypes& types) {
-    if (!module.array_types[array_type].leaves.empty() && !module.find_function(accessor_name(array_type, 0))) {
+    if (!module.array_types[array_type].leaves.empty() && !module.find_function(accessor_name(module, array_type, 0))) {
         throw InternalError("C++ is printed for a module that was compiled without cpp::add_accessors");
     }
     return ContainerPrinter(module, array_type, names, types).print();

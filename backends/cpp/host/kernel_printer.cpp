@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/cpp/quoting.hpp"
+#include "backends/cpp/variable_names.hpp"
 #include "ir/message.hpp"
 
 namespace layc::cpp {
@@ -38,8 +39,8 @@ public:
             "{0}[[maybe_unused]] static inline {1} {2}({3}) {{\n{4}"
             "    void* {5}[] = {{{6}}};\n    ::lay::detail::run({7}::{8}, {5});\n{9}{10}}}\n\n",
             doc_comment(kernel_.doc), result_type, names_.declared(kernel_.name), signature(), before_,
-            names_.own("arguments"), fmt::join(pointers_, ", "), names_.own("detail"), kernel_.function, extent_checks_,
-            after_);
+            names_.own("arguments"), fmt::join(pointers_, ", "), names_.own("detail"),
+            identifier_of(*module_.find_function(kernel_.function)), extent_checks_, after_);
     }
 
 private:
@@ -128,9 +129,9 @@ private:
             const bool may_share = other.array_type == parameter.array_type || array_of(other).name.empty() ||
                                    array_of(parameter).name.empty();
             if (!may_share || !(other.is_mut || parameter.is_mut)) continue;
-            const std::string text = fmt::format("'{}' and '{}' are given the same array, and '{}' is mut",
-                                                 other.field.name, parameter.field.name,
-                                                 (parameter.is_mut ? parameter : other).field.name);
+            const std::string text =
+                fmt::format("'{}' and '{}' are given the same array, and '{}' is mut", other.field.name,
+                            parameter.field.name, (parameter.is_mut ? parameter : other).field.name);
             before_ += fmt::format("    ::lay::detail::check_apart({}, {},\n        {});\n", earlier.argument, argument,
                                    error(parameter, text));
         }
@@ -152,7 +153,8 @@ private:
             checks += fmt::format("        {}::lay::detail::within_limits<{}, {}>(+{}{});\n", accesses[index].loops,
                                   scalar_type(leaf.scalar), rule, element, accesses[index].path);
         }
-        if (!checks.empty()) before_ += fmt::format("    for (const auto& {} : {}) {{\n{}    }}\n", element, elements, checks);
+        if (!checks.empty())
+            before_ += fmt::format("    for (const auto& {} : {}) {{\n{}    }}\n", element, elements, checks);
     }
 
     const ir::Module& module_;

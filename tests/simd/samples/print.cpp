@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "backends/cpp/function_printer.hpp"
+#include "backends/cpp/variable_names.hpp"
 #include "ir/verifier.hpp"
 #include "tests/simd/samples/operations.hpp"
 #include "tests/simd/samples/programs.hpp"
@@ -18,7 +19,7 @@ int main(int count, char** arguments) {
         std::string list;
         for (const ir::Function& function : module.functions) {
             verify(module, function);
-            list += fmt::format("        {},\n", function.name);
+            list += fmt::format("        {},\n", cpp::identifier_of(function));
         }
         std::ofstream file(arguments[2]);
         file << cpp::print_includes(target) << "\nnamespace layc::samples {\n"

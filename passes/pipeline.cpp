@@ -96,6 +96,7 @@ void check(Module& module, const Options& options, Diagnostics& diagnostics) {
     for (Function& function : module.functions) {
         clean_up(module, function, Stage::Unchecked);
         resolve_races(module, function, diagnostics);
+        drop_checks({module, function, options});
         if (!diagnostics.has_errors()) clean_up(module, function, Stage::Logical);
     }
     if (!diagnostics.has_errors()) finish(race_pass, module, options);

@@ -1,0 +1,1 @@
+lay_unit_tests(races_tests lay_frontend lay_passes)

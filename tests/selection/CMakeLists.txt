@@ -1,0 +1,1 @@
+lay_unit_tests(selection_tests lay_frontend lay_passes lay_reports)

@@ -25,7 +25,7 @@ constexpr std::int64_t max_sampled_slots = 256;
 /// The touched part of one run of memory: scalars by their offset in a block, with the bytes that each stands for.
 using Touched = std::map<std::int64_t, double>;
 
-/// In bytes, or in planes where the group has them.
+/// In bits, or in planes where the group has them.
 std::int64_t slot_offset(const Leaf& leaf, const Placement& placement, std::int64_t slot) {
     std::int64_t offset = 0;
     for (std::size_t axis = leaf.extents.size(); axis-- > 0;) {
@@ -101,8 +101,7 @@ private:
                 const std::int64_t inner = slot_offset(leaf, placement, use.slot.value_or(sample));
                 Run& run = runs[{placement.group, group.planes > 1 ? inner : 0}];
                 const std::int64_t lanes = is_sweep_of(group) ? group.block_length : 1;
-                run.pieces[placement.offset + (group.planes > 1 ? 0 : inner)] =
-                    static_cast<double>(byte_size(leaf.scalar) * lanes);
+                run.pieces[(placement.offset + (group.planes > 1 ? 0 : inner)) / byte_bits] = static_cast<double>(placement.bits * lanes) / byte_bits;
                 run.scalar_bytes = std::max<double>(run.scalar_bytes, byte_size(leaf.scalar));
             }
         }
@@ -120,7 +119,7 @@ private:
     double bytes_for_each_visit(const Run& run, const Group& group) const {
         const double blocks =
             traversal_.step.value_or(std::numeric_limits<double>::infinity()) / static_cast<double>(group.block_length);
-        const double period = std::max(blocks, 1.0) * static_cast<double>(group.block_bytes);
+        const double period = std::max(blocks, 1.0) * static_cast<double>(group.block_bits) / byte_bits;
         return covered_bytes(run.pieces, run.scalar_bytes, period) * std::min(blocks, 1.0);
     }
 
@@ -128,13 +127,13 @@ private:
     double instruction_cost(const LeafUse& use) {
         const Placement& placement = layout_.placements[use.leaf];
         const Group& group = layout_.groups[placement.group];
-        const int size = byte_size(leaves_[use.leaf].scalar);
-        const int lanes = size == 8 ? machine_.lanes() / 2 : machine_.lanes();
+        const int size = placement.bits;
+        const int lanes = size > 32 ? machine_.lanes() / 2 : machine_.lanes();
         if (lanes <= 1) return 1;
         if (use.inner_lanes >= lanes && group.planes == 1 && placement.inner_strides.back() == size) return 1.0 / lanes;
         if (traversal_.lanes == Lanes::None) return 1;
         const bool is_contiguous = group.block_length == 1
-                                       ? traversal_.lanes >= Lanes::Consecutive && group.block_bytes == size
+                                       ? traversal_.lanes >= Lanes::Consecutive && group.block_bits == size
                                        : traversal_.lanes == Lanes::Aligned && group.block_length % lanes == 0;
         cost_.gathers |= !is_contiguous;
         return is_contiguous ? 1.0 / lanes : cost_of_gathered_lane;

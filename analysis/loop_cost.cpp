@@ -106,12 +106,13 @@ private:
         const ArrayType& type = module_.array_types[storage.array_type];
         const Placement& placement = type.layout.placements[op.leaf];
         const Group& group = type.layout.groups[placement.group];
-        const std::int64_t size = byte_size(type.leaves[op.leaf].scalar);
+        const std::int64_t size = placement.bits;
+if (placement.is_bit_field && (op.shared || size > 32)) return false;
         const auto axis = moving - indices.begin();
         if (axis >= type.rank) return group.planes == 1 && placement.inner_strides[axis - type.rank] == size;
         if (axis != type.rank - 1) return false;
-        if (group.block_length == 1) return group.block_bytes == size;
-        const std::int64_t piece = size == 8 ? lanes_ / 2 : lanes_;
+        if (group.block_length == 1) return group.block_bits == size;
+        const std::int64_t piece = size == 64 ? lanes_ / 2 : lanes_;
         return type.rank == 1 && *moving == loop_.body().arguments[0] && group.block_length % piece == 0 &&
                is_multiple_of(function_, loop_.operands[0], piece);
     }

@@ -7,7 +7,7 @@ namespace {
 
 using namespace ir;
 
-constexpr int max_depth = 8;
+constexpr int max_depth = 12;
 
 /// Only powers of two, which wrapping keeps.
 int trailing_zeros(const Function& function, Value value, int depth) {

@@ -17,6 +17,6 @@ struct ArrayMemory {
     std::vector<bool> is_aligned;
 };
 
-ArrayMemory memory_of(const ArrayType& type);
+ArrayMemory memory_of(const std::vector<Record>& records, const ArrayType& type);
 
 }  // namespace layc::ir

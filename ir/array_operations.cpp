@@ -1,6 +1,8 @@
 #include "ir/array_operations.hpp"
 
 #include <algorithm>
+#include <cfloat>
+#include <cmath>
 
 namespace layc::ir {
 namespace {
@@ -93,7 +95,7 @@ void copy_elements(Builder& builder, StorageId from, StorageId to) {
                 !wanted || (leaf.limits && leaf.limits->low == wanted->low && leaf.limits->high == wanted->high);
             for_each_slot(builder, leaf.extents, [&](const Values& inner) {
                 const Value value = builder.load(from, index, joined(element, inner));
-                if (!is_known) check_limits(builder, to, index, value);
+                if (!is_known || type_of(builder, to).leaves[index].tolerance) check_limits(builder, to, index, value);
                 builder.store(to, index, joined(element, inner), value);
             });
         }
@@ -110,12 +112,17 @@ Value checked_index(Builder& builder, Value index, Value extent, const std::stri
 void check_limits(Builder& builder, StorageId storage, int leaf, Value value) {
     if (!builder.function().storage(storage).is_array()) return;
     const Leaf& place = type_of(builder, storage).leaves[leaf];
+    const std::string name = builder.module().place_name(builder.function().storage(storage), leaf);
+    if (place.tolerance && !place.tolerance->is_absolute && place.scalar == Scalar::F64) {
+        const Value size = builder.apply(Opcode::Abs, {value});
+        const Value is_too_large = builder.both(builder.less(builder.real(place.scalar, FLT_MAX), size), builder.less(size, builder.real(place.scalar, HUGE_VAL)));
+        builder.check(builder.invert(is_too_large), {"the value ", " is too large for '" + name + "', which `within` keeps to the range of f32"}, {value});
+    }
     if (!place.limits) return;
     const Value from_low = builder.less_equal(builder.constant(place.scalar, place.limits->low), value);
     const Value to_high = builder.less_equal(value, builder.constant(place.scalar, place.limits->high));
     const std::string range =
         to_string(place.scalar, place.limits->low) + "..=" + to_string(place.scalar, place.limits->high);
-    const std::string name = builder.module().place_name(builder.function().storage(storage), leaf);
     builder.check(builder.both(from_low, to_high),
                   {"the value ", " is outside the range " + range + " of '" + name + "'"}, {value});
 }

@@ -87,6 +87,15 @@ Value Builder::ramp(Value base, std::int64_t stride, int lanes) {
     return insert({.code = Opcode::Ramp, .operands = {base}, .immediate = stride}, {type(base).scalar, lanes});
 }
 
+Value Builder::lanes(Scalar scalar, std::vector<std::int64_t> numbers) {
+    const Type result(scalar, static_cast<int>(numbers.size()));
+    return insert({.code = Opcode::Lanes, .numbers = std::move(numbers)}, result);
+}
+
+Value Builder::shuffle(Value a, Value b, std::vector<std::int64_t> sources) {
+    return insert({.code = Opcode::Shuffle, .operands = {a, b}, .numbers = std::move(sources)}, type(a));
+}
+
 void Builder::inside(Region& region, const std::function<void()>& fill) {
     Region* const outer = std::exchange(region_, &region);
     const Position position = std::exchange(before_, region.ops.end());
@@ -200,7 +209,7 @@ void replace_with(Op& op, Value value) {
 }
 
 Module clone(const Module& module) {
-    Module copy{module.files, module.records, module.constants, module.array_types, module.kernels, {}, module.remarks};
+    Module copy{module.files, module.records, module.constants, module.array_types, module.kernels, {}, module.remarks, module.fragments};
     for (const Function& function : module.functions) {
         Function& twin = copy.functions.emplace_back();
         twin.kind = function.kind;

@@ -64,6 +64,9 @@ public:
     Value splat(Value value, int lanes);
     Value ramp(Value base, std::int64_t stride, int lanes);
 
+    Value lanes(Scalar scalar, std::vector<std::int64_t> numbers);
+    Value shuffle(Value a, Value b, std::vector<std::int64_t> sources);
+
     /// Runs `fill` with the insertion point at the end of another region.
     void inside(Region& region, const std::function<void()>& fill);
     Op& branch(Value condition, const std::vector<Type>& results, const Fill& then, const Fill& otherwise);

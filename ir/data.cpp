@@ -65,7 +65,7 @@ Bits Leaf::default_at(std::int64_t slot) const {
 std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& root) {
     std::vector<Leaf> leaves;
     if (!root.type.record) {
-        leaves.push_back({"", root.type.scalar, root.type.extents, root.limits, root.defaults});
+        leaves.push_back({"", root.type.scalar, root.type.extents, root.limits, root.defaults, root.tolerance});
     } else {
         for (const Field& field : records[*root.type.record].fields) {
             for (Leaf& leaf : leaves_of(records, field)) {

@@ -26,6 +26,12 @@ struct Limits {
     Bits high = 0;
 };
 
+/// The error that `within` allows.
+struct Tolerance {
+    double error = 0;
+    bool is_absolute = false;
+};
+
 /// A record's field, an array's element, or a kernel's value parameter or result.
 struct Field {
     std::string name;
@@ -36,6 +42,8 @@ struct Field {
     std::vector<Bits> defaults;
     std::string doc;
     Location location;
+    /// Only where the type is of floats.
+    std::optional<Tolerance> tolerance;
 };
 
 struct Record {
@@ -54,6 +62,7 @@ struct Leaf {
     std::optional<Limits> limits;
     /// None (zero, and undeclared), one for all slots, or one for each.
     std::vector<Bits> defaults;
+    std::optional<Tolerance> tolerance;
 
     /// How many scalars the leaf is. Slots count them in row-major order of the inner indices.
     std::int64_t slot_count() const;

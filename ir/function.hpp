@@ -46,6 +46,8 @@ struct Op {
     /// Add, Sub, Min, Max, And, Or or Xor, with the place as its first operand.
     Opcode combine = Opcode::Add;
     Scalar memory = Scalar::U8;
+    /// Of Lanes and Shuffle, one for each lane.
+    std::vector<std::int64_t> numbers;
     /// The pieces of a message around its values, so one more than there are values.
     std::vector<std::string> text;
 
@@ -60,6 +62,8 @@ struct Op {
     bool synthetic = false;
     /// The last operand is a mask.
     bool masked = false;
+    /// A Load or Store of a bit field in a word that another thread may be writing.
+    bool shared = false;
     /// The lanes that a For is to run on.
     int lanes = 1;
 

@@ -1,16 +1,20 @@
 #include "ir/layout.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <map>
 #include <numeric>
 
 namespace layc::ir {
 namespace {
 
-using Kind = Arrangement::Kind;
+
 
 std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
+
+bool is_hardware_width(int bits) { return bits >= byte_bits && std::has_single_bit(static_cast<unsigned>(bits)); }
 
 std::vector<std::int64_t> row_major_strides(const std::vector<std::int64_t>& extents, std::int64_t innermost) {
     std::vector<std::int64_t> strides(extents.size());
@@ -21,103 +25,216 @@ std::vector<std::int64_t> row_major_strides(const std::vector<std::int64_t>& ext
     return strides;
 }
 
-struct Struct {
-    std::int64_t size = 0;
-    std::int64_t alignment = 1;
-    std::vector<Placement> placements;
+/// Indices of stored leaves.
+using Members = std::vector<std::size_t>;
+
+/// Lays out a group as a C compiler does a struct that has only these members.
+class StructBuilder {
+public:
+    StructBuilder(const std::vector<Record>& records, Layout& layout, const Members& members, bool is_packed)
+        : records_(records), layout_(layout), is_packed_(is_packed) {
+        for (const std::size_t member : members) {
+            const Cell& cell = layout.plan.cells[member];
+            cell.slot ? single_slots_.push_back(member) : void(whole_leaves_[cell.leaf] = member);
+        }
+    }
+
+    /// Returns its size.
+    std::int64_t build(const DataType& element) {
+        Part whole;
+        append(whole, part_for(element));
+        for (const std::size_t member : single_slots_) append(whole, scalar_part(member));
+        return whole.members.empty() ? byte_bits : round_up(whole.size, whole.alignment);
+    }
+
+private:
+    struct Part {
+        std::int64_t size = 0;
+        std::int64_t alignment = 1;
+        Members members;
+        bool is_bit_field = false;
+    };
+
+    Part scalar_part(std::size_t member) const {
+        const int bits = layout_.placements[member].bits;
+        return {bits, is_packed_ ? 1 : bit_size(integer_of(bits, false)), {member}, !is_hardware_width(bits)};
+    }
+
+    void append(Part& whole, const Part& part) {
+        const bool stays_in_unit = part.is_bit_field && whole.size % part.alignment + part.size <= part.alignment;
+        if (!stays_in_unit) whole.size = round_up(whole.size, part.alignment);
+        for (const std::size_t member : part.members) layout_.placements[member].offset += whole.size;
+        whole.members.insert(whole.members.end(), part.members.begin(), part.members.end());
+        whole.size += part.size;
+        whole.alignment = std::max(whole.alignment, part.alignment);
+    }
+
+    Part part_for(const DataType& type) {
+        Part part;
+        if (type.record) {
+            const std::vector<Field>& fields = records_[*type.record].fields;
+            for (const Field& field : fields) append(part, part_for(field.type));
+            part.size = fields.empty() ? byte_bits : round_up(part.size, part.alignment);
+        } else if (const auto found = whole_leaves_.find(next_leaf_++); found != whole_leaves_.end()) {
+            part = scalar_part(found->second);
+        }
+        const auto strides = row_major_strides(type.extents, part.size);
+        for (const std::size_t member : part.members) {
+            std::vector<std::int64_t>& inner = layout_.placements[member].inner_strides;
+            inner.insert(inner.begin(), strides.begin(), strides.end());
+        }
+        part.size *= product(type.extents);
+        part.is_bit_field &= type.extents.empty();
+        return part;
+    }
+
+    const std::vector<Record>& records_;
+    Layout& layout_;
+    bool is_packed_;
+    std::map<int, std::size_t> whole_leaves_;
+    Members single_slots_;
+    int next_leaf_ = 0;
 };
 
-/// What a C compiler makes of the type.
-Struct c_struct(const std::vector<Record>& records, const DataType& type, bool packed) {
-    Struct whole;
-    if (!type.record) whole = {byte_size(type.scalar), packed ? 1 : byte_size(type.scalar), {Placement{}}};
-    if (type.record) {
-        for (const Field& field : records[*type.record].fields) {
-            Struct member = c_struct(records, field.type, packed);
-            whole.size = round_up(whole.size, member.alignment);
-            for (Placement& placement : member.placements) {
-                placement.offset += whole.size;
-                whole.placements.push_back(std::move(placement));
-            }
-            whole.size += member.size;
-            whole.alignment = std::max(whole.alignment, member.alignment);
-        }
-        whole.size = round_up(std::max<std::int64_t>(whole.size, 1), whole.alignment);
+/// Makes each slot of each member a run of `block_length` codes, and returns the size of the block.
+std::int64_t place_runs(Layout& layout, Members members, std::int64_t block_length, bool widest_first) {
+    const auto alignment_of = [&](std::size_t member) {
+        const int bits = layout.placements[member].bits;
+        return is_hardware_width(bits) ? bits : block_length > 1 ? byte_bits : 1;
+    };
+    if (widest_first) std::ranges::stable_sort(members, std::greater(), alignment_of);
+    std::int64_t size = 0;
+    int alignment = byte_bits;
+    for (const std::size_t member : members) {
+        Placement& placement = layout.placements[member];
+        placement.offset = round_up(size, alignment_of(member));
+        placement.lane_stride = placement.bits;
+        placement.inner_strides = row_major_strides(layout.stored[member].extents, placement.bits * block_length);
+        size = placement.offset + placement.bits * block_length * layout.stored[member].slot_count();
+        alignment = std::max(alignment, alignment_of(member));
     }
-    const auto strides = row_major_strides(type.extents, whole.size);
-    for (Placement& placement : whole.placements) {
-        placement.inner_strides.insert(placement.inner_strides.begin(), strides.begin(), strides.end());
-    }
-    whole.size *= product(type.extents);
-    return whole;
+    return round_up(size, alignment);
 }
 
-/// One group in which each slot of each leaf is a run of `block_length` scalars.
-Struct blocks(const std::vector<Leaf>& leaves, std::int64_t block_length, bool widest_first) {
-    std::vector<std::size_t> order(leaves.size());
-    std::iota(order.begin(), order.end(), 0);
-    if (widest_first) {
-        std::stable_sort(order.begin(), order.end(),
-                         [&](auto a, auto b) { return byte_size(leaves[a].scalar) > byte_size(leaves[b].scalar); });
+void add_group(Layout& layout, Group group, const Members& members) {
+    const auto is_odd = [](std::int64_t bits) { return bits % byte_bits != 0; };
+    for (const std::size_t member : members) {
+        Placement& placement = layout.placements[member];
+        placement.group = static_cast<int>(layout.groups.size());
+        placement.is_bit_field = !is_hardware_width(placement.bits) || is_odd(placement.offset) || is_odd(group.block_bits);
+        for (std::size_t axis = 0; axis < placement.inner_strides.size() && group.planes == 1; ++axis) {
+            placement.is_bit_field |= layout.stored[member].extents[axis] > 1 && is_odd(placement.inner_strides[axis]);
+        }
+        if (!placement.is_bit_field) continue;
+        group.has_bit_fields = true;
+        Leaf& stored = layout.stored[member];
+        stored.scalar = placement.bits > 32 ? Scalar::U64 : Scalar::U32;
+        stored.limits.reset();
     }
-    Struct block{0, 1, std::vector<Placement>(leaves.size())};
-    for (const std::size_t index : order) {
-        const Leaf& leaf = leaves[index];
-        const std::int64_t size = byte_size(leaf.scalar);
-        block.size = round_up(block.size, size);
-        block.placements[index] = {0, block.size, size, row_major_strides(leaf.extents, size * block_length)};
-        block.size += size * block_length * leaf.slot_count();
-        block.alignment = std::max(block.alignment, size);
+    layout.groups.push_back(group);
+}
+
+void add_planes(Layout& layout, std::size_t member) {
+    layout.placements[member].inner_strides = row_major_strides(layout.stored[member].extents, 1);
+    add_group(layout, {1, layout.placements[member].bits, layout.stored[member].slot_count()}, {member});
+}
+
+/// Returns the indices of the keys.
+Members add_stored_leaves(Layout& layout, const std::vector<Leaf>& leaves) {
+    for (const Cell& cell : layout.plan.cells) {
+        const Leaf& leaf = leaves[cell.leaf];
+        const bool is_plain = cell.encoding->kind == Encoding::Kind::Plain;
+        layout.stored.push_back({.path = leaf.path,
+                                 .scalar = cell.encoding->code_for(leaf.scalar),
+                                 .extents = cell.slot ? std::vector<std::int64_t>{} : leaf.extents,
+                                 .limits = is_plain ? leaf.limits : std::nullopt});
+        layout.placements.push_back({.bits = cell.encoding->bits_for(leaf.scalar)});
     }
-    block.size = round_up(block.size, block.alignment);
-    return block;
+    Members keys;
+    for (std::size_t index = 0; index < layout.plan.cells.size(); ++index) {
+        const int bits = layout.plan.cells[index].key_bits;
+        if (bits == 0) continue;
+        keys.push_back(layout.stored.size());
+        layout.stored.push_back({layout.stored[index].path + ".key", integer_of(bits, false), layout.stored[index].extents});
+        layout.placements.push_back({.bits = bits});
+    }
+    return keys;
+}
+
+Layout lay_out_leaves(const std::vector<Record>& records, const DataType& element, const std::vector<Leaf>& leaves,
+                      const LayoutPlan& plan) {
+    using Kind = Arrangement::Kind;
+    Layout layout{plan.completed(leaves.size()), {}, {}, {}};
+    const Members keys = add_stored_leaves(layout, leaves);
+    std::vector<Members> by_group(layout.plan.groups.size());
+    for (std::size_t cell = 0; cell < layout.plan.cells.size(); ++cell) by_group[*layout.plan.cells[cell].group].push_back(cell);
+
+    for (std::size_t group = 0; group < by_group.size(); ++group) {
+        const Members& members = by_group[group];
+        const auto [kind, block_length] = layout.plan.groups[group];
+        if (members.empty() && !leaves.empty()) continue;
+        if (kind == Kind::Soa) {
+            for (const std::size_t member : members) add_planes(layout, member);
+        } else if (kind == Kind::Aos || kind == Kind::AosPacked) {
+            add_group(layout, {1, StructBuilder(records, layout, members, kind == Kind::AosPacked).build(element)}, members);
+        } else {
+            add_group(layout, {block_length, place_runs(layout, members, block_length, kind == Kind::AosSorted)}, members);
+        }
+    }
+    for (const std::size_t key : keys) add_planes(layout, key);
+    return layout;
 }
 
 }  // namespace
 
-std::string to_string(const Arrangement& arrangement) {
-    switch (arrangement.kind) {
-        case Kind::Aos: return "aos";
-        case Kind::AosPacked: return "aos packed";
-        case Kind::AosSorted: return "aos sorted";
-        case Kind::Soa: return "soa";
-        case Kind::Aosoa: break;
+std::int64_t Group::blocks_per_unit() const {
+    if (!has_bit_fields) return 1;
+    return block_length == 1 ? word_bits : word_bits / std::gcd(word_bits, block_bits);
+}
+
+bool Layout::may_straddle_words(int stored_leaf) const {
+    const Placement& placement = placements[stored_leaf];
+    const Group& group = groups[placement.group];
+    std::int64_t period = std::gcd(std::gcd(word_bits, group.block_bits), placement.lane_stride);
+    if (group.planes == 1) {
+        for (const std::int64_t stride : placement.inner_strides) period = std::gcd(period, stride);
     }
-    return "aosoa(" + std::to_string(arrangement.block_length) + ")";
+    return placement.is_bit_field && placement.offset % period + placement.bits > period;
 }
 
 double Layout::bytes_per_element() const {
-    double bytes = 0;
+    double bits = 0;
     for (const Group& group : groups) {
-        bytes += static_cast<double>(group.block_bytes * group.planes) / static_cast<double>(group.block_length);
+        bits += static_cast<double>(group.block_bits * group.planes) / static_cast<double>(group.block_length);
     }
-    return bytes;
+    return bits / byte_bits;
+}
+
+bool Layout::is_plain() const {
+    return std::ranges::all_of(plan.cells, [](const Cell& cell) {
+        return !cell.slot && cell.key_bits == 0 && cell.encoding->kind == Encoding::Kind::Plain;
+    });
+}
+
+Layout lay_out(const std::vector<Record>& records, const Field& element, const LayoutPlan& plan) {
+    return lay_out_leaves(records, element.type, leaves_of(records, element), plan);
 }
 
 Layout lay_out(const std::vector<Record>& records, const Field& element, Arrangement arrangement) {
-    const std::vector<Leaf> leaves = leaves_of(records, element);
-    Layout layout{arrangement, {}, {}};
-    if (arrangement.kind == Kind::Soa) {
-        for (const Leaf& leaf : leaves) {
-            const int group = static_cast<int>(layout.groups.size());
-            layout.placements.push_back({group, 0, 0, row_major_strides(leaf.extents, 1)});
-            layout.groups.push_back({1, byte_size(leaf.scalar), leaf.slot_count()});
-        }
-        return layout;
-    }
-    const std::int64_t block_length = arrangement.kind == Kind::Aosoa ? arrangement.block_length : 1;
-    Struct block = arrangement.kind == Kind::Aos || arrangement.kind == Kind::AosPacked
-                       ? c_struct(records, element.type, arrangement.kind == Kind::AosPacked)
-                       : blocks(leaves, block_length, arrangement.kind == Kind::AosSorted);
-    layout.groups.push_back({block_length, block.size, 1});
-    layout.placements = std::move(block.placements);
-    return layout;
+    return lay_out(records, element, LayoutPlan{{arrangement}, {}});
+}
+
+Layout lay_out_columns(const std::vector<Leaf>& leaves) {
+    return lay_out_leaves({}, {}, leaves, LayoutPlan::uniform(leaves.size(), {Arrangement::Kind::Soa}));
 }
 
 std::vector<Bits> format_table(const Layout& layout) {
     std::vector<Bits> table{layout.groups.size()};
     for (const Group& group : layout.groups) {
-        for (const std::int64_t number : {group.block_length, group.block_bytes, group.planes}) table.push_back(number);
+        const std::int64_t blocks = group.blocks_per_unit();
+        for (const std::int64_t number : {group.block_length * blocks, group.block_bits * blocks / byte_bits, group.planes}) {
+            table.push_back(number);
+        }
     }
     return table;
 }

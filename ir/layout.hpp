@@ -1,57 +1,63 @@
+// A layout as numbers: where every code lies, to the bit.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "ir/data.hpp"
+#include "ir/layout_plan.hpp"
 
 namespace layc::ir {
 
-/// How an element's leaves lie beside each other and beside those of its neighbours.
-struct Arrangement {
-    enum class Kind { Aos, AosPacked, AosSorted, Soa, Aosoa };
+inline constexpr int byte_bits = 8;
+inline constexpr int word_bits = 64;
 
-    Kind kind = Kind::Aos;
-    /// The N of `aosoa(N)`.
-    std::int64_t block_length = 1;
-
-    bool operator==(const Arrangement&) const = default;
-};
-
-/// As layout text.
-std::string to_string(const Arrangement& arrangement);
-
-/// Leaves that share memory: `planes` runs, one after another, each of enough blocks for the array's capacity.
+/// Codes that share memory: `planes` runs, one after another, each of enough blocks for the array's capacity.
 struct Group {
     std::int64_t block_length = 1;
-    std::int64_t block_bytes = 0;
+    std::int64_t block_bits = 0;
     /// More than one only for a fixed array under `soa`, where each slot is a plane.
     std::int64_t planes = 1;
+    /// Such a group is read and written in aligned 64-bit words.
+    bool has_bit_fields = false;
+
+    /// Memory comes in units of this many blocks, which with bit fields hold whole words and whole vectors.
+    std::int64_t blocks_per_unit() const;
 };
 
-/// Where a leaf is in its group. For the element at row-major position p, in bytes:
+/// Where a stored leaf is in its group. For the element at row-major position p, in bits:
 ///
-///     p / block_length * block_bytes + offset + p % block_length * lane_stride + sum(inner[k] * inner_strides[k])
+///     p / block_length * block_bits + offset + p % block_length * lane_stride + sum(inner[k] * inner_strides[k])
 ///
-/// In a group with planes, inner strides count planes of `capacity * block_bytes` bytes instead.
+/// In a group with planes, inner strides count planes instead.
 struct Placement {
     int group = 0;
     std::int64_t offset = 0;
     std::int64_t lane_stride = 0;
     std::vector<std::int64_t> inner_strides;
+    int bits = 0;
+    /// It has no address, being of an odd width or not on a byte's boundary.
+    bool is_bit_field = false;
 };
 
 struct Layout {
-    Arrangement arrangement;
+    /// Complete.
+    LayoutPlan plan;
     std::vector<Group> groups;
-    /// One for each leaf.
+    /// What memory holds: the code of each cell, then the key of each sliced one. A bit field is a u32 or u64.
+    std::vector<Leaf> stored;
+    /// One for each stored leaf.
     std::vector<Placement> placements;
 
     /// With padding.
     double bytes_per_element() const;
+    /// Whether the stored leaves are just the declared ones.
+    bool is_plain() const;
+    bool may_straddle_words(int stored_leaf) const;
 };
 
+Layout lay_out(const std::vector<Record>& records, const Field& element, const LayoutPlan& plan);
 Layout lay_out(const std::vector<Record>& records, const Field& element, Arrangement arrangement);
+/// A plane for each slot of each leaf, as files and the interpreter have them.
+Layout lay_out_columns(const std::vector<Leaf>& leaves);
 
 /// The layout as the runtime's allocator wants it: the group count, then each group's three numbers.
 std::vector<Bits> format_table(const Layout& layout);

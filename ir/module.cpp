@@ -18,13 +18,14 @@ Function* Module::find_function(std::string_view name) {
 int Module::unnamed_array_type(const DataType& element, int rank, Arrangement arrangement) {
     for (std::size_t index = 0; index < array_types.size(); ++index) {
         const ArrayType& type = array_types[index];
-        if (type.name.empty() && type.element.type == element && type.rank == rank && type.requested == arrangement) {
+        if (type.name.empty() && type.element.type == element && type.rank == rank && type.request.groups == std::vector{arrangement}) {
             return static_cast<int>(index);
         }
     }
-    ArrayType type{.element = {.type = element}, .rank = rank, .requested = arrangement};
+    ArrayType type{.element = {.type = element}, .rank = rank};
     type.leaves = leaves_of(records, type.element);
-    type.layout = lay_out(records, type.element, arrangement);
+    type.request = LayoutPlan::uniform(type.leaves.size(), arrangement);
+    type.layout = lay_out(records, type.element, type.request);
     array_types.push_back(std::move(type));
     return static_cast<int>(array_types.size() - 1);
 }

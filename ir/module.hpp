@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,13 +18,15 @@ struct ArrayType {
     Field element;
     int rank = 1;
     std::vector<Leaf> leaves;
-    /// What a `layout` declaration says, if it names an arrangement.
-    std::optional<Arrangement> requested;
+    /// What a `layout` declaration says.
+    LayoutPlan request;
     /// Filled by layout selection, with its reason in words.
     Layout layout;
     std::string layout_reason;
     std::string doc;
     Location location;
+    /// It has no name and no element, and its leaves are the stored ones of another type's layout.
+    bool is_twin = false;
 };
 
 /// A kernel as its callers see it. Its function's parameters are, in order, one storage for each array parameter and
@@ -70,6 +73,8 @@ struct Module {
     std::vector<Kernel> kernels;
     std::deque<Function> functions;
     std::vector<Remark> remarks;
+    /// The `fn`s that layouts name, as logical IR with arguments and results and no Update, to be inlined.
+    std::vector<std::shared_ptr<const Function>> fragments;
 
     Function* find_function(std::string_view name);
     const Function* find_function(std::string_view name) const;

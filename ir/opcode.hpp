@@ -56,14 +56,17 @@ enum class Opcode : std::uint8_t {
     // Vectors.
     Splat,     ///< (scalar)
     Ramp,      ///< (base) immediate: stride. An integer base + stride * lane; never in memory IR
-    Any,       ///< (mask) -> bool
+    Lanes,  ///< () numbers: a constant register of integers. This and Shuffle are made only once vectors are split
+    Shuffle,  ///< (a, b) numbers: for each lane its source, counting a's lanes and then b's. Not of masks
+    Any,  ///< (mask) -> bool
     MaskBits,  ///< (mask) -> u64 with lane 0 in bit 0
     Half,      ///< (x) immediate: 0 or 1. The low or high lanes of a register of 32-bit lanes, or of its mask
     Concat,    ///< (low, high) the reverse of Half
 
     // Control. Every region ends in Yield, Leave or Fail, and has them nowhere else.
     If,      ///< (condition) two regions, which yield the results. cold: the first is rarely run
-    For,     ///< (begin, end, initial...) i64, step 1. Arguments (index, carried...); yields and gives the carried
+    For,     ///< (begin, end, initial...) i64, step 1. Arguments (index, carried...); yields and gives the carried.
+             ///< immediate: if not 0, chunks of it start at multiples of this power of two
     Loop,    ///< (initial...) arguments (carried...), yielded for the next round. No results: only Leave ends it
     Scope,   ///< () label. Its results come from its Yield or from a Leave
     Chunks,  ///< (count, workers) arguments (chunk, worker), on threads. immediate: 1 if worker order is chunk order
@@ -146,7 +149,9 @@ enum class Routine : std::uint8_t {
     Workers,
     RunChunks,
     Print,
-    Fail
+    Fail,
+    ReadWord,
+    MergeWord
 };
 
 struct RoutineInfo {

@@ -43,7 +43,7 @@ private:
                                            {op.unordered, " unordered"},
                                            {op.parallel, " parallel"},
                                            {op.cold, " cold"},
-                                           {op.masked, " masked"}}) {
+                                           {op.masked, " masked"}, {op.shared, " shared"}}) {
             if (is_set) text += name;
         }
         if (op.lanes > 1) text += fmt::format(" lanes({})", op.lanes);
@@ -60,7 +60,8 @@ private:
         } else if (op.immediate != 0) {
             text += fmt::format(" [{}]", op.immediate);
         }
-        for (const std::string& piece : op.text) {
+        for (const std::int64_t number : op.numbers) text += fmt::format(" {}", number);
+for (const std::string& piece : op.text) {
             text += " \"";
             for (const char character : piece) text += character == '\n' ? "\\n" : std::string(1, character);
             text += '"';

@@ -20,6 +20,12 @@ constexpr int byte_size(Scalar scalar) {
 }
 constexpr int bit_size(Scalar scalar) { return 8 * byte_size(scalar); }
 
+/// The smallest that has this many bits.
+constexpr Scalar integer_of(int bits, bool is_signed) {
+    const int step = bits <= 8 ? 0 : bits <= 16 ? 1 : bits <= 32 ? 2 : 3;
+    return static_cast<Scalar>(static_cast<int>(is_signed ? Scalar::I8 : Scalar::U8) + step);
+}
+
 /// As Lay spells it.
 std::string_view name_of(Scalar scalar);
 
@@ -43,6 +49,8 @@ std::string to_string(Type type);
 /// One scalar of any type: signed integers sign-extended, bools and unsigned ones zero-extended, floats as their IEEE
 /// pattern (an f32 in the low half). On a little-endian machine its first byte_size bytes are the value in memory.
 using Bits = std::uint64_t;
+
+constexpr Bits low_bits(int count) { return count >= 64 ? ~Bits{0} : (Bits{1} << count) - 1; }
 
 /// Keeps the low bits that the type has, and extends them as Bits requires.
 Bits wrap(Scalar scalar, std::uint64_t raw);

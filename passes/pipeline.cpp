@@ -24,6 +24,8 @@
 #include "passes/rewrite.hpp"
 #include "passes/vectorize/choose_vector_loops.hpp"
 #include "passes/vectorize/vectorize.hpp"
+#include "passes/storage/apply_storage.hpp"
+#include "passes/storage/share_words.hpp"
 
 namespace layc::passes {
 namespace {
@@ -56,12 +58,13 @@ void drop_checks(Unit unit) {
 }
 
 constexpr Pass passes[] = {
-    {"clean-up", [](Unit u) { drop_checks(u), tidy(u); }},
+    {"clean-up", [](Unit u) { tidy(u); }},
     {"unroll", [](Unit u) { unroll_short_loops(u.module, u.function) ? tidy(u) : void(); }},
     {"hoist", [](Unit u) { hoist(u); }},
     {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
-    {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
+    {"share-words", [](Unit u) { share_words(u.module, u.function, true); }},
+{"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
     {"threads", [](Unit u) { spread_over_threads(u.module, u.function), tidy(u); }},
     {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }},
     {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},
@@ -79,6 +82,7 @@ constexpr Pass passes[] = {
 };
 
 constexpr std::string_view race_pass = "races";
+constexpr std::string_view storage_pass = "storage";
 
 void verify_all(const Module& module) {
     for (const Function& function : module.functions) verify(module, function);
@@ -96,19 +100,24 @@ void check(Module& module, const Options& options, Diagnostics& diagnostics) {
     for (Function& function : module.functions) {
         clean_up(module, function, Stage::Unchecked);
         resolve_races(module, function, diagnostics);
-        drop_checks({module, function, options});
-        if (!diagnostics.has_errors()) clean_up(module, function, Stage::Logical);
+        if (!diagnostics.has_errors()) clean_up(module, function, Stage::Unchecked);
     }
     if (!diagnostics.has_errors()) finish(race_pass, module, options);
 }
 
 void choose_layouts(Module& module, const Options& options) { select_layouts(module, options.machine); }
 
-void compile(Module& module, const Options& options) {
+void settle_storage(Module& module, const Options& options) {
     for (ArrayType& type : module.array_types) {
-        if (type.layout.placements.empty())
-            type.layout = lay_out(module.records, type.element, type.requested.value_or(Arrangement{}));
+        if (type.layout.plan.groups.empty()) type.layout = lay_out(module.records, type.element, type.request);
     }
+    apply_storage(module);
+    for (Function& function : module.functions) drop_checks({module, function, options});
+    finish(storage_pass, module, options);
+}
+
+void compile(Module& module, const Options& options) {
+    settle_storage(module, options);
     for (const Pass& pass : passes) {
         // A pass may add functions, which start with the next one.
         const std::size_t count = module.functions.size();
@@ -119,7 +128,7 @@ void compile(Module& module, const Options& options) {
 }
 
 std::vector<std::string_view> pass_names() {
-    std::vector<std::string_view> names{race_pass};
+    std::vector<std::string_view> names{race_pass, storage_pass};
     for (const Pass& pass : passes) names.push_back(pass.name);
     return names;
 }

@@ -34,8 +34,11 @@ void check(ir::Module& module, const Options& options, Diagnostics& diagnostics)
 /// Gives every array type its layout, from all kernels together.
 void choose_layouts(ir::Module& module, const Options& options);
 
-/// Turns every function of a checked module into memory IR, adding Chunk functions and remarks. Array types without a
-/// layout yet get the one they request.
+/// Writes out how leaves are encoded, which is all that the interpreter needs of a layout. Array types without a layout
+/// yet get the one they request.
+void settle_storage(ir::Module& module, const Options& options);
+
+/// Settles storage and turns every function of a checked module into memory IR, adding Chunk functions and remarks.
 void compile(ir::Module& module, const Options& options);
 
 /// In order, without repeats.

@@ -21,7 +21,7 @@ std::string comment(std::string text) {
     return result;
 }
 
-std::string explain_layout(const ArrayType& type) {
+std::string explain_layout(const Module& module, const ArrayType& type) {
     std::int64_t data_bytes = 0;
     for (const Leaf& leaf : type.leaves) data_bytes += byte_size(leaf.scalar) * leaf.slot_count();
     const double bytes = type.layout.bytes_per_element();
@@ -30,7 +30,7 @@ std::string explain_layout(const ArrayType& type) {
         fmt::format("{}: {:.12g} {} per element{}.", type.name, bytes, bytes == 1 ? "byte" : "bytes",
                     padding > 0 ? fmt::format(", {:.3g} of them padding", padding) : "");
     return comment(size) + comment(type.layout_reason) +
-           fmt::format("layout {} = {};\n", type.name, to_string(type.layout.arrangement));
+           fmt::format("layout {} = {};\n", type.name, to_string(type.layout.plan, module.records, type.element));
 }
 
 /// In source order. A loop that is inlined twice, with one fate, appears once.
@@ -51,7 +51,7 @@ std::string explain(const Module& module) {
     std::string text;
     const auto add_paragraph = [&](const std::string& paragraph) { text += (text.empty() ? "" : "\n") + paragraph; };
     for (const ArrayType& type : module.array_types) {
-        if (!type.name.empty()) add_paragraph(explain_layout(type));
+        if (!type.name.empty()) add_paragraph(explain_layout(module, type));
     }
     if (text.empty()) text = comment("There is no named array type, so there is no layout to choose.");
 

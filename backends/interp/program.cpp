@@ -108,8 +108,7 @@ private:
 
     void add_format(const Op& op, Instruction& decoded) const {
         const Storage& storage = function_.storage(op.storage);
-        const Field& element = module_.array_types[storage.array_type].element;
-        const auto table = format_table(lay_out(module_.records, element, {Arrangement::Kind::Soa}));
+        const auto table = format_table(lay_out_columns(module_.array_types[storage.array_type].leaves));
         decoded.format.assign(table.begin(), table.end());
         decoded.messages = {error(op, negative_extent_text(storage.name), {Scalar::I64}),
                             error(op, out_of_memory_text(storage.name), {})};

@@ -5,10 +5,13 @@
 namespace layc::driver {
 namespace {
 
-HostArray empty_array(ir::Module& module, const ir::Kernel::Parameter& parameter, bool as_columns) {
-    const int index = as_columns ? staging_type(module, *parameter.array_type) : *parameter.array_type;
-    const ir::ArrayType& type = module.array_types[index];
-    return {parameter.field.name, type.rank, type.layout};
+HostArray empty_array(const ir::Module& module, const std::string& name, int array_type, Backend backend) {
+    const ir::ArrayType& type = module.array_types[array_type];
+    return {name, type.rank, follows_layouts(backend) ? type.layout : ir::lay_out_columns(type.layout.stored)};
+}
+
+bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
+    return follows_layouts(backend) ? !lies_as_columns(module, array_type) : !module.array_types[array_type].layout.is_plain();
 }
 
 }  // namespace
@@ -18,10 +21,10 @@ ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& pa
     : columns_(module, parameter),
       is_mut_(parameter.is_mut),
       is_output_(is_output),
-      is_staged_(follows_layouts(backend) && !lies_as_columns(module, *parameter.array_type)),
+      is_staged_(needs_staging(module, *parameter.array_type, backend)),
       source_(std::move(source)),
-      staging_(empty_array(module, parameter, true)),
-      array_(empty_array(module, parameter, !is_staged_)) {
+      staging_(empty_array(module, parameter.field.name, staging_type(module, *parameter.array_type), backend)),
+      array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {
     if (std::holds_alternative<Extents>(source_)) fill_function_ = add_creation(module, parameter);
     if (is_staged_ && std::holds_alternative<DataFile>(source_)) fill_function_ = add_import(module, parameter);
     if (is_staged_ && is_output_) export_function_ = add_export(module, parameter);

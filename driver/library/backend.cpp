@@ -26,7 +26,7 @@ bool follows_layouts(Backend backend) { return backend != Backend::Interpreter; 
 
 std::unique_ptr<Executable> load(Program& program, Backend backend) {
     switch (backend) {
-        case Backend::Interpreter: return interp::load(ir::clone(program.module()));
+        case Backend::Interpreter: program.settle_storage(); return interp::load(ir::clone(program.module()));
         case Backend::Jit: compile_for_this_processor(program); return jit::load(program.module(), program.target());
         case Backend::Cpp:
             cpp::add_accessors(program.module());

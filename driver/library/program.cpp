@@ -46,6 +46,8 @@ void Program::keep_only(const ir::Kernel& kernel) {
     module_.kernels.push_back(std::move(kept));
 }
 
+void Program::settle_storage() { passes::settle_storage(module_, options_); }
+
 void Program::compile() {
     passes::compile(module_, options_);
     finished(fmt::format("compiled for {}", ir::name_of(target())));

@@ -39,7 +39,8 @@ public:
     void choose_layouts();
     /// Drops the other kernels, so that no time is spent on them. Layouts that were chosen stay.
     void keep_only(const ir::Kernel& kernel);
-    void compile();
+    void settle_storage();
+void compile();
 
     /// Tells the listener.
     void finished(std::string_view step) const;

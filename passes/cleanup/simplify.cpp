@@ -64,7 +64,8 @@ private:
             key.push_back(shapes_[index_of(op.storage)]);
             if (code == Opcode::Load) key.insert(key.end(), {op.leaf, contents_[{op.storage, op.leaf}]});
         }
-        for (const Value operand : operands) key.push_back(static_cast<std::int64_t>(operand));
+        key.insert(key.end(), op.numbers.begin(), op.numbers.end());
+for (const Value operand : operands) key.push_back(static_cast<std::int64_t>(operand));
         return key;
     }
 

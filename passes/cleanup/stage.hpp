@@ -4,7 +4,7 @@ namespace layc::passes {
 
 /// How far a function has come, which limits what clean-up may do to it.
 enum class Stage {
-    /// Races are still to be found, so every access that could take part in one must stay.
+    /// Races are still to be found or storage to be applied, so every access that either could concern must stay.
     Unchecked,
     Logical,
     /// Arithmetic is in the forms that back ends take, and must stay so.

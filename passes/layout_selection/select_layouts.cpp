@@ -34,9 +34,9 @@ bool keeps_references_aligned(const ArrayType& type, const Layout& layout) {
     for (std::size_t index = 0; index < type.leaves.size(); ++index) {
         const Placement& placement = layout.placements[index];
         const Group& group = layout.groups[placement.group];
-        const auto is_aligned = [&](std::int64_t bytes) { return bytes % byte_size(type.leaves[index].scalar) == 0; };
+        const auto is_aligned = [&](std::int64_t bits) { return bits % bit_size(type.leaves[index].scalar) == 0; };
         if (type.leaves[index].limits || group.planes > 1) continue;
-        if (!is_aligned(placement.offset) || !is_aligned(group.block_bytes) ||
+        if (!is_aligned(placement.offset) || !is_aligned(group.block_bits) ||
             !std::ranges::all_of(placement.inner_strides, is_aligned)) {
             return false;
         }
@@ -50,8 +50,8 @@ std::vector<Candidate> candidates_for(const Module& module, const ArrayType& typ
         {Kind::Aos}, {Kind::AosSorted}, {Kind::AosPacked}, {Kind::Soa}, {Kind::Aosoa, block_length}};
     std::vector<Candidate> candidates;
     for (const Arrangement& arrangement : arrangements) {
-        Layout layout = lay_out(module.records, type.element, arrangement);
-        if (keeps_references_aligned(type, layout)) candidates.push_back({std::move(layout)});
+        Layout layout = lay_out(module.records, type.element, type.request.completed(type.leaves.size(), arrangement));
+        if (!layout.is_plain() || keeps_references_aligned(type, layout)) candidates.push_back({std::move(layout)});
     }
     return candidates;
 }
@@ -81,7 +81,7 @@ std::string reason_for(const Candidate& best, const std::vector<Candidate>& cand
     std::vector<std::string> others;
     for (const Candidate& other : candidates) {
         if (&other != &best)
-            others.push_back(fmt::format("{} {:.2f}", to_string(other.layout.arrangement), other.total / best.total));
+            others.push_back(fmt::format("{} {:.2f}", to_string(other.layout.plan.groups.back()), other.total / best.total));
     }
     return fmt::format("{}\nEstimated cost over all kernels, with this layout as 1: {}.",
                        describe(traversals[busiest - best.costs.begin()], *busiest, type, machine),
@@ -110,8 +110,8 @@ void select_layouts(Module& module, const Machine& machine) {
         by_type[traversal.array_type].push_back(std::move(traversal));
     for (std::size_t index = 0; index < by_type.size(); ++index) {
         ArrayType& type = module.array_types[index];
-        if (type.requested) {
-            type.layout = lay_out(module.records, type.element, *type.requested);
+        if (type.request.is_complete()) {
+            type.layout = lay_out(module.records, type.element, type.request);
             type.layout_reason = "A `layout` asks for it.";
         } else {
             select(module, type, by_type[index], machine);

@@ -41,7 +41,8 @@ public:
 
     void run() {
         find_shared();
-        const Value begin = loop_->operands[0];
+        const Value first = loop_->operands[0];
+const Value begin = loop_->immediate == 0 ? first : builder_.both(first, builder_.index(-loop_->immediate));
         const Value end = loop_->operands[1];
         const Value trips = builder_.select(builder_.less(begin, end), builder_.sub(end, begin), builder_.index(0));
         const double cost = std::max(1.0, analysis::scalar_cost(function_, loop_->body())) / (loop_->lanes > 1 ? 4 : 1);
@@ -67,8 +68,8 @@ public:
             const Value offset = builder_.mul(chunk, size);
             loop_->operands[0] = builder_.add(begin, offset);
             loop_->operands[1] = builder_.add(loop_->operands[0], builder_.apply(Opcode::Min, {size, builder_.sub(trips, offset)}));
-            walk_inside(*loop_, [&](Op& op) {
-                const auto shared = shared_.find(op.storage);
+            if (begin != first) loop_->operands[0] = builder_.apply(Opcode::Max, {loop_->operands[0], first});
+walk_inside(*loop_, [&](Op& op) { const auto shared = shared_.find(op.storage);
                 if (shared == shared_.end()) return;
                 const auto& combines = shared->second.combines;
                 if (combines.empty() || (is_access(op.code) && combines.contains(op.leaf))) op.storage = privates[op.storage];
@@ -127,7 +128,7 @@ private:
     Value chunk_size(Value trips, double cost) {
         const double wanted_cost = std::max(min_chunk_cost, spare_element_cost * static_cast<double>(variable_slots_));
         const auto smallest = static_cast<std::int64_t>(std::ceil(wanted_cost / cost));
-        const std::int64_t granule = std::max<std::int64_t>(loop_->lanes, smallest >= 64 ? 64 : 1);
+        const std::int64_t granule = std::max<std::int64_t>({loop_->lanes, loop_->immediate, smallest >= 64 ? 64 : 1});
         const Value even = divide_up(trips, builder_.index(chunk_limit()));
         const Value size = builder_.apply(Opcode::Max, {even, builder_.index(std::max<std::int64_t>(smallest, 1))});
         return builder_.both(builder_.add(size, builder_.index(granule - 1)), builder_.index(-granule));

@@ -14,41 +14,42 @@ std::int64_t wrapping_product(std::int64_t a, Bits b) { return static_cast<std::
 
 }  // namespace
 
-Addressing::Addressing(Builder& builder, const Op& access, Value memory, int lanes)
-    : builder_(builder), lanes_(lanes), start_(memory), position_{builder.index(0)}, bytes_{position_.base} {
+Addressing::Addressing(Builder& builder, const Op& access, int lanes)
+    : builder_(builder), lanes_(lanes), storage_(access.storage), position_{builder.index(0)}, offset_{position_.base} {
     const Storage& storage = builder.function().storage(access.storage);
     const std::span<const Value> indices = access.code == Opcode::Address ? access.operands : access.indices();
     if (!storage.is_array()) {
         for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-            bytes_ = added(scaled(bytes_, builder.index(storage.extents[axis])), sum_of(indices[axis]));
+            offset_ = added(scaled(offset_, builder.index(storage.extents[axis])), sum_of(indices[axis]));
         }
-        bytes_ = scaled(bytes_, builder.index(byte_size(storage.type.scalar)));
+        offset_ = scaled(offset_, builder.index(byte_size(storage.type.scalar)));
         return;
     }
 
     const ArrayType& type = builder.module().array_types[storage.array_type];
     const Placement& placement = type.layout.placements[access.leaf];
-    group_ = type.layout.groups[placement.group];
-    lane_stride_ = placement.lane_stride;
-    start_ = builder.apply(Opcode::Offset, {memory, builder.index(placement.offset)});
+    const Group& group = type.layout.groups[placement.group];
+    const int unit = placement.is_bit_field ? 1 : byte_bits;
+    block_length_ = group.block_length;
+    block_size_ = group.block_bits / unit;
+    lane_stride_ = placement.lane_stride / unit;
+    leaf_offset_ = placement.offset / unit;
 
-    LaneSum position = sum_of(indices[0]);
+    position_ = sum_of(indices[0]);
     for (int axis = 1; axis < type.rank; ++axis) {
-        position = added(scaled(position, builder.extent(access.storage, axis)), sum_of(indices[axis]));
+        position_ = added(scaled(position_, builder.extent(storage_, axis)), sum_of(indices[axis]));
     }
     for (std::size_t axis = 0; axis < placement.inner_strides.size(); ++axis) {
-        const LaneSum inner = sum_of(indices[type.rank + axis]);
-        bytes_ = added(bytes_, scaled(inner, builder.index(placement.inner_strides[axis])));
+        const std::int64_t stride = placement.inner_strides[axis] / (group.planes > 1 ? 1 : unit);
+        offset_ = added(offset_, scaled(sum_of(indices[type.rank + axis]), builder.index(stride)));
     }
-    if (group_.planes > 1) {
-        const Value capacity = builder.insert({.code = Opcode::Capacity, .storage = access.storage}, Scalar::I64);
-        bytes_ = scaled(bytes_, builder.mul(capacity, builder.index(group_.block_bytes)));
+    if (group.planes > 1) {
+        const Value capacity = builder.insert({.code = Opcode::Capacity, .storage = storage_}, Scalar::I64);
+        const std::int64_t blocks = group.blocks_per_unit();
+        const Value rounded = builder.both(builder.add(capacity, builder.index(blocks - 1)), builder.index(-blocks));
+        offset_ = scaled(offset_, builder.mul(rounded, builder.index(block_size_)));
     }
-    if (group_.block_length == 1) {
-        bytes_ = added(bytes_, scaled(position, builder.index(group_.block_bytes)));
-    } else {
-        position_ = position;
-    }
+    if (block_length_ == 1) offset_ = added(offset_, scaled(position_, builder.index(block_size_)));
 }
 
 LaneSum Addressing::sum_of(Value index) {
@@ -77,56 +78,72 @@ LaneSum Addressing::added(LaneSum sum, const LaneSum& other) {
 }
 
 Value Addressing::is_evenly_spaced() {
-    if (!bytes_.terms.empty() || !position_.terms.empty()) return builder_.boolean(false);
-    if (position_.stride == 0) return builder_.boolean(true);
-    if (position_.stride != 1 || group_.block_length < lanes_) return builder_.boolean(false);
-    if (group_.block_length % lanes_ == 0 && analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) {
+    if (!offset_.terms.empty() || !position_.terms.empty()) return builder_.boolean(false);
+if (position_.stride == 0 || block_length_ == 1) return builder_.boolean(true);
+    if (position_.stride != 1 || block_length_ < lanes_) return builder_.boolean(false);
+    if (block_length_ % lanes_ == 0 && analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) {
         return builder_.boolean(true);
     }
     const Value lane = builder_.apply(Opcode::Rem, {builder_.bitcast(position_.base, Scalar::U64),
-                                                    builder_.integer(Scalar::U64, group_.block_length)});
+                                                    builder_.integer(Scalar::U64, block_length_)});
     const Value is_in_one_block =
-        builder_.less_equal(lane, builder_.integer(Scalar::U64, group_.block_length - lanes_));
+        builder_.less_equal(lane, builder_.integer(Scalar::U64, block_length_ - lanes_));
     // Lane 0 may be masked off and lie before the array.
     return builder_.both(is_in_one_block, builder_.less_equal(builder_.index(0), position_.base));
 }
 
-Value Addressing::bytes_to(Value position) {
+Value Addressing::offset_of(Value position) {
     const Type type = builder_.type(position).with(Scalar::U64);
     const Value unsigned_position = builder_.bitcast(position, Scalar::U64);
-    const Value block = builder_.apply(Opcode::Div, {unsigned_position, builder_.integer(type, group_.block_length)});
-    const Value skipped = builder_.integer(type, group_.block_bytes - group_.block_length * lane_stride_);
+    const Value block = builder_.apply(Opcode::Div, {unsigned_position, builder_.integer(type, block_length_)});
+    const Value skipped = builder_.integer(type, block_size_ - block_length_ * lane_stride_);
     const Value bytes = builder_.add(builder_.mul(block, skipped),
                                      builder_.mul(unsigned_position, builder_.integer(type, lane_stride_)));
     return builder_.bitcast(bytes, Scalar::I64);
 }
 
-Value Addressing::first_address() {
-    const Value element = group_.block_length == 1 ? builder_.index(0) : bytes_to(position_.base);
-    return builder_.apply(Opcode::Offset, {start_, builder_.add(element, bytes_.base)});
+Value Addressing::first() {
+    const Value element = block_length_ == 1 ? builder_.index(0) : offset_of(position_.base);
+    return builder_.add(builder_.add(element, offset_.base), builder_.index(leaf_offset_));
 }
 
-std::int64_t Addressing::byte_stride() const { return bytes_.stride + position_.stride * lane_stride_; }
+std::int64_t Addressing::stride() const { return offset_.stride + (block_length_ == 1 ? 0 : position_.stride * lane_stride_); }
 
-Value Addressing::vector_part(const LaneSum& sum, int first_lane, int count, Value lane_numbers) {
-    const Type type(Scalar::I64, count);
-    const Value lanes = builder_.add(lane_numbers, builder_.integer(type, first_lane));
-    Value total = builder_.mul(lanes, builder_.integer(type, sum.stride));
+Value Addressing::starts_on_byte() {
+    const Value bit = first();
+    if (analysis::is_multiple_of(builder_.function(), bit, byte_bits)) return builder_.boolean(true);
+    return builder_.equal(builder_.both(bit, builder_.index(byte_bits - 1)), builder_.index(0));
+}
+
+Value Addressing::has_memory_for_all_lanes() {
+    if (position_.stride != 1) return builder_.boolean(false);
+    const Value capacity = builder_.insert({.code = Opcode::Capacity, .storage = storage_}, Scalar::I64);
+    const Value exists = builder_.less(builder_.bitcast(position_.base, Scalar::U64), builder_.bitcast(capacity, Scalar::U64));
+    if (block_length_ > 1 || analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) return exists;
+    return builder_.both(exists, builder_.equal(builder_.both(position_.base, builder_.index(lanes_ - 1)), builder_.index(0)));
+}
+
+Value Addressing::vector_part(const LaneSum& sum, int first_lane, int count) {
+    const auto multiples = [&](std::int64_t stride) {
+        std::vector<std::int64_t> numbers(count);
+        for (int lane = 0; lane < count; ++lane) numbers[lane] = wrapping_product(stride, first_lane + lane);
+        return builder_.lanes(Scalar::I64, std::move(numbers));
+    };
+    Value total = sum.stride == 0 ? builder_.constant({Scalar::I64, count}, 0) : multiples(sum.stride);
     for (const LaneSum::Term& term : sum.terms) {
-        const Value vector = term.vector == Value::None ? lanes : term.vector;
+        const Value vector = term.vector == Value::None ? multiples(1) : term.vector;
         total = builder_.add(total, builder_.mul(vector, builder_.splat(term.factor, count)));
     }
     return total;
 }
 
-std::pair<Value, Value> Addressing::scattered(int first_lane, int count, Value lane_numbers) {
-    Value offsets = vector_part(bytes_, first_lane, count, lane_numbers);
-    if (group_.block_length > 1) {
-        const Value positions = builder_.add(builder_.splat(position_.base, count),
-                                             vector_part(position_, first_lane, count, lane_numbers));
-        offsets = builder_.add(offsets, bytes_to(positions));
+std::pair<Value, Value> Addressing::scattered(int first_lane, int count) {
+    Value offsets = vector_part(offset_, first_lane, count);
+    if (block_length_ > 1) {
+        const Value positions = builder_.add(builder_.splat(position_.base, count), vector_part(position_, first_lane, count));
+        offsets = builder_.add(offsets, offset_of(positions));
     }
-    return {builder_.apply(Opcode::Offset, {start_, bytes_.base}), offsets};
+    return {builder_.add(offset_.base, builder_.index(leaf_offset_)), offsets};
 }
 
 }  // namespace layc::passes

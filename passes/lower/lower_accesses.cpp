@@ -1,10 +1,12 @@
 #include "passes/lower/lower_accesses.hpp"
 
-#include <numeric>
+
 #include <unordered_map>
 
 #include "passes/lower/addressing.hpp"
 #include "passes/rewrite.hpp"
+#include "passes/lower/bit_fields.hpp"
+#include "passes/lower/memory_builder.hpp"
 
 namespace layc::passes {
 namespace {
@@ -19,7 +21,7 @@ public:
     std::optional<Values> lower(Builder& builder, const Op& op) {
         switch (op.code) {
             case Opcode::Declare: return declare(builder, op.storage), Values{};
-            case Opcode::Address: return Values{Addressing(builder, op, memory_of(builder, op), 1).first_address()};
+            case Opcode::Address: return Values{builder.apply(Opcode::Offset, {memory_of(builder, op), Addressing(builder, op, 1).first()})};
             case Opcode::Load:
             case Opcode::Store: return access(builder, op);
             default: return std::nullopt;
@@ -47,25 +49,31 @@ private:
 
     Values access(Builder& builder, const Op& op) {
         const Type type = value_type(op);
-        Addressing addressing(builder, op, memory_of(builder, op), type.lanes);
+        const Value memory = memory_of(builder, op);
+Addressing addressing(builder, op, type.lanes);
+const Storage& storage = function_.storage(op.storage);
+if (storage.is_array() && module_.array_types[storage.array_type].layout.placements[op.leaf].is_bit_field) {
+    return access_bit_field(builder, op, memory, addressing, gather_lanes_);
+}
         const auto evenly = [&] {
             const Opcode code = op.code == Opcode::Load ? Opcode::Read : Opcode::Write;
-            const std::int64_t stride = type.is_vector() ? addressing.byte_stride() : 0;
-            return emit(builder, op, {.code = code, .operands = {addressing.first_address()}, .immediate = stride}, {});
+            const std::int64_t stride = type.is_vector() ? addressing.stride() : 0;
+const Value first = builder.apply(Opcode::Offset, {memory, addressing.first()});
+            return emit(builder, op, {.code = code, .operands = {first}, .immediate = stride}, {});
         };
-        const auto unevenly = [&] { return scattered(builder, op, addressing); };
+        const auto unevenly = [&] { return scattered(builder, op, memory, addressing); };
         const Value is_even = addressing.is_evenly_spaced();
         if (const auto known = function_.constant(is_even)) return *known != 0 ? evenly() : unevenly();
         return builder.branch(is_even, std::vector<Type>(op.results.size(), type), evenly, unevenly).results;
     }
 
-    Values scattered(Builder& builder, const Op& op, Addressing& addressing) {
+    Values scattered(Builder& builder, const Op& op, Value memory, Addressing& addressing) {
         const Type type = value_type(op);
-        const Value numbers = lane_numbers(builder);
+        
         const Opcode code = op.code == Opcode::Load ? Opcode::Gather : Opcode::Scatter;
         const auto part = [&](std::optional<int> half) {
-            const auto [pointer, offsets] =
-                addressing.scattered(half.value_or(0) * gather_lanes_, gather_lanes_, numbers);
+            const auto [common, offsets] = addressing.scattered(half.value_or(0) * gather_lanes_, gather_lanes_);
+const Value pointer = builder.apply(Opcode::Offset, {memory, common});
             return emit(builder, op, {.code = code, .operands = {pointer, offsets}}, half);
         };
         if (type.lanes == gather_lanes_) return part(std::nullopt);
@@ -79,8 +87,7 @@ private:
     Values emit(Builder& builder, const Op& op, Op memory, std::optional<int> half) const {
         const auto narrowed = [&](Type type) { return half ? Type(type.scalar, type.lanes / 2) : type; };
         const auto add_operand = [&](Value whole) {
-            const Op cut{.code = Opcode::Half, .operands = {whole}, .immediate = half.value_or(0)};
-            memory.operands.push_back(half ? builder.insert(cut, narrowed(function_.type(whole))) : whole);
+            memory.operands.push_back(half ? half_of(builder, whole, *half, gather_lanes_) : whole);
         };
         if (op.code == Opcode::Store) add_operand(op.stored());
         if (op.masked) add_operand(op.mask());
@@ -92,24 +99,11 @@ private:
         return {};
     }
 
-    Value lane_numbers(Builder& builder) {
-        if (lane_table_ == StorageId::None) {
-            std::vector<Bits> numbers(gather_lanes_);
-            std::iota(numbers.begin(), numbers.end(), 0);
-            lane_table_ = function_.new_storage(
-                {.kind = Storage::Kind::Table, .name = "lanes", .extents = {gather_lanes_}, .contents = numbers});
-        }
-        const Value table = builder.insert({.code = Opcode::Table, .storage = lane_table_}, Scalar::Pointer);
-        const Op read{
-            .code = Opcode::Read, .operands = {table}, .immediate = byte_size(Scalar::I64), .memory = Scalar::I64};
-        return builder.insert(read, {Scalar::I64, gather_lanes_});
-    }
-
     const Module& module_;
     Function& function_;
     int gather_lanes_;
     std::unordered_map<StorageId, Value> locals_;
-    StorageId lane_table_ = StorageId::None;
+    
 };
 
 }  // namespace

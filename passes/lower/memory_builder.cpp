@@ -37,6 +37,19 @@ Value stack_memory(Builder& builder, std::int64_t bytes) {
     return builder.insert({.code = Opcode::Stack, .immediate = bytes}, Scalar::Pointer);
 }
 
+Value spill(Builder& builder, Value vector) {
+    const Type type = builder.type(vector);
+    const std::int64_t size = byte_size(type.scalar);
+    const Value memory = stack_memory(builder, size * type.lanes);
+    builder.insert({.code = Opcode::Write, .operands = {memory, vector}, .immediate = size, .memory = type.scalar});
+    return memory;
+}
+
+Value half_of(Builder& builder, Value vector, int half, int lanes) {
+    if (builder.type(vector).lanes == lanes) return vector;
+    return builder.insert({.code = Opcode::Half, .operands = {vector}, .immediate = half}, {builder.type(vector).scalar, lanes});
+}
+
 Value call(Builder& builder, Routine routine, Values arguments) {
     Op op{.code = Opcode::Call, .operands = std::move(arguments), .immediate = static_cast<std::int64_t>(routine)};
     if (const auto result = info(routine).result) return builder.insert(std::move(op), *result);

@@ -9,6 +9,10 @@ ir::Value offset_by(ir::Builder& builder, ir::Value pointer, std::int64_t bytes)
 ir::Value read_at(ir::Builder& builder, ir::Value pointer, std::int64_t bytes, ir::Scalar scalar);
 void write_at(ir::Builder& builder, ir::Value pointer, std::int64_t bytes, ir::Value value);
 ir::Value stack_memory(ir::Builder& builder, std::int64_t bytes);
+/// Stack memory that holds the vector's lanes.
+ir::Value spill(ir::Builder& builder, ir::Value vector);
+/// That half of a vector, or all of it if it has just these lanes.
+ir::Value half_of(ir::Builder& builder, ir::Value vector, int half, int lanes);
 /// Value::None if the routine has no result.
 ir::Value call(ir::Builder& builder, ir::Routine routine, ir::Values arguments);
 

@@ -61,7 +61,8 @@ void LaneEmitter::emit_access(const Op& op) {
     const bool is_whole_row = is_private && shapes_.are_uniform(indices);
     const Value mask = all_active_ ? Value::None : active();
     const auto add_mask = [&](Op& access) {
-        access.masked = mask != Value::None && !is_whole_row;
+        access.shared = op.shared;
+access.masked = mask != Value::None && !is_whole_row;
         if (access.masked) access.operands.push_back(mask);
     };
     const auto load = [&] {

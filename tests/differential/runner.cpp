@@ -47,7 +47,7 @@ struct Translated {
     ir::Module checked(const Configuration& configuration, const passes::Options& options) const {
         ir::Module module = clone(raw);
         for (ir::ArrayType& type : module.array_types) {
-            if (!type.name.empty()) type.requested = configuration.layouts.at(std::stoi(type.name.substr(1)));
+            if (!type.name.empty()) type.request = {{configuration.layouts.at(std::stoi(type.name.substr(1)))}, {}};
         }
         Diagnostics diagnostics;
         passes::check(module, options, diagnostics);

@@ -84,8 +84,8 @@ private:
     Cell cell(std::int64_t position, std::size_t leaf, std::int64_t slot) const {
         const Placement& placement = layout_.placements[leaf];
         const Group& group = layout_.groups[placement.group];
-        const std::int64_t inner_unit = group.planes > 1 ? array_.capacity * group.block_bytes : 1;
-        std::int64_t offset = position / group.block_length * group.block_bytes + placement.offset +
+        const std::int64_t inner_unit = group.planes > 1 ? array_.capacity * group.block_bits : 1;
+        std::int64_t offset = position / group.block_length * group.block_bits + placement.offset +
                               position % group.block_length * placement.lane_stride;
         for (std::size_t axis = leaves_[leaf].extents.size(); axis-- > 0;) {
             offset += slot % leaves_[leaf].extents[axis] * placement.inner_strides[axis] * inner_unit;

@@ -76,7 +76,8 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
     return static_cast<std::byte*>(pointer) + (round_up(address, alignment) - address);
 }
 
-/// Gives an array that has no memory zeroed room for at least this many elements.
+/// Gives an array that has no memory zeroed room for at least this many elements. Aligning it leaves at least eight
+/// bytes after the last group, which reads of bit fields may reach.
 [[gnu::noinline]] inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements,
                                       const Source& source) {
     if (elements > max_array_bytes) return false;
@@ -114,8 +115,8 @@ inline void copy_memory(const Array& from, Array& to, const std::int64_t* format
     for (std::int64_t index = 0; index < format[0] && elements > 0; ++index) {
         const Group group(format, index);
         for (std::int64_t plane = 0; plane < group.planes; ++plane) {
-            std::memcpy(to.blocks[index] + plane * to.capacity * group.block_bytes,
-                        from.blocks[index] + plane * from.capacity * group.block_bytes,
+            std::memcpy(to.blocks[index] + plane * group.blocks(to.capacity) * group.block_bytes,
+                        from.blocks[index] + plane * group.blocks(from.capacity) * group.block_bytes,
                         static_cast<std::size_t>(group.blocks(elements) * group.block_bytes));
         }
     }

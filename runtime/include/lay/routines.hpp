@@ -66,4 +66,15 @@ inline std::int64_t workers(void* context) {
     static_cast<Context*>(context)->error = {static_cast<const char*>(format), {a, b, c}};
 }
 
+/// These two are for aligned words of bit fields that other threads write too.
+inline std::uint64_t read_word(void* /*context*/, void* word) {
+    return __atomic_load_n(static_cast<std::uint64_t*>(word), __ATOMIC_RELAXED);
+}
+
+inline void merge_word(void* context, void* word, std::uint64_t mask, std::uint64_t bits) {
+    std::uint64_t seen = read_word(context, word);
+    while (!__atomic_compare_exchange_n(static_cast<std::uint64_t*>(word), &seen, (seen & ~mask) | bits, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+}
+
 }  // namespace lay::routines

@@ -1,0 +1,15 @@
+// What an encoding can hold.
+#pragma once
+
+#include "ir/layout_plan.hpp"
+
+namespace layc::ir {
+
+/// The values of the leaf's type that fit an Integer or Fixed encoding; nothing if all that the leaf allows do.
+/// A Fixed one always has limits.
+std::optional<Limits> storage_limits(const Leaf& leaf, const Encoding& encoding);
+
+/// Whether the leaf has a tolerance, and this Float or Fixed encoding stays within it for every value allowed.
+bool keeps_tolerance(const Leaf& leaf, const Encoding& encoding);
+
+}  // namespace layc::ir

@@ -1,0 +1,111 @@
+#include "passes/lower/bit_runs.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "passes/lower/memory_builder.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+
+constexpr int lane_bits = 32;
+
+class BitRun {
+public:
+    BitRun(Builder& builder, int bits, int lanes) : builder_(builder), bits_(bits), type_(Scalar::U32, lanes), bytes_(bits * lanes / 8) {}
+
+    Value read(Value start) {
+        if (bytes_ > 4 || bytes_ == 3) return masked(unpack(read_words(start)));
+        const Value word = builder_.convert(read_at(builder_, start, 0, integer_of(8 * bytes_, false)), Scalar::U32);
+        const Value words = builder_.splat(word, type_.lanes);
+        if (bits_ > 1) return masked(builder_.apply(Opcode::Shr, {words, shifts()}));
+        // A comparison of this with a constant folds to the mask itself.
+        const Value own_bits = builder_.both(words, each([](int lane) { return 1 << lane; }));
+        return builder_.select(builder_.apply(Opcode::NotEqual, {own_bits, zero()}), builder_.constant(type_, 1), zero());
+    }
+
+    void write(Value start, Value codes) {
+        if (bits_ == 1) {
+            const Value flags = builder_.apply(Opcode::MaskBits, {builder_.apply(Opcode::NotEqual, {codes, zero()})});
+            return write_at(builder_, start, 0, builder_.convert(flags, integer_of(type_.lanes, false)));
+        }
+        const Value words = spill(builder_, pack(masked(codes)));
+        for (int done = 0; done < bytes_;) {
+            const auto size = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(bytes_ - done, 8))));
+            write_at(builder_, start, done, read_at(builder_, words, done, integer_of(8 * size, false)));
+            done += size;
+        }
+    }
+
+private:
+    int word_of(int lane) const { return lane * bits_ / lane_bits; }
+    int shift_of(int lane) const { return lane * bits_ % lane_bits; }
+    bool straddles(int lane) const { return shift_of(lane) + bits_ > lane_bits; }
+    Value zero() { return builder_.constant(type_, 0); }
+    Value masked(Value codes) { return builder_.both(codes, builder_.constant(type_, low_bits(bits_))); }
+
+    std::vector<std::int64_t> table(const std::function<int(int)>& number) const {
+        std::vector<std::int64_t> numbers(type_.lanes);
+        for (int lane = 0; lane < type_.lanes; ++lane) numbers[lane] = number(lane);
+        return numbers;
+    }
+
+    Value each(const std::function<int(int)>& number) { return builder_.lanes(Scalar::U32, table(number)); }
+    Value shifts() { return each([&](int lane) { return shift_of(lane); }); }
+    /// How many of a code's bits lie in its first word, where that is not all.
+    Value first_parts() { return each([&](int lane) { return straddles(lane) ? lane_bits - shift_of(lane) : lane_bits - 1; }); }
+
+    /// A source past the last lane gives zero.
+    Value pick(Value from, const std::function<int(int)>& source) { return builder_.shuffle(from, zero(), table(source)); }
+
+    Value read_words(Value start) {
+        const Value is_used = builder_.less(each([](int lane) { return lane; }), builder_.constant(type_, (bytes_ + 3) / 4));
+        return builder_.insert({.code = Opcode::Read, .operands = {start, is_used}, .immediate = 4, .memory = Scalar::U32, .masked = true}, type_);
+    }
+
+    Value unpack(Value words) {
+        const Value low = builder_.apply(Opcode::Shr, {pick(words, [&](int lane) { return word_of(lane); }), shifts()});
+        if (lane_bits % bits_ == 0) return low;
+        const Value next = pick(words, [&](int lane) { return word_of(lane) + (straddles(lane) ? 1 : 0); });
+        return builder_.either(low, builder_.apply(Opcode::Shl, {next, first_parts()}));
+    }
+
+    int first_lane_where(const std::function<bool(int)>& holds) const {
+        int lane = 0;
+        while (lane < type_.lanes && !holds(lane)) ++lane;
+        return lane;
+    }
+
+    Value pack(Value codes) {
+        // Each word's first lane collects the others that start in it, twice as many at every step.
+        Value low = builder_.apply(Opcode::Shl, {codes, shifts()});
+        for (int step = 1; step * bits_ < lane_bits && step < type_.lanes; step *= 2) {
+            low = builder_.either(low, pick(low, [&](int lane) {
+                return word_of(lane + step) == word_of(lane) ? std::min(lane + step, type_.lanes) : type_.lanes;
+            }));
+        }
+        const Value words = pick(low, [&](int word) { return first_lane_where([&](int lane) { return word_of(lane) == word; }); });
+        if (lane_bits % bits_ == 0) return words;
+        const Value rests = builder_.apply(Opcode::Shr, {codes, first_parts()});
+        return builder_.either(words, pick(rests, [&](int word) {
+            return first_lane_where([&](int lane) { return word_of(lane) == word - 1 && straddles(lane); });
+        }));
+    }
+
+    Builder& builder_;
+    int bits_;
+    Type type_;
+    int bytes_;
+};
+
+}  // namespace
+
+Value read_bit_run(Builder& builder, Value start, int bits, int lanes) { return BitRun(builder, bits, lanes).read(start); }
+
+void write_bit_run(Builder& builder, Value start, int bits, Value codes) {
+    BitRun(builder, bits, builder.type(codes).lanes).write(start, codes);
+}
+
+}  // namespace layc::passes

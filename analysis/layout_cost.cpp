@@ -101,7 +101,8 @@ private:
                 const std::int64_t inner = slot_offset(leaf, placement, use.slot.value_or(sample));
                 Run& run = runs[{placement.group, group.planes > 1 ? inner : 0}];
                 const std::int64_t lanes = is_sweep_of(group) ? group.block_length : 1;
-                run.pieces[(placement.offset + (group.planes > 1 ? 0 : inner)) / byte_bits] = static_cast<double>(placement.bits * lanes) / byte_bits;
+                run.pieces[(placement.offset + (group.planes > 1 ? 0 : inner)) / byte_bits] =
+                    static_cast<double>(placement.bits * lanes) / byte_bits;
                 run.scalar_bytes = std::max<double>(run.scalar_bytes, byte_size(leaf.scalar));
             }
         }

@@ -107,7 +107,7 @@ private:
         const Placement& placement = type.layout.placements[op.leaf];
         const Group& group = type.layout.groups[placement.group];
         const std::int64_t size = placement.bits;
-if (placement.is_bit_field && (op.shared || size > 32)) return false;
+        if (placement.is_bit_field && (op.shared || size > 32)) return false;
         const auto axis = moving - indices.begin();
         if (axis >= type.rank) return group.planes == 1 && placement.inner_strides[axis - type.rank] == size;
         if (axis != type.rank - 1) return false;

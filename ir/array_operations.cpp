@@ -115,8 +115,11 @@ void check_limits(Builder& builder, StorageId storage, int leaf, Value value) {
     const std::string name = builder.module().place_name(builder.function().storage(storage), leaf);
     if (place.tolerance && !place.tolerance->is_absolute && place.scalar == Scalar::F64) {
         const Value size = builder.apply(Opcode::Abs, {value});
-        const Value is_too_large = builder.both(builder.less(builder.real(place.scalar, FLT_MAX), size), builder.less(size, builder.real(place.scalar, HUGE_VAL)));
-        builder.check(builder.invert(is_too_large), {"the value ", " is too large for '" + name + "', which `within` keeps to the range of f32"}, {value});
+        const Value is_too_large = builder.both(builder.less(builder.real(place.scalar, FLT_MAX), size),
+                                                builder.less(size, builder.real(place.scalar, HUGE_VAL)));
+        builder.check(builder.invert(is_too_large),
+                      {"the value ", " is too large for '" + name + "', which `within` keeps to the range of f32"},
+                      {value});
     }
     if (!place.limits) return;
     const Value from_low = builder.less_equal(builder.constant(place.scalar, place.limits->low), value);

@@ -209,7 +209,8 @@ void replace_with(Op& op, Value value) {
 }
 
 Module clone(const Module& module) {
-    Module copy{module.files, module.records, module.constants, module.array_types, module.kernels, {}, module.remarks, module.fragments};
+    Module copy{module.files, module.records, module.constants, module.array_types, module.kernels,
+                {},           module.remarks, module.fragments};
     for (const Function& function : module.functions) {
         Function& twin = copy.functions.emplace_back();
         twin.kind = function.kind;

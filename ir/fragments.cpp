@@ -12,7 +12,8 @@ public:
     }
 
     Values copy(Builder& builder, const Values& arguments) {
-        for (std::size_t index = 0; index < arguments.size(); ++index) values_[from_.body.arguments[index]] = arguments[index];
+        for (std::size_t index = 0; index < arguments.size(); ++index)
+            values_[from_.body.arguments[index]] = arguments[index];
         for (const Op& op : from_.body.ops) {
             if (op.code == Opcode::Yield) break;
             Op copy = op;
@@ -57,7 +58,8 @@ private:
 
 Values inline_fragment(Builder& builder, std::string_view name, const Values& arguments) {
     const auto& fragments = builder.module().fragments;
-    const Function& fragment = **std::ranges::find(fragments, name, [](const auto& each) { return std::string_view(each->name); });
+    const Function& fragment =
+        **std::ranges::find(fragments, name, [](const auto& each) { return std::string_view(each->name); });
     return FragmentCopier(fragment, builder.function()).copy(builder, arguments);
 }
 

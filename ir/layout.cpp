@@ -8,8 +8,6 @@
 namespace layc::ir {
 namespace {
 
-
-
 std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
@@ -121,7 +119,8 @@ void add_group(Layout& layout, Group group, const Members& members) {
     for (const std::size_t member : members) {
         Placement& placement = layout.placements[member];
         placement.group = static_cast<int>(layout.groups.size());
-        placement.is_bit_field = !is_hardware_width(placement.bits) || is_odd(placement.offset) || is_odd(group.block_bits);
+        placement.is_bit_field =
+            !is_hardware_width(placement.bits) || is_odd(placement.offset) || is_odd(group.block_bits);
         for (std::size_t axis = 0; axis < placement.inner_strides.size() && group.planes == 1; ++axis) {
             placement.is_bit_field |= layout.stored[member].extents[axis] > 1 && is_odd(placement.inner_strides[axis]);
         }
@@ -155,7 +154,8 @@ Members add_stored_leaves(Layout& layout, const std::vector<Leaf>& leaves) {
         const int bits = layout.plan.cells[index].key_bits;
         if (bits == 0) continue;
         keys.push_back(layout.stored.size());
-        layout.stored.push_back({layout.stored[index].path + ".key", integer_of(bits, false), layout.stored[index].extents});
+        layout.stored.push_back(
+            {layout.stored[index].path + ".key", integer_of(bits, false), layout.stored[index].extents});
         layout.placements.push_back({.bits = bits});
     }
     return keys;
@@ -167,7 +167,8 @@ Layout lay_out_leaves(const std::vector<Record>& records, const DataType& elemen
     Layout layout{plan.completed(leaves.size()), {}, {}, {}};
     const Members keys = add_stored_leaves(layout, leaves);
     std::vector<Members> by_group(layout.plan.groups.size());
-    for (std::size_t cell = 0; cell < layout.plan.cells.size(); ++cell) by_group[*layout.plan.cells[cell].group].push_back(cell);
+    for (std::size_t cell = 0; cell < layout.plan.cells.size(); ++cell)
+        by_group[*layout.plan.cells[cell].group].push_back(cell);
 
     for (std::size_t group = 0; group < by_group.size(); ++group) {
         const Members& members = by_group[group];
@@ -176,9 +177,11 @@ Layout lay_out_leaves(const std::vector<Record>& records, const DataType& elemen
         if (kind == Kind::Soa) {
             for (const std::size_t member : members) add_planes(layout, member);
         } else if (kind == Kind::Aos || kind == Kind::AosPacked) {
-            add_group(layout, {1, StructBuilder(records, layout, members, kind == Kind::AosPacked).build(element)}, members);
+            add_group(layout, {1, StructBuilder(records, layout, members, kind == Kind::AosPacked).build(element)},
+                      members);
         } else {
-            add_group(layout, {block_length, place_runs(layout, members, block_length, kind == Kind::AosSorted)}, members);
+            add_group(layout, {block_length, place_runs(layout, members, block_length, kind == Kind::AosSorted)},
+                      members);
         }
     }
     for (const std::size_t key : keys) add_planes(layout, key);
@@ -232,7 +235,8 @@ std::vector<Bits> format_table(const Layout& layout) {
     std::vector<Bits> table{layout.groups.size()};
     for (const Group& group : layout.groups) {
         const std::int64_t blocks = group.blocks_per_unit();
-        for (const std::int64_t number : {group.block_length * blocks, group.block_bits * blocks / byte_bits, group.planes}) {
+        for (const std::int64_t number :
+             {group.block_length * blocks, group.block_bits * blocks / byte_bits, group.planes}) {
             table.push_back(number);
         }
     }

@@ -107,7 +107,8 @@ std::string to_string(const LayoutPlan& plan, const std::vector<Record>& records
     const std::vector<Leaf> leaves = leaves_of(records, element);
     std::map<std::pair<int, std::int64_t>, std::string> slot_paths;
     if (std::ranges::any_of(plan.cells, [](const Cell& cell) { return cell.slot.has_value(); })) {
-        for (const Column& column : columns_of(records, element.type)) slot_paths[{column.leaf, column.slot}] = column.path;
+        for (const Column& column : columns_of(records, element.type))
+            slot_paths[{column.leaf, column.slot}] = column.path;
     }
     std::vector<std::vector<std::string>> by_group(plan.groups.size());
     std::map<std::string, std::vector<std::string>> by_options;

@@ -18,7 +18,8 @@ Function* Module::find_function(std::string_view name) {
 int Module::unnamed_array_type(const DataType& element, int rank, Arrangement arrangement) {
     for (std::size_t index = 0; index < array_types.size(); ++index) {
         const ArrayType& type = array_types[index];
-        if (type.name.empty() && type.element.type == element && type.rank == rank && type.request.groups == std::vector{arrangement}) {
+        if (type.name.empty() && type.element.type == element && type.rank == rank &&
+            type.request.groups == std::vector{arrangement}) {
             return static_cast<int>(index);
         }
     }

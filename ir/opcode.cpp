@@ -45,8 +45,8 @@ constexpr OpcodeInfo opcodes[] = {
     {"splat", 1, None},
     {"ramp", 1, None},
     {"lanes", 0, None},
-{"shuffle", 2, None},
-{"any", 1, None},
+    {"shuffle", 2, None},
+    {"any", 1, None},
     {"mask_bits", 1, None},
     {"half", 1, None},
     {"concat", 2, None},
@@ -94,7 +94,7 @@ constexpr RoutineInfo routines[] = {
     {"allocate", Scalar::Bool}, {"resize", Scalar::Bool},         {"release", std::nullopt},
     {"swap", std::nullopt},     {"temporaries", Scalar::Pointer}, {"scratch", Scalar::Pointer},
     {"workers", Scalar::I64},   {"run_chunks", Scalar::Bool},     {"print", std::nullopt},
-    {"fail", std::nullopt}, {"read_word", Scalar::U64}, {"merge_word", std::nullopt},
+    {"fail", std::nullopt},     {"read_word", Scalar::U64},       {"merge_word", std::nullopt},
 };
 static_assert(std::size(routines) == static_cast<std::size_t>(Routine::MergeWord) + 1);
 

@@ -56,9 +56,9 @@ enum class Opcode : std::uint8_t {
     // Vectors.
     Splat,     ///< (scalar)
     Ramp,      ///< (base) immediate: stride. An integer base + stride * lane; never in memory IR
-    Lanes,  ///< () numbers: a constant register of integers. This and Shuffle are made only once vectors are split
-    Shuffle,  ///< (a, b) numbers: for each lane its source, counting a's lanes and then b's. Not of masks
-    Any,  ///< (mask) -> bool
+    Lanes,     ///< () numbers: a constant register of integers. This and Shuffle are made only once vectors are split
+    Shuffle,   ///< (a, b) numbers: for each lane its source, counting a's lanes and then b's. Not of masks
+    Any,       ///< (mask) -> bool
     MaskBits,  ///< (mask) -> u64 with lane 0 in bit 0
     Half,      ///< (x) immediate: 0 or 1. The low or high lanes of a register of 32-bit lanes, or of its mask
     Concat,    ///< (low, high) the reverse of Half

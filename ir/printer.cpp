@@ -43,7 +43,8 @@ private:
                                            {op.unordered, " unordered"},
                                            {op.parallel, " parallel"},
                                            {op.cold, " cold"},
-                                           {op.masked, " masked"}, {op.shared, " shared"}}) {
+                                           {op.masked, " masked"},
+                                           {op.shared, " shared"}}) {
             if (is_set) text += name;
         }
         if (op.lanes > 1) text += fmt::format(" lanes({})", op.lanes);
@@ -61,7 +62,7 @@ private:
             text += fmt::format(" [{}]", op.immediate);
         }
         for (const std::int64_t number : op.numbers) text += fmt::format(" {}", number);
-for (const std::string& piece : op.text) {
+        for (const std::string& piece : op.text) {
             text += " \"";
             for (const char character : piece) text += character == '\n' ? "\\n" : std::string(1, character);
             text += '"';

@@ -9,13 +9,16 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-Wide number_of(Scalar scalar, Bits bits) { return is_signed(scalar) ? Wide{static_cast<std::int64_t>(bits)} : Wide{bits}; }
+Wide number_of(Scalar scalar, Bits bits) {
+    return is_signed(scalar) ? Wide{static_cast<std::int64_t>(bits)} : Wide{bits};
+}
 
 }  // namespace
 
 std::optional<Limits> storage_limits(const Leaf& leaf, const Encoding& encoding) {
     const Scalar scalar = leaf.scalar;
-    if (encoding.kind == Encoding::Kind::Fixed) return Limits{float_bits(scalar, encoding.low), float_bits(scalar, encoding.high)};
+    if (encoding.kind == Encoding::Kind::Fixed)
+        return Limits{float_bits(scalar, encoding.low), float_bits(scalar, encoding.high)};
     if (encoding.kind != Encoding::Kind::Integer) return std::nullopt;
     const Wide low = number_of(scalar, encoding.offset) - (encoding.is_signed ? Wide{1} << (encoding.bits - 1) : 0);
     const Wide high = low + low_bits(encoding.bits);
@@ -31,11 +34,14 @@ bool keeps_tolerance(const Leaf& leaf, const Encoding& encoding) {
     const double high = leaf.limits ? float_value(leaf.scalar, leaf.limits->high) : FLT_MAX;
     const double largest = std::max(std::abs(low), std::abs(high));
     const double smallest = low > 0 ? low : high < 0 ? -high : 0;
-    const auto allowed_at = [&](double size) { return leaf.tolerance->error * (leaf.tolerance->is_absolute ? 1 : size); };
+    const auto allowed_at = [&](double size) {
+        return leaf.tolerance->error * (leaf.tolerance->is_absolute ? 1 : size);
+    };
     if (encoding.kind == Encoding::Kind::Fixed) {
         const double step = (encoding.high - encoding.low) / static_cast<double>(low_bits(encoding.bits));
         const double rounding = largest * (leaf.scalar == Scalar::F32 ? FLT_EPSILON : 4 * DBL_EPSILON);
-        return leaf.limits && encoding.low <= low && encoding.high >= high && step / 2 + rounding <= allowed_at(smallest);
+        return leaf.limits && encoding.low <= low && encoding.high >= high &&
+               step / 2 + rounding <= allowed_at(smallest);
     }
     if (encoding.kind != Encoding::Kind::Float) return false;
     const int bias = (1 << (encoding.exponent_bits - 1)) - 1;

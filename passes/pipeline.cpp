@@ -22,10 +22,10 @@
 #include "passes/lower/widen_narrow_lanes.hpp"
 #include "passes/races/resolve_races.hpp"
 #include "passes/rewrite.hpp"
-#include "passes/vectorize/choose_vector_loops.hpp"
-#include "passes/vectorize/vectorize.hpp"
 #include "passes/storage/apply_storage.hpp"
 #include "passes/storage/share_words.hpp"
+#include "passes/vectorize/choose_vector_loops.hpp"
+#include "passes/vectorize/vectorize.hpp"
 
 namespace layc::passes {
 namespace {
@@ -64,7 +64,7 @@ constexpr Pass passes[] = {
     {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
     {"share-words", [](Unit u) { share_words(u.module, u.function, true); }},
-{"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
+    {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
     {"threads", [](Unit u) { spread_over_threads(u.module, u.function), tidy(u); }},
     {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }},
     {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},

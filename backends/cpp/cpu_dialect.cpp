@@ -192,15 +192,17 @@ Expression CpuDialect::operation(const ir::Function& function, const ir::Op& op,
     }
     if (op.code >= Opcode::Read && op.code <= Opcode::Scatter) return access(function, op, operands);
     if (op.code == Opcode::Lanes) {
-    const ir::Type result = function.type(op.result());
-    std::string list;
-    for (const std::int64_t number : op.numbers) list += (list.empty() ? "" : ", ") + constant(result.scalar, number).text;
-    return {fmt::format("({}{{{}}})", type(result), list)};
-}
-if (op.code == Opcode::Shuffle) {
-    return {fmt::format("__builtin_shufflevector({}, {}, {})", operands[0].text, operands[1].text, fmt::join(op.numbers, ", "))};
-}
-if (operands.empty() || op.results.size() != 1) {
+        const ir::Type result = function.type(op.result());
+        std::string list;
+        for (const std::int64_t number : op.numbers)
+            list += (list.empty() ? "" : ", ") + constant(result.scalar, number).text;
+        return {fmt::format("({}{{{}}})", type(result), list)};
+    }
+    if (op.code == Opcode::Shuffle) {
+        return {fmt::format("__builtin_shufflevector({}, {}, {})", operands[0].text, operands[1].text,
+                            fmt::join(op.numbers, ", "))};
+    }
+    if (operands.empty() || op.results.size() != 1) {
         throw InternalError(fmt::format("cannot print {} as C++", info(op.code).name));
     }
 

@@ -171,13 +171,13 @@ void Frame::rearrange_lanes(const Instruction& instruction) {
             for (int lane = 0; lane < lanes; ++lane) out[lane] = wrap(instruction.type.scalar, *in + immediate * lane);
             break;
         case Opcode::Lanes: std::copy_n(instruction.op->numbers.begin(), lanes, out); break;
-case Opcode::Shuffle:
-    for (int lane = 0; lane < lanes; ++lane) {
-        const std::int64_t source = instruction.op->numbers[lane];
-        out[lane] = source < lanes ? in[source] : slots_[instruction.b + source - lanes];
-    }
-    break;
-case Opcode::Half: std::copy_n(in + immediate * lanes, lanes, out); break;
+        case Opcode::Shuffle:
+            for (int lane = 0; lane < lanes; ++lane) {
+                const std::int64_t source = instruction.op->numbers[lane];
+                out[lane] = source < lanes ? in[source] : slots_[instruction.b + source - lanes];
+            }
+            break;
+        case Opcode::Half: std::copy_n(in + immediate * lanes, lanes, out); break;
         case Opcode::Concat: std::copy_n(slots_ + instruction.b, lanes / 2, std::copy_n(in, lanes / 2, out)); break;
         default: {
             Bits bits = 0;

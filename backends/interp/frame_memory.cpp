@@ -202,8 +202,8 @@ Bits Frame::call(const Instruction& instruction) {
         case Routine::RunChunks: return call_chunks(instruction);
         case Routine::Print: routines::print(&context_, pointer(0), bits(1), bits(2), bits(3)); break;
         case Routine::ReadWord: return routines::read_word(&context_, pointer(0));
-case Routine::MergeWord: routines::merge_word(&context_, pointer(0), bits(1), bits(2)); break;
-case Routine::Fail: routines::fail(&context_, pointer(0), bits(1), bits(2), bits(3)); break;
+        case Routine::MergeWord: routines::merge_word(&context_, pointer(0), bits(1), bits(2)); break;
+        case Routine::Fail: routines::fail(&context_, pointer(0), bits(1), bits(2), bits(3)); break;
     }
     return 0;
 }

@@ -100,8 +100,8 @@ orc::SymbolMap routine_symbols(orc::LLJIT& jit) {
     add(ir::Routine::RunChunks, lay::routines::run_chunks);
     add(ir::Routine::Print, lay::routines::print);
     add(ir::Routine::Fail, lay::routines::fail);
-add(ir::Routine::ReadWord, lay::routines::read_word);
-add(ir::Routine::MergeWord, lay::routines::merge_word);
+    add(ir::Routine::ReadWord, lay::routines::read_word);
+    add(ir::Routine::MergeWord, lay::routines::merge_word);
     return symbols;
 }
 

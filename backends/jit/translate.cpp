@@ -311,12 +311,15 @@ private:
             case Opcode::Any: return builder_.CreateIsNotNull(mask_bits());
             case Opcode::MaskBits: return builder_.CreateZExt(mask_bits(), builder_.getInt64Ty());
             case Opcode::Lanes: {
-    std::vector<llvm::Constant*> numbers;
-    for (const std::int64_t number : op.numbers) numbers.push_back(constant(function_.type(op.result()).scalar, number));
-    return llvm::ConstantVector::get(numbers);
-}
-case Opcode::Shuffle: return builder_.CreateShuffleVector(in[0], in[1], std::vector<int>(op.numbers.begin(), op.numbers.end()));
-case Opcode::Half: return half(in[0], op.immediate, lanes);
+                std::vector<llvm::Constant*> numbers;
+                for (const std::int64_t number : op.numbers)
+                    numbers.push_back(constant(function_.type(op.result()).scalar, number));
+                return llvm::ConstantVector::get(numbers);
+            }
+            case Opcode::Shuffle:
+                return builder_.CreateShuffleVector(in[0], in[1],
+                                                    std::vector<int>(op.numbers.begin(), op.numbers.end()));
+            case Opcode::Half: return half(in[0], op.immediate, lanes);
             case Opcode::Concat: return builder_.CreateShuffleVector(in[0], in[1], lane_range(0, lanes));
             case Opcode::Stack: return stack(op.immediate);
             case Opcode::Text: return builder_.CreateGlobalString(op.text[0], "text");

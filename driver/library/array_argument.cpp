@@ -11,7 +11,8 @@ HostArray empty_array(const ir::Module& module, const std::string& name, int arr
 }
 
 bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
-    return follows_layouts(backend) ? !lies_as_columns(module, array_type) : !module.array_types[array_type].layout.is_plain();
+    return follows_layouts(backend) ? !lies_as_columns(module, array_type)
+                                    : !module.array_types[array_type].layout.is_plain();
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     prepare_outputs(program, kernel, request.outputs);
 
     // From all kernels, so that the layouts are those of the header and of `layc explain`.
-    if (follows_layouts(request.backend)) program.choose_layouts();
+    program.choose_layouts();
     program.keep_only(kernel);
     prepare_arguments(module, kernel, std::move(arguments), request.backend);
     runner_.emplace(program, request.backend, request.threads);

@@ -40,7 +40,7 @@ public:
     /// Drops the other kernels, so that no time is spent on them. Layouts that were chosen stay.
     void keep_only(const ir::Kernel& kernel);
     void settle_storage();
-void compile();
+    void compile();
 
     /// Tells the listener.
     void finished(std::string_view step) const;

@@ -49,7 +49,7 @@ int staging_type(ir::Module& module, int array_type) {
 bool lies_as_columns(const ir::Module& module, int array_type) {
     const ir::ArrayType& type = module.array_types[array_type];
     if (!type.layout.is_plain()) return false;
-if (type.layout.plan.groups == std::vector{soa}) return true;
+    if (type.layout.plan.groups == std::vector{soa}) return true;
     // An element of one scalar has nothing to arrange.
     return type.leaves.size() == 1 && type.leaves.front().slot_count() == 1 &&
            ir::format_table(type.layout) == ir::format_table(ir::lay_out(module.records, type.element, soa));

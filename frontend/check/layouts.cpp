@@ -53,7 +53,7 @@ public:
             previous_ = option.name.text;
         }
         if (layout.braces) diagnostics_.error(*layout.braces, "braces in a layout are not supported yet");
-        if (array_ != nullptr) array_->requested = arrangement_;
+        if (array_ != nullptr) array_->request = arrangement_ ? ir::LayoutPlan{{*arrangement_}, {}} : ir::LayoutPlan{};
     }
 
 private:

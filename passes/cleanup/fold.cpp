@@ -133,16 +133,17 @@ private:
     }
 
     /// Comparing a choice of two constants with one of them asks for the choice's condition.
-Value compared_choice(Bits value) {
-    const Op* choice = inner(0, Opcode::Select);
-    if (choice == nullptr) return none;
-    const auto first = function_.constant(choice->operands[1]);
-    const auto second = function_.constant(choice->operands[2]);
-    if (!first || !second || (*first == value) == (*second == value)) return none;
-    return (*first == value) == (op_.code == Opcode::Equal) ? choice->operands[0] : builder_.invert(choice->operands[0]);
-}
+    Value compared_choice(Bits value) {
+        const Op* choice = inner(0, Opcode::Select);
+        if (choice == nullptr) return none;
+        const auto first = function_.constant(choice->operands[1]);
+        const auto second = function_.constant(choice->operands[2]);
+        if (!first || !second || (*first == value) == (*second == value)) return none;
+        return (*first == value) == (op_.code == Opcode::Equal) ? choice->operands[0]
+                                                                : builder_.invert(choice->operands[0]);
+    }
 
-Value with_constant(Bits value) {
+    Value with_constant(Bits value) {
         const Value left = operand(0);
         const Bits ones = wrap(type_.scalar, ~Bits{0});
         const bool is_unsigned_power = is_unsigned(type_.scalar) && std::has_single_bit(value);
@@ -168,10 +169,10 @@ Value with_constant(Bits value) {
                 break;
             case Opcode::Xor: return value == 0 ? left : value == ones ? builder_.invert(left) : none;
             case Opcode::Equal:
-case Opcode::NotEqual: return compared_choice(value);
-default: return none;
-}
-const Op* first = inner(0, op_.code);
+            case Opcode::NotEqual: return compared_choice(value);
+            default: return none;
+        }
+        const Op* first = inner(0, op_.code);
         const auto earlier = first != nullptr ? function_.constant(first->operands[1]) : std::nullopt;
         if (!earlier) return none;
         return builder_.apply(

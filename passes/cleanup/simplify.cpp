@@ -65,7 +65,7 @@ private:
             if (code == Opcode::Load) key.insert(key.end(), {op.leaf, contents_[{op.storage, op.leaf}]});
         }
         key.insert(key.end(), op.numbers.begin(), op.numbers.end());
-for (const Value operand : operands) key.push_back(static_cast<std::int64_t>(operand));
+        for (const Value operand : operands) key.push_back(static_cast<std::int64_t>(operand));
         return key;
     }
 

@@ -81,7 +81,8 @@ std::string reason_for(const Candidate& best, const std::vector<Candidate>& cand
     std::vector<std::string> others;
     for (const Candidate& other : candidates) {
         if (&other != &best)
-            others.push_back(fmt::format("{} {:.2f}", to_string(other.layout.plan.groups.back()), other.total / best.total));
+            others.push_back(
+                fmt::format("{} {:.2f}", to_string(other.layout.plan.groups.back()), other.total / best.total));
     }
     return fmt::format("{}\nEstimated cost over all kernels, with this layout as 1: {}.",
                        describe(traversals[busiest - best.costs.begin()], *busiest, type, machine),

@@ -42,7 +42,7 @@ public:
     void run() {
         find_shared();
         const Value first = loop_->operands[0];
-const Value begin = loop_->immediate == 0 ? first : builder_.both(first, builder_.index(-loop_->immediate));
+        const Value begin = loop_->immediate == 0 ? first : builder_.both(first, builder_.index(-loop_->immediate));
         const Value end = loop_->operands[1];
         const Value trips = builder_.select(builder_.less(begin, end), builder_.sub(end, begin), builder_.index(0));
         const double cost = std::max(1.0, analysis::scalar_cost(function_, loop_->body())) / (loop_->lanes > 1 ? 4 : 1);
@@ -52,9 +52,12 @@ const Value begin = loop_->immediate == 0 ? first : builder_.both(first, builder
         for (auto& [storage, shared] : shared_) prepare(storage, shared, workers);
 
         // Equal iterations are best dealt out in fixed runs, which then stay in their cores' caches.
-        const bool is_ordered = !analysis::effects_of(loop_->body()).has_loop ||
-                                std::any_of(shared_.begin(), shared_.end(), [](auto& entry) { return entry.second.combines.empty(); });
-        Op& spread = builder_.insert({.code = Opcode::Chunks, .operands = {chunks, workers}, .regions = std::vector<Region>(1),
+        const bool is_ordered =
+            !analysis::effects_of(loop_->body()).has_loop ||
+            std::any_of(shared_.begin(), shared_.end(), [](auto& entry) { return entry.second.combines.empty(); });
+        Op& spread = builder_.insert({.code = Opcode::Chunks,
+                                      .operands = {chunks, workers},
+                                      .regions = std::vector<Region>(1),
                                       .immediate = is_ordered ? 1 : 0});
         const Value chunk = function_.new_value(Scalar::I64, "chunk");
         const Value worker = function_.new_value(Scalar::I64, "worker");
@@ -67,18 +70,22 @@ const Value begin = loop_->immediate == 0 ? first : builder_.both(first, builder
             for (auto& [storage, shared] : shared_) privates[storage] = make_private(storage, shared, worker);
             const Value offset = builder_.mul(chunk, size);
             loop_->operands[0] = builder_.add(begin, offset);
-            loop_->operands[1] = builder_.add(loop_->operands[0], builder_.apply(Opcode::Min, {size, builder_.sub(trips, offset)}));
+            loop_->operands[1] =
+                builder_.add(loop_->operands[0], builder_.apply(Opcode::Min, {size, builder_.sub(trips, offset)}));
             if (begin != first) loop_->operands[0] = builder_.apply(Opcode::Max, {loop_->operands[0], first});
-walk_inside(*loop_, [&](Op& op) { const auto shared = shared_.find(op.storage);
+            walk_inside(*loop_, [&](Op& op) {
+                const auto shared = shared_.find(op.storage);
                 if (shared == shared_.end()) return;
                 const auto& combines = shared->second.combines;
-                if (combines.empty() || (is_access(op.code) && combines.contains(op.leaf))) op.storage = privates[op.storage];
+                if (combines.empty() || (is_access(op.code) && combines.contains(op.leaf)))
+                    op.storage = privates[op.storage];
             });
             spread.body().ops.splice(spread.body().ops.end(), outer_.ops, loop_);
             for (auto& [storage, shared] : shared_) {
                 if (shared.partials == StorageId::None) continue;
                 for_each_slot(builder_, extents_of_local(storage), [&, storage = storage](const Values& at) {
-                    builder_.store(shared_[storage].partials, 0, joined({chunk}, at), builder_.load(privates[storage], 0, at));
+                    builder_.store(shared_[storage].partials, 0, joined({chunk}, at),
+                                   builder_.load(privates[storage], 0, at));
                 });
             }
             builder_.yield();
@@ -104,18 +111,22 @@ private:
             use.is_only_accumulated &= op.code == Opcode::Accumulate && use.combine.value_or(op.combine) == op.combine;
             use.combine = op.combine;
             std::uint64_t own_axes = 0;
-            for (const Value index : op.indices()) own_axes = own_axes << 1 | (index == loop_->body().arguments[0] ? 1 : 0);
+            for (const Value index : op.indices())
+                own_axes = own_axes << 1 | (index == loop_->body().arguments[0] ? 1 : 0);
             use.own_axes &= own_axes;
         });
         for (const auto& [place, use] : uses) {
-            if (use.is_only_accumulated && use.own_axes == 0) shared_[place.first].combines[place.second] = *use.combine;
+            if (use.is_only_accumulated && use.own_axes == 0)
+                shared_[place.first].combines[place.second] = *use.combine;
         }
         for (const auto& [storage, shared] : shared_) {
             if (!function_.storage(storage).is_array()) variable_slots_ += product(function_.storage(storage).extents);
         }
     }
 
-    std::int64_t chunk_limit() const { return std::clamp<std::int64_t>(max_partials / (variable_slots_ + 1), 1, max_chunks); }
+    std::int64_t chunk_limit() const {
+        return std::clamp<std::int64_t>(max_partials / (variable_slots_ + 1), 1, max_chunks);
+    }
 
     Value divide_up(Value count, Value size) {
         const Value rounded = builder_.add(count, builder_.add(size, builder_.index(-1)));
@@ -136,8 +147,8 @@ private:
 
     /// Fewer where spares would cost more than the work that they take on.
     Value worker_count(Value chunks, Value trips, double cost) {
-        const Value threads =
-            builder_.insert({.code = Opcode::Call, .immediate = static_cast<std::int64_t>(Routine::Workers)}, Scalar::I64);
+        const Value threads = builder_.insert(
+            {.code = Opcode::Call, .immediate = static_cast<std::int64_t>(Routine::Workers)}, Scalar::I64);
         Value workers = builder_.apply(Opcode::Min, {threads, chunks});
         for (const auto& [storage, shared] : shared_) {
             if (!function_.storage(storage).is_array() || shared.combines.empty()) continue;
@@ -145,11 +156,13 @@ private:
             for (const auto& [leaf, combine] : shared.combines) {
                 slots += static_cast<double>(module_.leaf(function_.storage(storage), leaf).slot_count());
             }
-            Value worth = builder_.mul(builder_.convert(trips, Scalar::F64), builder_.real(Scalar::F64, cost / spare_element_cost / slots));
+            Value worth = builder_.mul(builder_.convert(trips, Scalar::F64),
+                                       builder_.real(Scalar::F64, cost / spare_element_cost / slots));
             for (const Value extent : extents_of(builder_, storage)) {
                 worth = builder_.apply(Opcode::Div, {worth, builder_.convert(extent, Scalar::F64)});
             }
-            const Value affordable = builder_.apply(Opcode::Max, {builder_.convert(worth, Scalar::I64), builder_.index(1)});
+            const Value affordable =
+                builder_.apply(Opcode::Max, {builder_.convert(worth, Scalar::I64), builder_.index(1)});
             workers = builder_.apply(Opcode::Min, {workers, affordable});
         }
         return workers;
@@ -168,8 +181,10 @@ private:
         return id;
     }
 
-    void for_each_spare(StorageId array, const Shared& shared, Value workers, const std::function<void(StorageId)>& body) {
-        builder_.for_range(builder_.index(1), workers, [&](Value worker) { body(bind(array, spare_of(shared, worker))); })
+    void for_each_spare(StorageId array, const Shared& shared, Value workers,
+                        const std::function<void(StorageId)>& body) {
+        builder_
+            .for_range(builder_.index(1), workers, [&](Value worker) { body(bind(array, spare_of(shared, worker))); })
             .synthetic = true;
     }
 
@@ -196,8 +211,9 @@ private:
                 const Scalar scalar = module_.scalar(original, entry.first);
                 const Bits neutral = neutral_element(entry.second, scalar);
                 if (neutral == 0) continue;
-                for_each_scalar(spare, entry.first,
-                                [&](const Values& at) { builder_.store(spare, entry.first, at, builder_.constant(scalar, neutral)); });
+                for_each_scalar(spare, entry.first, [&](const Values& at) {
+                    builder_.store(spare, entry.first, at, builder_.constant(scalar, neutral));
+                });
             }
         });
     }
@@ -206,10 +222,12 @@ private:
         const Storage original = function_.storage(storage);
         if (original.is_array()) {
             const Value own = builder_.insert({.code = Opcode::Descriptor, .storage = storage}, Scalar::Pointer);
-            return bind(storage, builder_.select(builder_.equal(worker, builder_.index(0)), own, spare_of(shared, worker)));
+            return bind(storage,
+                        builder_.select(builder_.equal(worker, builder_.index(0)), own, spare_of(shared, worker)));
         }
         const StorageId local = builder_.declare(original.type, original.extents, original.name);
-        const Value neutral = builder_.constant(original.type, neutral_element(shared.combines.at(0), original.type.scalar));
+        const Value neutral =
+            builder_.constant(original.type, neutral_element(shared.combines.at(0), original.type.scalar));
         for_each_slot(builder_, original.extents, [&](const Values& at) { builder_.store(local, 0, at, neutral); });
         return local;
     }
@@ -222,7 +240,8 @@ private:
         if (shared.partials != StorageId::None) {
             const auto add_chunk = [&](Value chunk) {
                 for_each_slot(builder_, extents_of_local(storage), [&](const Values& at) {
-                    accumulate(shared.combines.at(0), storage, 0, at, builder_.load(shared.partials, 0, joined({chunk}, at)));
+                    accumulate(shared.combines.at(0), storage, 0, at,
+                               builder_.load(shared.partials, 0, joined({chunk}, at)));
                 });
             };
             builder_.for_range(builder_.index(0), chunks, add_chunk).synthetic = true;
@@ -241,7 +260,8 @@ private:
 
     void append_all(StorageId from, StorageId to) {
         const Value before = builder_.extent(to, 0);
-        builder_.insert({.code = Opcode::Resize, .operands = {builder_.add(before, builder_.extent(from, 0))}, .storage = to});
+        builder_.insert(
+            {.code = Opcode::Resize, .operands = {builder_.add(before, builder_.extent(from, 0))}, .storage = to});
         const auto leaves = static_cast<int>(module_.array_types[function_.storage(to).array_type].leaves.size());
         for_each_index(builder_, extents_of(builder_, from), false, [&](const Values& element) {
             for (int leaf = 0; leaf < leaves; ++leaf) {

@@ -79,15 +79,14 @@ LaneSum Addressing::added(LaneSum sum, const LaneSum& other) {
 
 Value Addressing::is_evenly_spaced() {
     if (!offset_.terms.empty() || !position_.terms.empty()) return builder_.boolean(false);
-if (position_.stride == 0 || block_length_ == 1) return builder_.boolean(true);
+    if (position_.stride == 0 || block_length_ == 1) return builder_.boolean(true);
     if (position_.stride != 1 || block_length_ < lanes_) return builder_.boolean(false);
     if (block_length_ % lanes_ == 0 && analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) {
         return builder_.boolean(true);
     }
-    const Value lane = builder_.apply(Opcode::Rem, {builder_.bitcast(position_.base, Scalar::U64),
-                                                    builder_.integer(Scalar::U64, block_length_)});
-    const Value is_in_one_block =
-        builder_.less_equal(lane, builder_.integer(Scalar::U64, block_length_ - lanes_));
+    const Value lane = builder_.apply(
+        Opcode::Rem, {builder_.bitcast(position_.base, Scalar::U64), builder_.integer(Scalar::U64, block_length_)});
+    const Value is_in_one_block = builder_.less_equal(lane, builder_.integer(Scalar::U64, block_length_ - lanes_));
     // Lane 0 may be masked off and lie before the array.
     return builder_.both(is_in_one_block, builder_.less_equal(builder_.index(0), position_.base));
 }
@@ -107,7 +106,9 @@ Value Addressing::first() {
     return builder_.add(builder_.add(element, offset_.base), builder_.index(leaf_offset_));
 }
 
-std::int64_t Addressing::stride() const { return offset_.stride + (block_length_ == 1 ? 0 : position_.stride * lane_stride_); }
+std::int64_t Addressing::stride() const {
+    return offset_.stride + (block_length_ == 1 ? 0 : position_.stride * lane_stride_);
+}
 
 Value Addressing::starts_on_byte() {
     const Value bit = first();
@@ -118,9 +119,11 @@ Value Addressing::starts_on_byte() {
 Value Addressing::has_memory_for_all_lanes() {
     if (position_.stride != 1) return builder_.boolean(false);
     const Value capacity = builder_.insert({.code = Opcode::Capacity, .storage = storage_}, Scalar::I64);
-    const Value exists = builder_.less(builder_.bitcast(position_.base, Scalar::U64), builder_.bitcast(capacity, Scalar::U64));
+    const Value exists =
+        builder_.less(builder_.bitcast(position_.base, Scalar::U64), builder_.bitcast(capacity, Scalar::U64));
     if (block_length_ > 1 || analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) return exists;
-    return builder_.both(exists, builder_.equal(builder_.both(position_.base, builder_.index(lanes_ - 1)), builder_.index(0)));
+    return builder_.both(exists,
+                         builder_.equal(builder_.both(position_.base, builder_.index(lanes_ - 1)), builder_.index(0)));
 }
 
 Value Addressing::vector_part(const LaneSum& sum, int first_lane, int count) {
@@ -140,7 +143,8 @@ Value Addressing::vector_part(const LaneSum& sum, int first_lane, int count) {
 std::pair<Value, Value> Addressing::scattered(int first_lane, int count) {
     Value offsets = vector_part(offset_, first_lane, count);
     if (block_length_ > 1) {
-        const Value positions = builder_.add(builder_.splat(position_.base, count), vector_part(position_, first_lane, count));
+        const Value positions =
+            builder_.add(builder_.splat(position_.base, count), vector_part(position_, first_lane, count));
         offsets = builder_.add(offsets, offset_of(positions));
     }
     return {builder_.add(offset_.base, builder_.index(leaf_offset_)), offsets};

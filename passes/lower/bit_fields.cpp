@@ -11,8 +11,13 @@ using namespace ir;
 class BitFieldAccess {
 public:
     BitFieldAccess(Builder& builder, const Op& op, Value memory, Addressing& addressing, int gather_lanes)
-        : builder_(builder), op_(op), memory_(memory), addressing_(addressing), gather_lanes_(gather_lanes),
-          is_load_(op.code == Opcode::Load), type_(builder.type(is_load_ ? op.result() : op.stored())) {
+        : builder_(builder),
+          op_(op),
+          memory_(memory),
+          addressing_(addressing),
+          gather_lanes_(gather_lanes),
+          is_load_(op.code == Opcode::Load),
+          type_(builder.type(is_load_ ? op.result() : op.stored())) {
         const Layout& layout = builder.module().array_types[builder.function().storage(op.storage).array_type].layout;
         bits_ = layout.placements[op.leaf].bits;
         may_straddle_ = layout.may_straddle_words(op.leaf);
@@ -28,7 +33,8 @@ public:
         Value is_run = builder_.both(addressing_.is_evenly_spaced(), addressing_.starts_on_byte());
         if (op_.masked) is_run = builder_.both(is_run, addressing_.has_memory_for_all_lanes());
         const std::vector<Type> results(op_.results.size(), type_);
-        Op& branch = builder_.branch(builder_.invert(is_run), results, [&] { return by_lane(); }, [&] { return as_run(first); });
+        Op& branch =
+            builder_.branch(builder_.invert(is_run), results, [&] { return by_lane(); }, [&] { return as_run(first); });
         branch.cold = true;
         return branch.results;
     }
@@ -38,7 +44,9 @@ private:
         return builder_.apply(code, {value, builder_.constant(builder_.type(value), constant)});
     }
 
-    Value word_at(Value bit) { return builder_.apply(Opcode::Offset, {memory_, with(Opcode::Shl, with(Opcode::Shr, bit, 6), 3)}); }
+    Value word_at(Value bit) {
+        return builder_.apply(Opcode::Offset, {memory_, with(Opcode::Shl, with(Opcode::Shr, bit, 6), 3)});
+    }
 
     Value read_word(Value word) {
         return op_.shared ? call(builder_, Routine::ReadWord, {word}) : read_at(builder_, word, 0, Scalar::U64);
@@ -55,7 +63,8 @@ private:
         if (may_straddle_) {
             // If this is the first word again, what it adds lies above the field.
             const Value last = with(Opcode::Shl, read_word(word_at(with(Opcode::Add, bit, bits_ - 1))), 1);
-            value = builder_.either(value, builder_.apply(Opcode::Shl, {last, with(Opcode::Xor, shift, word_bits - 1)}));
+            value =
+                builder_.either(value, builder_.apply(Opcode::Shl, {last, with(Opcode::Xor, shift, word_bits - 1)}));
         }
         return with(Opcode::And, value, low_bits(bits_));
     }
@@ -69,7 +78,8 @@ private:
         if (!may_straddle_) return;
         builder_.when(builder_.less(builder_.constant(Scalar::U64, word_bits - bits_), shift), [&] {
             const Value done = builder_.sub(builder_.constant(Scalar::U64, word_bits), shift);
-            merge(offset_by(builder_, word, word_bits / 8), builder_.apply(Opcode::Shr, {mask, done}), builder_.apply(Opcode::Shr, {value, done}));
+            merge(offset_by(builder_, word, word_bits / 8), builder_.apply(Opcode::Shr, {mask, done}),
+                  builder_.apply(Opcode::Shr, {value, done}));
         });
     }
 
@@ -85,7 +95,9 @@ private:
     Values by_lane() {
         Values parts;
         for (int first = 0; first < type_.lanes; first += gather_lanes_) {
-            const auto part_of = [&](Value whole) { return half_of(builder_, whole, first / gather_lanes_, gather_lanes_); };
+            const auto part_of = [&](Value whole) {
+                return half_of(builder_, whole, first / gather_lanes_, gather_lanes_);
+            };
             const auto [common, each] = addressing_.scattered(first, gather_lanes_);
             const Value bits = builder_.bitcast(builder_.add(builder_.splat(common, gather_lanes_), each), Scalar::U64);
             const Value mask = op_.masked ? part_of(op_.mask()) : Value::None;
@@ -102,27 +114,35 @@ private:
     Value gather(Value bits, Value mask) {
         const Value offsets = builder_.bitcast(with(Opcode::Shr, bits, 3), Scalar::I64);
         const auto from = [&](std::int64_t byte) {
-            Op read{.code = Opcode::Gather, .operands = {offset_by(builder_, memory_, byte), offsets}, .memory = Scalar::U64, .masked = mask != Value::None};
+            Op read{.code = Opcode::Gather,
+                    .operands = {offset_by(builder_, memory_, byte), offsets},
+                    .memory = Scalar::U64,
+                    .masked = mask != Value::None};
             if (read.masked) read.operands.push_back(mask);
             return builder_.insert(std::move(read), builder_.type(bits));
         };
         const Value shift = with(Opcode::And, bits, 7);
         Value value = builder_.apply(Opcode::Shr, {from(0), shift});
         if (bits_ + 7 > word_bits) {
-            value = builder_.either(value, builder_.apply(Opcode::Shl, {from(1), builder_.sub(builder_.constant(builder_.type(bits), 8), shift)}));
+            value = builder_.either(
+                value,
+                builder_.apply(Opcode::Shl, {from(1), builder_.sub(builder_.constant(builder_.type(bits), 8), shift)}));
         }
         return with(Opcode::And, value, low_bits(bits_));
     }
 
     void store_lanes(Value bits, Value values, Value mask) {
-        const Value live = mask != Value::None ? builder_.apply(Opcode::MaskBits, {mask}) : builder_.constant(Scalar::U64, low_bits(gather_lanes_));
+        const Value live = mask != Value::None ? builder_.apply(Opcode::MaskBits, {mask})
+                                               : builder_.constant(Scalar::U64, low_bits(gather_lanes_));
         const Value places = spill(builder_, bits);
         const Value codes = spill(builder_, values);
         builder_.for_range(builder_.index(0), builder_.index(gather_lanes_), [&](Value lane) {
-            const Value is_live = with(Opcode::And, builder_.apply(Opcode::Shr, {live, builder_.convert(lane, Scalar::U64)}), 1);
+            const Value is_live =
+                with(Opcode::And, builder_.apply(Opcode::Shr, {live, builder_.convert(lane, Scalar::U64)}), 1);
             builder_.when(with(Opcode::NotEqual, is_live, 0), [&] {
                 const auto at_lane = [&](Value memory, Scalar scalar) {
-                    return read_at(builder_, builder_.apply(Opcode::Offset, {memory, with(Opcode::Shl, lane, 3)}), 0, scalar);
+                    return read_at(builder_, builder_.apply(Opcode::Offset, {memory, with(Opcode::Shl, lane, 3)}), 0,
+                                   scalar);
                 };
                 store_scalar(at_lane(places, Scalar::I64), at_lane(codes, Scalar::U64));
             });

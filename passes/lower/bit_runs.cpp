@@ -14,7 +14,8 @@ constexpr int lane_bits = 32;
 
 class BitRun {
 public:
-    BitRun(Builder& builder, int bits, int lanes) : builder_(builder), bits_(bits), type_(Scalar::U32, lanes), bytes_(bits * lanes / 8) {}
+    BitRun(Builder& builder, int bits, int lanes)
+        : builder_(builder), bits_(bits), type_(Scalar::U32, lanes), bytes_(bits * lanes / 8) {}
 
     Value read(Value start) {
         if (bytes_ > 4 || bytes_ == 3) return masked(unpack(read_words(start)));
@@ -23,7 +24,8 @@ public:
         if (bits_ > 1) return masked(builder_.apply(Opcode::Shr, {words, shifts()}));
         // A comparison of this with a constant folds to the mask itself.
         const Value own_bits = builder_.both(words, each([](int lane) { return 1 << lane; }));
-        return builder_.select(builder_.apply(Opcode::NotEqual, {own_bits, zero()}), builder_.constant(type_, 1), zero());
+        return builder_.select(builder_.apply(Opcode::NotEqual, {own_bits, zero()}), builder_.constant(type_, 1),
+                               zero());
     }
 
     void write(Value start, Value codes) {
@@ -53,16 +55,25 @@ private:
     }
 
     Value each(const std::function<int(int)>& number) { return builder_.lanes(Scalar::U32, table(number)); }
-    Value shifts() { return each([&](int lane) { return shift_of(lane); }); }
+    Value shifts() {
+        return each([&](int lane) { return shift_of(lane); });
+    }
     /// How many of a code's bits lie in its first word, where that is not all.
-    Value first_parts() { return each([&](int lane) { return straddles(lane) ? lane_bits - shift_of(lane) : lane_bits - 1; }); }
+    Value first_parts() {
+        return each([&](int lane) { return straddles(lane) ? lane_bits - shift_of(lane) : lane_bits - 1; });
+    }
 
     /// A source past the last lane gives zero.
-    Value pick(Value from, const std::function<int(int)>& source) { return builder_.shuffle(from, zero(), table(source)); }
+    Value pick(Value from, const std::function<int(int)>& source) {
+        return builder_.shuffle(from, zero(), table(source));
+    }
 
     Value read_words(Value start) {
-        const Value is_used = builder_.less(each([](int lane) { return lane; }), builder_.constant(type_, (bytes_ + 3) / 4));
-        return builder_.insert({.code = Opcode::Read, .operands = {start, is_used}, .immediate = 4, .memory = Scalar::U32, .masked = true}, type_);
+        const Value is_used =
+            builder_.less(each([](int lane) { return lane; }), builder_.constant(type_, (bytes_ + 3) / 4));
+        return builder_.insert(
+            {.code = Opcode::Read, .operands = {start, is_used}, .immediate = 4, .memory = Scalar::U32, .masked = true},
+            type_);
     }
 
     Value unpack(Value words) {
@@ -83,15 +94,18 @@ private:
         Value low = builder_.apply(Opcode::Shl, {codes, shifts()});
         for (int step = 1; step * bits_ < lane_bits && step < type_.lanes; step *= 2) {
             low = builder_.either(low, pick(low, [&](int lane) {
-                return word_of(lane + step) == word_of(lane) ? std::min(lane + step, type_.lanes) : type_.lanes;
-            }));
+                                      return word_of(lane + step) == word_of(lane) ? std::min(lane + step, type_.lanes)
+                                                                                   : type_.lanes;
+                                  }));
         }
-        const Value words = pick(low, [&](int word) { return first_lane_where([&](int lane) { return word_of(lane) == word; }); });
+        const Value words =
+            pick(low, [&](int word) { return first_lane_where([&](int lane) { return word_of(lane) == word; }); });
         if (lane_bits % bits_ == 0) return words;
         const Value rests = builder_.apply(Opcode::Shr, {codes, first_parts()});
-        return builder_.either(words, pick(rests, [&](int word) {
-            return first_lane_where([&](int lane) { return word_of(lane) == word - 1 && straddles(lane); });
-        }));
+        return builder_.either(
+            words, pick(rests, [&](int word) {
+                return first_lane_where([&](int lane) { return word_of(lane) == word - 1 && straddles(lane); });
+            }));
     }
 
     Builder& builder_;
@@ -102,7 +116,9 @@ private:
 
 }  // namespace
 
-Value read_bit_run(Builder& builder, Value start, int bits, int lanes) { return BitRun(builder, bits, lanes).read(start); }
+Value read_bit_run(Builder& builder, Value start, int bits, int lanes) {
+    return BitRun(builder, bits, lanes).read(start);
+}
 
 void write_bit_run(Builder& builder, Value start, int bits, Value codes) {
     BitRun(builder, bits, builder.type(codes).lanes).write(start, codes);

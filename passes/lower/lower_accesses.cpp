@@ -1,12 +1,11 @@
 #include "passes/lower/lower_accesses.hpp"
 
-
 #include <unordered_map>
 
 #include "passes/lower/addressing.hpp"
-#include "passes/rewrite.hpp"
 #include "passes/lower/bit_fields.hpp"
 #include "passes/lower/memory_builder.hpp"
+#include "passes/rewrite.hpp"
 
 namespace layc::passes {
 namespace {
@@ -21,7 +20,9 @@ public:
     std::optional<Values> lower(Builder& builder, const Op& op) {
         switch (op.code) {
             case Opcode::Declare: return declare(builder, op.storage), Values{};
-            case Opcode::Address: return Values{builder.apply(Opcode::Offset, {memory_of(builder, op), Addressing(builder, op, 1).first()})};
+            case Opcode::Address:
+                return Values{
+                    builder.apply(Opcode::Offset, {memory_of(builder, op), Addressing(builder, op, 1).first()})};
             case Opcode::Load:
             case Opcode::Store: return access(builder, op);
             default: return std::nullopt;
@@ -50,15 +51,15 @@ private:
     Values access(Builder& builder, const Op& op) {
         const Type type = value_type(op);
         const Value memory = memory_of(builder, op);
-Addressing addressing(builder, op, type.lanes);
-const Storage& storage = function_.storage(op.storage);
-if (storage.is_array() && module_.array_types[storage.array_type].layout.placements[op.leaf].is_bit_field) {
-    return access_bit_field(builder, op, memory, addressing, gather_lanes_);
-}
+        Addressing addressing(builder, op, type.lanes);
+        const Storage& storage = function_.storage(op.storage);
+        if (storage.is_array() && module_.array_types[storage.array_type].layout.placements[op.leaf].is_bit_field) {
+            return access_bit_field(builder, op, memory, addressing, gather_lanes_);
+        }
         const auto evenly = [&] {
             const Opcode code = op.code == Opcode::Load ? Opcode::Read : Opcode::Write;
             const std::int64_t stride = type.is_vector() ? addressing.stride() : 0;
-const Value first = builder.apply(Opcode::Offset, {memory, addressing.first()});
+            const Value first = builder.apply(Opcode::Offset, {memory, addressing.first()});
             return emit(builder, op, {.code = code, .operands = {first}, .immediate = stride}, {});
         };
         const auto unevenly = [&] { return scattered(builder, op, memory, addressing); };
@@ -69,11 +70,11 @@ const Value first = builder.apply(Opcode::Offset, {memory, addressing.first()});
 
     Values scattered(Builder& builder, const Op& op, Value memory, Addressing& addressing) {
         const Type type = value_type(op);
-        
+
         const Opcode code = op.code == Opcode::Load ? Opcode::Gather : Opcode::Scatter;
         const auto part = [&](std::optional<int> half) {
             const auto [common, offsets] = addressing.scattered(half.value_or(0) * gather_lanes_, gather_lanes_);
-const Value pointer = builder.apply(Opcode::Offset, {memory, common});
+            const Value pointer = builder.apply(Opcode::Offset, {memory, common});
             return emit(builder, op, {.code = code, .operands = {pointer, offsets}}, half);
         };
         if (type.lanes == gather_lanes_) return part(std::nullopt);
@@ -103,7 +104,6 @@ const Value pointer = builder.apply(Opcode::Offset, {memory, common});
     Function& function_;
     int gather_lanes_;
     std::unordered_map<StorageId, Value> locals_;
-    
 };
 
 }  // namespace

@@ -47,7 +47,8 @@ Value spill(Builder& builder, Value vector) {
 
 Value half_of(Builder& builder, Value vector, int half, int lanes) {
     if (builder.type(vector).lanes == lanes) return vector;
-    return builder.insert({.code = Opcode::Half, .operands = {vector}, .immediate = half}, {builder.type(vector).scalar, lanes});
+    return builder.insert({.code = Opcode::Half, .operands = {vector}, .immediate = half},
+                          {builder.type(vector).scalar, lanes});
 }
 
 Value call(Builder& builder, Routine routine, Values arguments) {

@@ -86,7 +86,8 @@ private:
             update.combine = Opcode::Add;
             update.operands.back() = builder.apply(Opcode::Neg, {update.stored()});
         }
-        if (const Leaf leaf = module_.leaf(function_.storage(update.storage), update.leaf); leaf.limits || leaf.tolerance) {
+        if (const Leaf leaf = module_.leaf(function_.storage(update.storage), update.leaf);
+            leaf.limits || leaf.tolerance) {
             unchecked_leaves_.emplace(Place{update.storage, update.leaf}, update.location);
         }
     }

@@ -35,7 +35,8 @@ Twin add_twin(Module& module, int declared) {
         if (cells[cell].key_bits != 0) twin.keys.emplace(cell, cells.size() + twin.keys.size());
     }
     twin.first_cell.push_back(cells.size());
-    module.array_types.push_back({.rank = type.rank, .leaves = type.layout.stored, .layout = type.layout, .is_twin = true});
+    module.array_types.push_back(
+        {.rank = type.rank, .leaves = type.layout.stored, .layout = type.layout, .is_twin = true});
     return twin;
 }
 
@@ -172,7 +173,9 @@ private:
             const Encoding& encoding = *cell.encoding;
             const Leaf& leaf = type.leaves[cell.leaf];
             const bool keeps_zero = encoding.kind != Encoding::Kind::Codec && encoding.low == 0 && encoding.offset == 0;
-            if ((keeps_zero && cell.key_bits == 0) || std::ranges::any_of(leaf.defaults, [](Bits bits) { return bits != 0; })) continue;
+            if ((keeps_zero && cell.key_bits == 0) ||
+                std::ranges::any_of(leaf.defaults, [](Bits bits) { return bits != 0; }))
+                continue;
             for_each_index(builder, op.operands, true, [&](const Values& element) {
                 for_each_slot(builder, type.layout.stored[index].extents, [&](const Values& inner) {
                     store(builder, {op.storage, index, joined(element, inner)}, builder.constant(leaf.scalar, 0));
@@ -198,7 +201,9 @@ void apply_storage(Module& module) {
         std::map<StorageId, const Twin*> used;
         for (std::size_t index = 0; index < function.storages.size(); ++index) {
             const int type = function.storages[index].array_type;
-            if (!function.storages[index].is_array() || module.array_types[type].is_twin || module.array_types[type].layout.is_plain()) continue;
+            if (!function.storages[index].is_array() || module.array_types[type].is_twin ||
+                module.array_types[type].layout.is_plain())
+                continue;
             if (!twins.contains(type)) twins[type] = add_twin(module, type);
             used[static_cast<StorageId>(index)] = &twins[type];
         }

@@ -40,7 +40,8 @@ Value Codec::decode(Value stored) {
         case Encoding::Kind::Codec: return inline_fragment(builder_, encoding_.decode, {code}).front();
         case Encoding::Kind::Float: break;
     }
-    return within_limits(builder_.convert(is_float(code_) ? code : decode_small_float(builder_, code, encoding_), leaf_.scalar));
+    return within_limits(
+        builder_.convert(is_float(code_) ? code : decode_small_float(builder_, code, encoding_), leaf_.scalar));
 }
 
 /// Integer codes stay in the stored type throughout, which spares vectors a detour through narrow lanes.
@@ -57,7 +58,8 @@ Value Codec::from_stored(Value stored) {
     if (is_signed(code_)) {
         const Scalar wide = integer_of(bit_size(stored_), true);
         const Value above = builder_.integer(wide, bit_size(wide) - placement_.bits);
-        stored = builder_.apply(Opcode::Shr, {builder_.apply(Opcode::Shl, {builder_.convert(stored, wide), above}), above});
+        stored =
+            builder_.apply(Opcode::Shr, {builder_.apply(Opcode::Shl, {builder_.convert(stored, wide), above}), above});
     }
     const bool needs_its_type = encoding_.kind == Encoding::Kind::Plain || encoding_.kind == Encoding::Kind::Codec;
     return needs_its_type ? builder_.convert(stored, code_) : stored;
@@ -90,9 +92,11 @@ Value Codec::encode_rounded(Value value) {
     if (keeps_tolerance(leaf_, encoding_)) {
         // Rounding up to infinity would break the promise.
         const int bias = (1 << (encoding_.exponent_bits - 1)) - 1;
-        const Value largest = builder_.real(leaf_.scalar, std::ldexp(2 - std::ldexp(1, -encoding_.mantissa_bits()), bias));
+        const Value largest =
+            builder_.real(leaf_.scalar, std::ldexp(2 - std::ldexp(1, -encoding_.mantissa_bits()), bias));
         const Value size = builder_.apply(Opcode::Abs, {value});
-        const Value is_above = builder_.both(builder_.less(largest, size), builder_.less(size, builder_.real(leaf_.scalar, HUGE_VAL)));
+        const Value is_above =
+            builder_.both(builder_.less(largest, size), builder_.less(size, builder_.real(leaf_.scalar, HUGE_VAL)));
         value = builder_.select(is_above, builder_.apply(Opcode::CopySign, {largest, value}), value);
     }
     return encode_small_float(builder_, value, encoding_);
@@ -113,8 +117,10 @@ Value Codec::encode_fixed(Value value) {
     const auto real = [&](double number) { return builder_.real(Scalar::F64, number); };
     const auto steps = static_cast<double>(low_bits(encoding_.bits));
     const Value distance = builder_.sub(builder_.convert(value, Scalar::F64), real(encoding_.low));
-    const Value exact = builder_.apply(Opcode::Div, {builder_.mul(distance, real(steps)), real(encoding_.high - encoding_.low)});
-    const Value step = builder_.apply(Opcode::Round, {builder_.apply(Opcode::Min, {builder_.apply(Opcode::Max, {exact, real(0)}), real(steps)})});
+    const Value exact =
+        builder_.apply(Opcode::Div, {builder_.mul(distance, real(steps)), real(encoding_.high - encoding_.low)});
+    const Value step = builder_.apply(
+        Opcode::Round, {builder_.apply(Opcode::Min, {builder_.apply(Opcode::Max, {exact, real(0)}), real(steps)})});
     return builder_.convert(step, encoding_.bits < 32 ? Scalar::I32 : Scalar::I64);
 }
 
@@ -122,8 +128,10 @@ Value Codec::decode_fixed(Value code) {
     const auto real = [&](double number) { return builder_.real(Scalar::F64, number); };
     const auto steps = static_cast<double>(low_bits(encoding_.bits));
     const double span = encoding_.high - encoding_.low;
-    const Value step = builder_.convert(builder_.convert(code, encoding_.bits < 32 ? Scalar::I32 : Scalar::I64), Scalar::F64);
-    Value value = builder_.add(builder_.apply(Opcode::Div, {builder_.mul(step, real(span)), real(steps)}), real(encoding_.low));
+    const Value step =
+        builder_.convert(builder_.convert(code, encoding_.bits < 32 ? Scalar::I32 : Scalar::I64), Scalar::F64);
+    Value value =
+        builder_.add(builder_.apply(Opcode::Div, {builder_.mul(step, real(span)), real(steps)}), real(encoding_.low));
     if (steps * span / steps + encoding_.low != encoding_.high) {
         value = builder_.select(builder_.equal(step, real(steps)), real(encoding_.high), value);
     }

@@ -30,9 +30,9 @@ public:
             const bool is_outermost = op->parallel && outermost_ == nullptr;
             if (is_outermost) outermost_ = &region, outermost_loop_ = op;
             const bool is_parallel = op->parallel;
-if (is_parallel) defer_in(region, op), enclosing_.push_back(&*op);
-for (Region& inner : op->regions) visit(inner);
-if (is_parallel) enclosing_.pop_back();
+            if (is_parallel) defer_in(region, op), enclosing_.push_back(&*op);
+            for (Region& inner : op->regions) visit(inner);
+            if (is_parallel) enclosing_.pop_back();
             if (is_outermost) outermost_ = nullptr;
         }
     }
@@ -80,17 +80,22 @@ private:
         const auto rank = static_cast<std::size_t>(module_.rank(function_.storage(first.storage)));
         const bool is_one_element = std::ranges::count(std::span(fixed).first(rank), Value::None) == 0;
         // Iterations around this loop share its totals, so each needs a part of its own.
-for (Op* outer : enclosing_) outer->parallel &= is_one_element || std::ranges::count(fixed, outer->body().arguments[0]) > 0;
-const std::size_t skipped = is_one_element ? rank : 0;
+        for (Op* outer : enclosing_)
+            outer->parallel &= is_one_element || std::ranges::count(fixed, outer->body().arguments[0]) > 0;
+        const std::size_t skipped = is_one_element ? rank : 0;
         const Bits neutral = neutral_element(first.combine, leaf.scalar);
 
         Builder before(module_, function_, region, loop);
         before.location = first.location;
-        const StorageId totals = is_one_element ? before.declare(leaf.scalar, leaf.extents, leaf.path) : new_totals(first, leaf);
-        const auto in_totals = [&](const Values& at) { return Values(at.begin() + static_cast<std::ptrdiff_t>(skipped), at.end()); };
+        const StorageId totals =
+            is_one_element ? before.declare(leaf.scalar, leaf.extents, leaf.path) : new_totals(first, leaf);
+        const auto in_totals = [&](const Values& at) {
+            return Values(at.begin() + static_cast<std::ptrdiff_t>(skipped), at.end());
+        };
         const bool is_outermost = enclosing_.empty();
-        for_each_place(before, first, fixed, is_outermost,
-                       [&](const Values& at) { before.store(totals, 0, in_totals(at), before.constant(leaf.scalar, neutral)); });
+        for_each_place(before, first, fixed, is_outermost, [&](const Values& at) {
+            before.store(totals, 0, in_totals(at), before.constant(leaf.scalar, neutral));
+        });
         for (Op* op : ops) {
             op->operands = in_totals(op->operands);
             op->storage = totals;
@@ -102,7 +107,8 @@ const std::size_t skipped = is_one_element ? rank : 0;
         for_each_place(after, first, fixed, is_outermost, [&](const Values& at) {
             const Value total = after.load(totals, 0, in_totals(at));
             const Scalar word = leaf.scalar == Scalar::Bool ? Scalar::Bool : integer_of(bit_size(leaf.scalar), false);
-            const Value changed = after.apply(Opcode::NotEqual, {after.bitcast(total, word), after.constant(word, wrap(word, neutral))});
+            const Value changed =
+                after.apply(Opcode::NotEqual, {after.bitcast(total, word), after.constant(word, wrap(word, neutral))});
             after.when(changed, [&] {
                 const Value value = after.apply(first.combine, {after.load(first.storage, first.leaf, at), total});
                 check_limits(after, first.storage, first.leaf, value);
@@ -115,7 +121,8 @@ const std::size_t skipped = is_one_element ? rank : 0;
     StorageId new_totals(const Op& access, const Leaf& leaf) {
         Storage totals = function_.storage(access.storage);
         totals.kind = Storage::Kind::LocalArray;
-        totals.array_type = module_.unnamed_array_type({leaf.scalar, std::nullopt, leaf.extents}, module_.rank(totals), {Arrangement::Kind::Aos});
+        totals.array_type = module_.unnamed_array_type({leaf.scalar, std::nullopt, leaf.extents}, module_.rank(totals),
+                                                       {Arrangement::Kind::Aos});
         const StorageId id = function_.new_storage(std::move(totals));
         Builder builder(module_, function_, *outermost_, outermost_loop_);
         builder.location = access.location;
@@ -136,7 +143,8 @@ const std::size_t skipped = is_one_element ? rank : 0;
             if (fixed[axis] == Value::None) {
                 free_extents.push_back(extents[axis]);
             } else {
-                const Value is_in_axis = builder.both(builder.less_equal(builder.index(0), fixed[axis]), builder.less(fixed[axis], extents[axis]));
+                const Value is_in_axis = builder.both(builder.less_equal(builder.index(0), fixed[axis]),
+                                                      builder.less(fixed[axis], extents[axis]));
                 is_inside = builder.both(is_inside, is_in_axis);
             }
         }
@@ -154,7 +162,7 @@ const std::size_t skipped = is_one_element ? rank : 0;
     Function& function_;
     Region* outermost_ = nullptr;
     Position outermost_loop_;
-std::vector<Op*> enclosing_;
+    std::vector<Op*> enclosing_;
 };
 
 }  // namespace

@@ -13,7 +13,8 @@ constexpr std::int64_t max_chunk_granule = 1024;
 
 class WordSharer {
 public:
-    WordSharer(const Module& module, Function& function, bool has_chunks) : module_(module), function_(function), has_chunks_(has_chunks) {}
+    WordSharer(const Module& module, Function& function, bool has_chunks)
+        : module_(module), function_(function), has_chunks_(has_chunks) {}
 
     void visit(Region& region) {
         for (Op& op : region.ops) {
@@ -26,7 +27,9 @@ public:
 private:
     using Accesses = std::vector<Op*>;
 
-    const ArrayType& type_of(const Op& op) const { return module_.array_types[function_.storage(op.storage).array_type]; }
+    const ArrayType& type_of(const Op& op) const {
+        return module_.array_types[function_.storage(op.storage).array_type];
+    }
     const Placement& placement_of(const Op& op) const { return type_of(op).layout.placements[op.leaf]; }
     const Group& group_of(const Op& op) const { return type_of(op).layout.groups[placement_of(op).group]; }
     bool is_pushed(const Op& op) const { return function_.defined_by(op.operands[0], Opcode::Append) != nullptr; }
@@ -34,7 +37,8 @@ private:
     void protect(Op& loop) {
         std::map<std::pair<StorageId, int>, Accesses> by_group;
         walk_inside(loop, [&](Op& op) {
-            if (!is_access(op.code) || !function_.storage(op.storage).is_array() || !group_of(op).has_bit_fields) return;
+            if (!is_access(op.code) || !function_.storage(op.storage).is_array() || !group_of(op).has_bit_fields)
+                return;
             by_group[{op.storage, placement_of(op).group}].push_back(&op);
         });
         std::erase_if(by_group, [](const auto& entry) {
@@ -52,8 +56,11 @@ private:
         if (std::ranges::all_of(accesses, [&](const Op* op) { return is_pushed(*op); })) return true;
         const Group& group = group_of(*accesses[0]);
         const std::int64_t granule = group.block_length * group.blocks_per_unit();
-        if (type_of(*accesses[0]).rank != 1 || granule > max_chunk_granule || !std::has_single_bit(static_cast<Bits>(granule))) return false;
-        if (std::ranges::any_of(accesses, [&](const Op* op) { return op->operands[0] != loop.body().arguments[0]; })) return false;
+        if (type_of(*accesses[0]).rank != 1 || granule > max_chunk_granule ||
+            !std::has_single_bit(static_cast<Bits>(granule)))
+            return false;
+        if (std::ranges::any_of(accesses, [&](const Op* op) { return op->operands[0] != loop.body().arguments[0]; }))
+            return false;
         loop.immediate = std::max(loop.immediate, granule);
         return true;
     }
@@ -61,7 +68,8 @@ private:
     bool may_tear(const Op& loop, const Accesses& accesses) const {
         std::map<int, std::uint64_t> own_axes;
         for (const Op* op : accesses) {
-            if (op->code == Opcode::Load || is_pushed(*op) || !type_of(*op).layout.may_straddle_words(op->leaf)) continue;
+            if (op->code == Opcode::Load || is_pushed(*op) || !type_of(*op).layout.may_straddle_words(op->leaf))
+                continue;
             std::uint64_t axes = 0;
             for (const Value index : op->indices()) axes = axes << 1 | (index == loop.body().arguments[0] ? 1 : 0);
             if ((own_axes.try_emplace(op->leaf, axes).first->second &= axes) == 0) return true;
@@ -76,6 +84,8 @@ private:
 
 }  // namespace
 
-void share_words(const Module& module, Function& function, bool has_chunks) { WordSharer(module, function, has_chunks).visit(function.body); }
+void share_words(const Module& module, Function& function, bool has_chunks) {
+    WordSharer(module, function, has_chunks).visit(function.body);
+}
 
 }  // namespace layc::passes

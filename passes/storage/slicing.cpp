@@ -18,17 +18,20 @@ Value integer_key(Builder& builder, const Leaf& leaf, int bits, Value value) {
     const Limits limits = leaf.limits.value_or(Limits{lowest(leaf.scalar), highest(leaf.scalar)});
     const Value low = builder.constant(leaf.scalar, limits.low);
     if (leaf.limits) {
-        value = builder.apply(Opcode::Min, {builder.apply(Opcode::Max, {value, low}), builder.constant(leaf.scalar, limits.high)});
+        value = builder.apply(Opcode::Min,
+                              {builder.apply(Opcode::Max, {value, low}), builder.constant(leaf.scalar, limits.high)});
     }
     const Value distance = builder.convert(builder.sub(value, low), integer_of(bit_size(leaf.scalar), false));
-    return shift_down(builder, distance, std::max(0, static_cast<int>(std::bit_width(limits.high - limits.low)) - bits));
+    return shift_down(builder, distance,
+                      std::max(0, static_cast<int>(std::bit_width(limits.high - limits.low)) - bits));
 }
 
 /// Equal steps over a declared range tell far more values apart than a few bits of exponent do.
 Value stepped_key(Builder& builder, Scalar scalar, double low, double scale, int bits, Value value) {
     const Value step = builder.mul(builder.sub(value, builder.real(scalar, low)), builder.real(scalar, scale));
     const Value top = builder.real(scalar, static_cast<double>(low_bits(bits)));
-    return builder.convert(builder.apply(Opcode::Max, {builder.apply(Opcode::Min, {top, step}), builder.real(scalar, 0)}), Scalar::I32);
+    return builder.convert(
+        builder.apply(Opcode::Max, {builder.apply(Opcode::Min, {top, step}), builder.real(scalar, 0)}), Scalar::I32);
 }
 
 Value float_key(Builder& builder, const Leaf& leaf, int bits, Value value) {
@@ -40,15 +43,18 @@ Value float_key(Builder& builder, const Leaf& leaf, int bits, Value value) {
     const int size = bit_size(leaf.scalar);
     const Scalar word = integer_of(size, false);
     const Value pattern = builder.bitcast(builder.add(value, builder.real(leaf.scalar, 0)), integer_of(size, true));
-    const Value flipped = builder.either(shift_down(builder, pattern, size - 1), builder.constant(builder.type(pattern), lowest(builder.type(pattern).scalar)));
-    const Value key = shift_down(builder, builder.convert(builder.apply(Opcode::Xor, {pattern, flipped}), word), size - bits);
+    const Value flipped = builder.either(shift_down(builder, pattern, size - 1),
+                                         builder.constant(builder.type(pattern), lowest(builder.type(pattern).scalar)));
+    const Value key =
+        shift_down(builder, builder.convert(builder.apply(Opcode::Xor, {pattern, flipped}), word), size - bits);
     return builder.select(builder.equal(value, value), key, builder.constant(word, low_bits(bits)));
 }
 
 }  // namespace
 
 Value slice_key(Builder& builder, const Leaf& leaf, int bits, Value value) {
-    if (leaf.scalar != Scalar::Bool) value = (is_float(leaf.scalar) ? float_key : integer_key)(builder, leaf, bits, value);
+    if (leaf.scalar != Scalar::Bool)
+        value = (is_float(leaf.scalar) ? float_key : integer_key)(builder, leaf, bits, value);
     return builder.convert(value, Scalar::U32);
 }
 
@@ -67,7 +73,8 @@ Value compare_by_key(Builder& builder, const Leaf& leaf, int bits, const Op& com
             is_open = builder.either(is_open, builder.equal(own_key, builder.constant(Scalar::I32, low_bits(bits))));
         }
     }
-    Op& branch = builder.branch(is_open, {Scalar::Bool}, [&] { return Values{exact()}; }, [&] { return Values{decided}; });
+    Op& branch =
+        builder.branch(is_open, {Scalar::Bool}, [&] { return Values{exact()}; }, [&] { return Values{decided}; });
     branch.cold = true;
     return branch.result();
 }

@@ -26,14 +26,18 @@ public:
         value = builder_.convert(value, real_);
         const Value size = builder_.apply(Opcode::Abs, {value});
         const Bits infinity = low_bits(small_.exponent_bits) << small_.mantissa_bits();
-        Value code = builder_.sub(rounded(builder_.bitcast(size, word_)), word(static_cast<Bits>(extra_bias_) << small_.mantissa_bits()));
+        Value code = builder_.sub(rounded(builder_.bitcast(size, word_)),
+                                  word(static_cast<Bits>(extra_bias_) << small_.mantissa_bits()));
         if (extra_bias_ != 0) {
             // Adding a power of two whose last place is the smallest subnormal makes the hardware round.
             const Value power = power_of_two(1 - bias_ + dropped_bits_);
-            const Value subnormal = builder_.sub(builder_.bitcast(builder_.add(size, power), word_), builder_.bitcast(power, word_));
-            code = builder_.select(builder_.less(size, power_of_two(1 - bias_)), subnormal, builder_.apply(Opcode::Min, {code, word(infinity)}));
+            const Value subnormal =
+                builder_.sub(builder_.bitcast(builder_.add(size, power), word_), builder_.bitcast(power, word_));
+            code = builder_.select(builder_.less(size, power_of_two(1 - bias_)), subnormal,
+                                   builder_.apply(Opcode::Min, {code, word(infinity)}));
         }
-        code = builder_.select(builder_.equal(size, size), code, word(infinity | Bits{1} << (small_.mantissa_bits() - 1)));
+        code =
+            builder_.select(builder_.equal(size, size), code, word(infinity | Bits{1} << (small_.mantissa_bits() - 1)));
         const Value sign = shifted(Opcode::Shr, builder_.bitcast(value, word_), bit_size(word_) - small_.bits);
         return builder_.either(code, builder_.both(sign, word(Bits{1} << (small_.bits - 1))));
     }
@@ -43,13 +47,15 @@ public:
         if (extra_bias_ == 0) return builder_.bitcast(at_top, real_);
         // A signed shift widens the exponent and keeps the sign; its copies are then cleared.
         const int extra_bits = bit_size(word_) - 1 - mantissa_bits_ - small_.exponent_bits;
-        const Value spread = shifted(Opcode::Shr, builder_.convert(at_top, integer_of(bit_size(word_), true)), extra_bits);
+        const Value spread =
+            shifted(Opcode::Shr, builder_.convert(at_top, integer_of(bit_size(word_), true)), extra_bits);
         const Bits top_of_exponent = low_bits(extra_bits) << (mantissa_bits_ + small_.exponent_bits);
         const Value bits = builder_.convert(spread, word_);
         const Value unscaled = builder_.bitcast(builder_.both(bits, word(~top_of_exponent)), real_);
         const Value finite = builder_.mul(unscaled, power_of_two(extra_bias_));
         const Value is_finite = builder_.less(builder_.apply(Opcode::Abs, {finite}), power_of_two(bias_ + 1));
-        return builder_.select(is_finite, finite, builder_.bitcast(builder_.either(bits, word(top_of_exponent)), real_));
+        return builder_.select(is_finite, finite,
+                               builder_.bitcast(builder_.either(bits, word(top_of_exponent)), real_));
     }
 
 private:
@@ -62,7 +68,8 @@ private:
     Value rounded(Value bits) {
         if (dropped_bits_ == 0) return bits;
         const Value is_odd = builder_.both(shifted(Opcode::Shr, bits, dropped_bits_), word(1));
-        return shifted(Opcode::Shr, builder_.add(builder_.add(bits, is_odd), word(low_bits(dropped_bits_ - 1))), dropped_bits_);
+        return shifted(Opcode::Shr, builder_.add(builder_.add(bits, is_odd), word(low_bits(dropped_bits_ - 1))),
+                       dropped_bits_);
     }
 
     Builder& builder_;

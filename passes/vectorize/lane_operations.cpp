@@ -13,7 +13,8 @@ Value LaneEmitter::value(Value source) const {
 
 Value LaneEmitter::vector(Value source) {
     const analysis::Shape shape = shapes_.of(source);
-    return shape.stride == 0 ? builder_.splat(value(source), lanes_) : builder_.ramp(value(source), shape.stride, lanes_);
+    return shape.stride == 0 ? builder_.splat(value(source), lanes_)
+                             : builder_.ramp(value(source), shape.stride, lanes_);
 }
 
 Value LaneEmitter::index(Value source) { return shapes_.of(source).is_uniform() ? value(source) : vector(source); }
@@ -62,7 +63,7 @@ void LaneEmitter::emit_access(const Op& op) {
     const Value mask = all_active_ ? Value::None : active();
     const auto add_mask = [&](Op& access) {
         access.shared = op.shared;
-access.masked = mask != Value::None && !is_whole_row;
+        access.masked = mask != Value::None && !is_whole_row;
         if (access.masked) access.operands.push_back(mask);
     };
     const auto load = [&] {
@@ -91,7 +92,8 @@ std::function<Value(Value)> LaneEmitter::spill(Value source) {
     if (shape.is_uniform()) return [whole](Value) { return whole; };
     if (!shape.is_varying) {
         return [this, whole, scalar, shape](Value lane) {
-            return builder_.add(whole, builder_.mul(builder_.convert(lane, scalar), builder_.integer(scalar, shape.stride)));
+            return builder_.add(whole,
+                                builder_.mul(builder_.convert(lane, scalar), builder_.integer(scalar, shape.stride)));
         };
     }
     const StorageId buffer = builder_.declare(scalar, {lanes_}, "lanes");
@@ -122,7 +124,8 @@ void LaneEmitter::emit_per_lane(const Op& op) {
         op.results.empty() ? StorageId::None : builder_.declare(function_.type(op.result()), {lanes_}, "lanes");
     const auto run_lane = [&](Value lane) {
         ValueMap scalars;
-        for (std::size_t index = 0; index < operands.size(); ++index) scalars[op.operands[index]] = operands[index](lane);
+        for (std::size_t index = 0; index < operands.size(); ++index)
+            scalars[op.operands[index]] = operands[index](lane);
         const Op& scalar = builder_.clone(op, scalars);
         if (results != StorageId::None) builder_.store(results, 0, {lane}, scalar.result());
     };

@@ -64,7 +64,7 @@ std::vector<std::int64_t> column_offsets(const std::vector<Record>& records, con
             slots_below /= extent;
             offset += column.slot / slots_below % extent * placement.inner_strides[axis];
         }
-        offsets.push_back(offset);
+        offsets.push_back(offset / byte_bits);
     }
     return offsets;
 }
@@ -74,7 +74,7 @@ void check_struct(Arrangement::Kind kind) {
     std::vector<Record> records;
     std::vector<std::int64_t> expected;
     const Field element{.type = describe<T>(records, 0, expected)};
-    const Layout layout = lay_out(records, element, {kind});
+    const Layout layout = lay_out(records, element, Arrangement{kind});
     CHECK(layout.bytes_per_element() == sizeof(T));
     CHECK(column_offsets(records, element, layout) == expected);
 }

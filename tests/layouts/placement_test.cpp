@@ -91,6 +91,7 @@ private:
             offset += slot % leaves_[leaf].extents[axis] * placement.inner_strides[axis] * inner_unit;
             slot /= leaves_[leaf].extents[axis];
         }
+        offset /= byte_bits;
         const int size = byte_size(leaves_[leaf].scalar);
         const std::int64_t span = lay::detail::group_span({format_.data(), placement.group}, array_.capacity);
         return {array_.blocks[placement.group] + offset, size, offset >= 0 && offset + size <= span};

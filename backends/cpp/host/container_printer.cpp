@@ -59,7 +59,7 @@ public:
         : module_(module),
           index_(index),
           array_(module.array_types[index]),
-          memory_(memory_of(array_)),
+          memory_(memory_of(module.records, array_)),
           names_(names),
           types_(types) {}
 

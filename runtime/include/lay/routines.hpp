@@ -73,7 +73,8 @@ inline std::uint64_t read_word(void* /*context*/, void* word) {
 
 inline void merge_word(void* context, void* word, std::uint64_t mask, std::uint64_t bits) {
     std::uint64_t seen = read_word(context, word);
-    while (!__atomic_compare_exchange_n(static_cast<std::uint64_t*>(word), &seen, (seen & ~mask) | bits, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    while (!__atomic_compare_exchange_n(static_cast<std::uint64_t*>(word), &seen, (seen & ~mask) | bits, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
 

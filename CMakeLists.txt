@@ -14,7 +14,7 @@ include(cmake/Components.cmake)
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-foreach(folder runtime support ir grammar frontend analysis passes backends formats reports driver examples tests benchmarks)
+foreach(folder runtime support ir grammar frontend analysis passes backends formats reports driver cmake examples tests benchmarks)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

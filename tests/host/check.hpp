@@ -1,0 +1,33 @@
+// Checks that cost next to nothing to compile, since these programs are built several times over.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "particles.hpp"
+
+inline void require(bool holds, const char* what, const char* file, int line) {
+    if (holds) return;
+    std::fprintf(stderr, "%s:%d: failed: %s\n", file, line, what);
+    std::exit(1);
+}
+
+#define CHECK(...) require(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__)
+
+#define CHECK_THROWS(text, ...)                                                                \
+    try {                                                                                      \
+        __VA_ARGS__;                                                                           \
+        require(false, "no error from " #__VA_ARGS__, __FILE__, __LINE__);                     \
+    } catch (const lay::Error& error) {                                                        \
+        require(std::strstr(error.what(), text) != nullptr, error.what(), __FILE__, __LINE__); \
+    }
+
+/// Every leaf follows from the id.
+particles::Particle sample(int id);
+bool is_sample(const particles::Particle& particle, int id);
+/// Those with the ids from 0.
+particles::Particles samples(int count);
+
+void test_containers();
+void test_kernels();

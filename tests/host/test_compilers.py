@@ -1,0 +1,34 @@
+"""The host program of this folder, under each layout in turn and the flags of demanding users."""
+
+from workshop import CLANG, COMMON_FLAGS, FORMATS, GCC, HERE, LAYC, Workshop
+
+WARNINGS = "-DLAY_SHOW_WARNINGS -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast"
+SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+
+
+class HostProgram(Workshop):
+    def check(self, compiler: str, flags: str, layout: str, target: str) -> None:
+        layouts = [f"--layout=Particles = {layout}", f"--layout=Field = {layout}"]
+        self.execute(LAYC, HERE / "particles.lay", "-o", "particles.hpp", "--target", target, *layouts)
+        for name in ("double", "vec"):
+            self.execute(LAYC, HERE / f"{name}.lay", "-o", f"{name}.hpp", "--target", "scalar")
+        sources = sorted(HERE.glob("*.cpp"))
+        self.execute(compiler, *COMMON_FLAGS, *WARNINGS.split(), *flags.split(), *sources, *FORMATS, "-o", "program")
+        # The OpenMP library is not built with TSan, and tells it of its synchronization itself.
+        self.execute("./program", OMP_NUM_THREADS="3", TSAN_OPTIONS="ignore_noninstrumented_modules=1")
+
+
+class Gcc(HostProgram):
+    def test_packed_with_sanitizers(self) -> None:
+        self.check(GCC, SANITIZERS, "aos packed", "scalar")
+
+    def test_optimized_with_threads(self) -> None:
+        self.check(GCC, "-O3 -march=native -ffp-contract=fast -fopenmp", "soa", "native")
+
+
+class Clang(HostProgram):
+    def test_blocks_with_sanitizers(self) -> None:
+        self.check(CLANG, SANITIZERS, "aosoa(3)", "native")
+
+    def test_threads_do_not_race(self) -> None:
+        self.check(CLANG, "-fsanitize=thread -fopenmp", "aos sorted", "native")

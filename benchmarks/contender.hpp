@@ -1,0 +1,48 @@
+// What C++ contenders share, so that they are fed and timed as `layc run --repeat` feeds and times a kernel.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <span>
+#include <vector>
+
+namespace contender {
+
+/// Files hold bare values, as numpy's `tofile` writes them.
+template <class T>
+std::vector<T> read(const char* path) {
+    std::vector<T> values(std::filesystem::file_size(path) / sizeof(T));
+    std::ifstream file;
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    file.open(path, std::ios::binary);
+    file.read(reinterpret_cast<char*>(values.data()), std::span(values).size_bytes());
+    return values;
+}
+
+template <class T>
+void write(const char* path, const std::vector<T>& values) {
+    std::ofstream file;
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    file.open(path, std::ios::binary);
+    file.write(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
+    file.close();
+}
+
+/// Reports the best time of `kernel`, with its inputs restored before each run.
+template <class Restore, class Kernel>
+void measure(int repeats, Restore restore, Kernel kernel) {
+    using Milliseconds = std::chrono::duration<double, std::milli>;
+    auto best = Milliseconds::max();
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+        restore();
+        const auto start = std::chrono::steady_clock::now();
+        kernel();
+        best = std::min<Milliseconds>(best, std::chrono::steady_clock::now() - start);
+    }
+    std::fprintf(stderr, "kernel time: best %.3f ms\n", best.count());
+}
+
+}  // namespace contender

@@ -36,7 +36,7 @@ class Target:
 
 TARGETS = [
     Target("avx512", "AVX-512", "avx512vl", ["-march=native", "-mprefer-vector-width=512"],
-           ["avx512skx-x16", "avx512skx-x32"]),
+           ["avx512skx-i32x16"]),
     Target("avx2", "AVX2", "avx2", ["-march=x86-64-v3", "-mtune=native"], ["avx2-i32x8", "avx2-i32x16"]),
 ]
 

@@ -32,6 +32,21 @@ void add(const ir::Op& op, Effects& effects) {
     }
 }
 
+void add_shared(const ir::Function& function, const ir::Region& region, bool by_inner_loops,
+                std::set<ir::StorageId>& shared) {
+    for (const ir::Op& op : region.ops) {
+        if (op.code == Opcode::Chunks || op.parallel) {
+            const Effects effects = effects_of(op);
+            for (const auto& [storage, leaf] : effects.written) {
+                if (!function.storage(storage).is_array() && !effects.declared.contains(storage))
+                    shared.insert(storage);
+            }
+            if (!by_inner_loops) continue;
+        }
+        for (const ir::Region& inner : op.regions) add_shared(function, inner, by_inner_loops, shared);
+    }
+}
+
 }  // namespace
 
 Effects effects_of(const ir::Op& op) {
@@ -46,15 +61,9 @@ Effects effects_of(const ir::Region& region) {
     return effects;
 }
 
-std::set<ir::StorageId> shared_locals(const ir::Function& function, bool by_parallel_loops) {
+std::set<ir::StorageId> shared_locals(const ir::Function& function, bool by_inner_loops) {
     std::set<ir::StorageId> shared;
-    ir::walk(function.body, [&](const ir::Op& op) {
-        if (op.code != Opcode::Chunks && !(by_parallel_loops && op.parallel)) return;
-        const Effects effects = effects_of(op);
-        for (const auto& [storage, leaf] : effects.written) {
-            if (!function.storage(storage).is_array() && !effects.declared.contains(storage)) shared.insert(storage);
-        }
-    });
+    add_shared(function, function.body, by_inner_loops, shared);
     return shared;
 }
 

@@ -35,8 +35,9 @@ struct Effects {
 Effects effects_of(const ir::Op& op);
 Effects effects_of(const ir::Region& region);
 
-/// Locals written inside a Chunks, or with `by_parallel_loops` a parallel loop, that they are declared outside of.
-std::set<ir::StorageId> shared_locals(const ir::Function& function, bool by_parallel_loops);
+/// Locals written inside a Chunks or an outermost parallel loop that they are declared outside of; with
+/// `by_inner_loops`, inside any parallel loop.
+std::set<ir::StorageId> shared_locals(const ir::Function& function, bool by_inner_loops);
 
 /// Whether the operation may run where the program would not have run it, even with the preconditions of memory IR.
 bool is_speculable(const ir::Function& function, const ir::Op& op);

@@ -12,7 +12,7 @@
 namespace layc::frontend {
 namespace {
 
-using Kind = ast::Declaration::Kind;
+using DeclarationKind = ast::Declaration::Kind;
 using State = Global::State;
 
 /// Each suggestion looks at every name, so a flood of errors goes without.
@@ -23,16 +23,16 @@ constexpr int declaration_weight = 4;
 
 }  // namespace
 
-bool Global::is_type() const { return kind() >= Kind::Record && kind() <= Kind::Array; }
-bool Global::is_function() const { return kind() == Kind::Function || kind() == Kind::Kernel; }
+bool Global::is_type() const { return kind() >= DeclarationKind::Record && kind() <= DeclarationKind::Array; }
+bool Global::is_function() const { return kind() == DeclarationKind::Function || kind() == DeclarationKind::Kernel; }
 
 std::string_view Global::description() const {
     switch (kind()) {
-        case Kind::Constant: return "a constant";
-        case Kind::Record: return "a record type";
-        case Kind::Array: return "an array type";
-        case Kind::Function: return "a function";
-        case Kind::Kernel: return "a kernel";
+        case DeclarationKind::Constant: return "a constant";
+        case DeclarationKind::Record: return "a record type";
+        case DeclarationKind::Array: return "an array type";
+        case DeclarationKind::Function: return "a function";
+        case DeclarationKind::Kernel: return "a kernel";
         default: return "a type";
     }
 }
@@ -50,8 +50,8 @@ std::vector<const typed::Function*> Declarations::check(const Program& program) 
                 const Global* global = find(name.text);
                 if (global == nullptr || global->name.location != name.location) continue;
                 if (global->is_type() != takes_types || resolve(name) == nullptr) continue;
-                if (declaration.kind == Kind::Kernel) kernels.push_back(global->function.get());
-                if (declaration.kind == Kind::Constant) export_constant(*global);
+                if (declaration.kind == DeclarationKind::Kernel) kernels.push_back(global->function.get());
+                if (declaration.kind == DeclarationKind::Constant) export_constant(*global);
             }
         }
     }
@@ -60,7 +60,7 @@ std::vector<const typed::Function*> Declarations::check(const Program& program) 
 
 void Declarations::declare(const ast::Declaration& declaration) {
     for (const ast::Name& name : declaration.names) {
-        if (declaration.kind == Kind::Invalid) {
+        if (declaration.kind == DeclarationKind::Invalid) {
             doubtful_.insert(name.text);
             continue;
         }
@@ -72,7 +72,7 @@ void Declarations::declare(const ast::Declaration& declaration) {
 }
 
 void Declarations::replace(const ast::Binding& definition) {
-    const auto is_constant = [](const Global& global) { return global.kind() == Kind::Constant; };
+    const auto is_constant = [](const Global& global) { return global.kind() == DeclarationKind::Constant; };
     const auto found = globals_.find(definition.name.text);
     if (found != globals_.end() && is_constant(found->second)) {
         found->second.replacement = &*definition.value;
@@ -107,7 +107,7 @@ void Declarations::report_cycle(const Global& global, Location use) {
     const std::string& name = global.name.text;
     Diagnostic& diagnostic = workspace.diagnostics.error(
         use, global.is_function()            ? fmt::format("'{}' calls itself, and recursion is not allowed", name)
-             : global.kind() == Kind::Record ? fmt::format("the record '{}' is recursive: it contains itself", name)
+             : global.kind() == DeclarationKind::Record ? fmt::format("the record '{}' is recursive: it contains itself", name)
                                              : fmt::format("'{}' is defined in terms of itself", name));
     auto step = std::find_if(waiting_.rbegin(), waiting_.rend(), [&](auto& user) { return user.text == name; }).base();
     for (; step != waiting_.end() && diagnostic.notes.size() < steps_shown_of_cycle; ++step) {
@@ -134,14 +134,14 @@ Diagnostic& Declarations::report_unknown(const ast::Name& name, const std::strin
 
 bool Declarations::check_global(Global& global) {
     switch (global.kind()) {
-        case Kind::Constant: return check_constant(global);
-        case Kind::Record: return check_record(global);
-        case Kind::Array: return check_array(global);
-        case Kind::Enum:
+        case DeclarationKind::Constant: return check_constant(global);
+        case DeclarationKind::Record: return check_record(global);
+        case DeclarationKind::Array: return check_array(global);
+        case DeclarationKind::Enum:
             workspace.diagnostics.error(global.name.location, "'enum' is not supported yet")
                 .help("use an integer field with a range, as in 'region: i32 in 0..=1'");
             return false;
-        case Kind::Extern:
+        case DeclarationKind::Extern:
             workspace.diagnostics.error(global.name.location, "'extern type' is not supported yet");
             return false;
         default:

@@ -8,12 +8,12 @@
 namespace layc::frontend {
 namespace {
 
-using Kind = ast::Statement::Kind;
+using StatementKind = ast::Statement::Kind;
 
 bool breaks_out(const ast::Block& block) {
     return std::ranges::any_of(block, [](const ast::Statement& statement) {
-        if (statement.kind == Kind::While || statement.kind == Kind::For) return false;
-        return statement.kind == Kind::Break || std::ranges::any_of(statement.blocks, breaks_out);
+        if (statement.kind == StatementKind::While || statement.kind == StatementKind::For) return false;
+        return statement.kind == StatementKind::Break || std::ranges::any_of(statement.blocks, breaks_out);
     });
 }
 
@@ -24,12 +24,12 @@ bool never_ends(const ast::Block& block) {
             return condition.kind == ast::Expression::Kind::Boolean && condition.text == literal;
         };
         switch (statement.kind) {
-            case Kind::Invalid:
-            case Kind::Return: return true;
-            case Kind::Assert: return tests("false");
-            case Kind::While: return tests("true") && !breaks_out(statement.blocks[0]);
-            case Kind::If:
-            case Kind::Nested:
+            case StatementKind::Invalid:
+            case StatementKind::Return: return true;
+            case StatementKind::Assert: return tests("false");
+            case StatementKind::While: return tests("true") && !breaks_out(statement.blocks[0]);
+            case StatementKind::If:
+            case StatementKind::Nested:
                 return statement.blocks.size() > statement.expressions.size() &&
                        std::ranges::all_of(statement.blocks, never_ends);
             default: return false;

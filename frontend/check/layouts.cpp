@@ -20,16 +20,16 @@ struct OptionInfo {
     Arrangement arrangement = Arrangement::Aos;
 };
 
-using Kind = OptionInfo::Kind;
+using OptionKind = OptionInfo::Kind;
 
 constexpr OptionInfo known_options[] = {
-    {"auto", Kind::Automatic},
-    {"aos", Kind::Arrangement, Arrangement::Aos},
-    {"soa", Kind::Arrangement, Arrangement::Soa},
-    {"aosoa", Kind::Arrangement, Arrangement::Aosoa},
-    {"packed", Kind::Modifier, Arrangement::AosPacked},
-    {"sorted", Kind::Modifier, Arrangement::AosSorted},
-    {"row_major", Kind::Order},
+    {"auto", OptionKind::Automatic},
+    {"aos", OptionKind::Arrangement, Arrangement::Aos},
+    {"soa", OptionKind::Arrangement, Arrangement::Soa},
+    {"aosoa", OptionKind::Arrangement, Arrangement::Aosoa},
+    {"packed", OptionKind::Modifier, Arrangement::AosPacked},
+    {"sorted", OptionKind::Modifier, Arrangement::AosSorted},
+    {"row_major", OptionKind::Order},
     // clang-format off
     {"column_major"}, {"dims"}, {"pad"}, {"tiled"}, {"diagonal"}, {"morton"}, {"bricks"}, {"fold"}, {"order"},
     {"sliced"}, {"split"}, {"whole"}, {"inline"}, {"streaming"},
@@ -67,20 +67,20 @@ private:
         if (option.is_storage) return refuse(option, fmt::format("storage such as 'as {}' is not supported yet", name));
         const auto* info = std::ranges::find(known_options, name, &OptionInfo::name);
         if (info == std::end(known_options)) return report_unknown(option.name);
-        if (info->kind == Kind::Unsupported) {
+        if (info->kind == OptionKind::Unsupported) {
             return refuse(option, fmt::format("the layout option '{}' is not supported yet", name));
         }
         if (info->arrangement != Arrangement::Aosoa && !option.arguments.empty()) {
             return refuse(option, fmt::format("'{}' takes no arguments", name));
         }
-        if (info->kind == Kind::Order && array_ != nullptr && array_->rank < 2) {
+        if (info->kind == OptionKind::Order && array_ != nullptr && array_->rank < 2) {
             return refuse(option, fmt::format("an order needs rank 2 or more, but '{}' has rank 1", array_->name));
         }
-        if (info->kind == Kind::Automatic || info->kind == Kind::Order) return true;
-        if (info->kind == Kind::Modifier && previous_ != "aos") {
+        if (info->kind == OptionKind::Automatic || info->kind == OptionKind::Order) return true;
+        if (info->kind == OptionKind::Modifier && previous_ != "aos") {
             return refuse(option, fmt::format("'{0}' comes straight after 'aos', as in 'aos {0}'", name));
         }
-        if (info->kind == Kind::Arrangement && arrangement_) {
+        if (info->kind == OptionKind::Arrangement && arrangement_) {
             return refuse(option, fmt::format("a layout has one arrangement, but this has both '{}' and '{}'",
                                               to_string(*arrangement_), name));
         }

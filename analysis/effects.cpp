@@ -24,9 +24,10 @@ void add(const ir::Op& op, Effects& effects) {
         case Opcode::Print: effects.prints = true; break;
         case Opcode::For:
         case Opcode::Loop:
+        case Opcode::Launch:
         case Opcode::Chunks:
             effects.has_loop = true;
-            effects.has_parallel_loop |= op.parallel || op.code == Opcode::Chunks;
+            effects.has_parallel_loop |= op.parallel || is_outlined(op.code);
             break;
         default: break;
     }

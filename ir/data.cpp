@@ -6,7 +6,7 @@ namespace layc::ir {
 namespace {
 
 std::string member_path(const std::string& path, const std::string& name) {
-    return path.empty() ? name : path + "." + name;
+    return path.empty() || name.empty() ? path + name : path + "." + name;
 }
 
 std::string index_path(const std::vector<std::int64_t>& extents, std::int64_t slot) {
@@ -69,7 +69,8 @@ std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& roo
     } else {
         for (const Field& field : records[*root.type.record].fields) {
             for (Leaf& leaf : leaves_of(records, field)) {
-                leaf.path = leaf.path.empty() ? field.name : field.name + "." + leaf.path;
+                leaf.path = member_path(field.name, leaf.path);
+if (field.name.empty()) leaf.named_type = root.type.record;
                 enclose(leaf, root.type.extents);
                 leaves.push_back(std::move(leaf));
             }

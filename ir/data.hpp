@@ -46,11 +46,24 @@ struct Field {
     std::optional<Tolerance> tolerance;
 };
 
+/// The C++ type behind an `extern type`.
+struct ExternalType {
+    std::string spelling;
+    std::string header;
+    std::int64_t size = 0;
+    std::int64_t alignment = 1;
+};
+
+/// Also an `enum`, whose one field is an i32 with limits, or an `extern type`, whose one field is a fixed array of
+/// unsigned words. That field has no name.
 struct Record {
     std::string name;
     std::vector<Field> fields;
     std::string doc;
     Location location;
+    /// Of an enum.
+    std::vector<std::string> cases;
+    std::optional<ExternalType> external;
 };
 
 /// A scalar field reached from the root. The fixed arrays on the way to it give it inner indices, outermost first.
@@ -63,6 +76,9 @@ struct Leaf {
     /// None (zero, and undeclared), one for all slots, or one for each.
     std::vector<Bits> defaults;
     std::optional<Tolerance> tolerance;
+    /// The record of the enum or extern type that it holds. The words of an extern value are its last inner index,
+    /// and lie together under every layout.
+    std::optional<int> named_type;
 
     /// How many scalars the leaf is. Slots count them in row-major order of the inner indices.
     std::int64_t slot_count() const;

@@ -64,8 +64,16 @@ struct Op {
     bool masked = false;
     /// A Load or Store of a bit field in a word that another thread may be writing.
     bool shared = false;
+    /// A Store or Write that is to bypass the cache.
+    bool streaming = false;
+    /// Of an If: the share of its runs that take the first region, where a profile tells.
+    std::optional<float> pass_rate;
     /// The lanes that a For is to run on.
     int lanes = 1;
+    /// A Store or Accumulate in a Launch whose place other threads may write too.
+    bool contended = false;
+    /// Of a Read, Write or Atomic on a device: its address is a multiple of this.
+    int alignment = 1;
 
     Value result() const { return results.front(); }
     Value mask() const { return masked ? operands.back() : Value::None; }
@@ -120,6 +128,7 @@ struct Function {
         Entry,     ///< bool (Context*, void** arguments), with a pointer for each of `parameters`; true unless it Fails
         Chunk,     ///< bool (Context*, void* captures, i64 chunk, i64 worker)
         Accessor,  ///< std::byte* (const Array*, i64 indices...), which it yields. It has no Call and no Fail
+        Device,    ///< a CUDA kernel: (i64 block, i64 thread, i64 blocks, captured values...). It calls only Fail
     };
 
     Kind kind = Kind::Entry;

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <string_view>
+#include <array>
+#include <cstdint>
 
 namespace layc::ir {
 
-enum class Target { Scalar, Avx2, Avx512 };
+enum class Target { Scalar, Avx2, Avx512, Cuda };
 
 /// What passes know of the processor that code is for.
 struct Machine {
     Target target = Target::Scalar;
+    /// In bytes: of one core, from the nearest level on.
+    std::array<std::int64_t, 3> caches = {32 << 10, 512 << 10, 16 << 20};
+    std::int64_t cache_line = 64;
 
     /// The 32-bit lanes of a register, which holds half as many 64-bit ones; 1 without vectors.
     int lanes() const { return target == Target::Avx512 ? 16 : target == Target::Avx2 ? 8 : 1; }
@@ -20,6 +25,7 @@ struct Machine {
 
 /// As `--target` spells it.
 constexpr std::string_view name_of(Target target) {
+    if (target == Target::Cuda) return "cuda";
     return target == Target::Avx512 ? "avx512" : target == Target::Avx2 ? "avx2" : "scalar";
 }
 

@@ -51,6 +51,8 @@ enum class Opcode : std::uint8_t {
     Trunc,
     Fma,
     CopySign,
+    FromHalf,       ///< (u32 code) -> the f32 that this f16 is
+    ToHalf,         ///< (f32) -> u32, the code of the nearest f16
     RsqrtEstimate,  ///< (x) the processor's estimate, for a register of f32
 
     // Vectors.
@@ -60,6 +62,8 @@ enum class Opcode : std::uint8_t {
     Shuffle,   ///< (a, b) numbers: for each lane its source, counting a's lanes and then b's. Not of masks
     Any,       ///< (mask) -> bool
     MaskBits,  ///< (mask) -> u64 with lane 0 in bit 0
+    Lane,      ///< (x) immediate: which one -> scalar. Only on a device, where vectors merely carry adjacent scalars
+    Pack,      ///< (scalars...) the reverse of Lane
     Half,      ///< (x) immediate: 0 or 1. The low or high lanes of a register of 32-bit lanes, or of its mask
     Concat,    ///< (low, high) the reverse of Half
 
@@ -69,6 +73,8 @@ enum class Opcode : std::uint8_t {
              ///< immediate: if not 0, chunks of it start at multiples of this power of two
     Loop,    ///< (initial...) arguments (carried...), yielded for the next round. No results: only Leave ends it
     Scope,   ///< () label. Its results come from its Yield or from a Leave
+    Launch,  ///< (blocks, bytes of Shared) arguments (block, thread, blocks), on each thread of a grid on the device.
+             ///< lanes: the threads of a block. immediate: 0, or how many devicefuls of blocks to cut the grid down to
     Chunks,  ///< (count, workers) arguments (chunk, worker), on threads. immediate: 1 if worker order is chunk order
     Yield,   ///< (values...)
     Leave,   ///< (values...) label: ends that enclosing Scope. It is `break`, `continue` and `return`
@@ -106,6 +112,13 @@ enum class Opcode : std::uint8_t {
     Write,            ///< (pointer, value, [mask]) as Read
     Gather,           ///< (pointer, i64 byte offsets, [mask]) memory. The mask is of the 64-bit width
     Scatter,          ///< (pointer, i64 byte offsets, value, [mask]) as Gather; the highest lane wins
+    Prefetch,         ///< (pointer) which may point anywhere; before lowering (indices...) storage, leaf, in range or not
+    Fence,            ///< () orders streaming Writes before all later ones
+    Shared,           ///< () -> pointer to the block's own memory, aligned to 16. These five are only on a device
+    Barrier,          ///< () waits for the block's threads. They all run it, and the next two, or fail before
+    BlockReduce,      ///< (x) combine -> over the block's threads, in a fixed order
+    BlockScan,        ///< (i64 x, pointer to an i64) -> that plus the x of lower threads; then adds all x to it
+    Atomic,           ///< (pointer, value) combine: an Accumulate, or with Identity a store, where threads may meet
     Call,             ///< (arguments...) immediate: a Routine, which also gets the function's Context first
     Fail,             ///< () returns false from the function; the Context holds the error already
 };
@@ -135,10 +148,12 @@ constexpr bool is_comparison(Opcode code) { return code >= Opcode::Equal && code
 constexpr bool is_terminator(Opcode code) {
     return code == Opcode::Yield || code == Opcode::Leave || code == Opcode::Fail;
 }
+/// Whether its region runs on other threads, and will become a function.
+constexpr bool is_outlined(Opcode code) { return code == Opcode::Launch || code == Opcode::Chunks; }
 /// Load, Store, Update or Accumulate.
 constexpr bool is_access(Opcode code) { return code >= Opcode::Load && code <= Opcode::Accumulate; }
 
-/// The functions of the same names in <lay/routines.hpp>.
+/// The functions of the same names in <lay/routines.hpp> and <lay/cuda/device.hpp>.
 enum class Routine : std::uint8_t {
     Allocate,
     Resize,
@@ -148,6 +163,9 @@ enum class Routine : std::uint8_t {
     Scratch,
     Workers,
     RunChunks,
+    Launch,
+    Transfer,
+    Synchronize,
     Print,
     Fail,
     ReadWord,

@@ -43,12 +43,13 @@ private:
                                            {op.unordered, " unordered"},
                                            {op.parallel, " parallel"},
                                            {op.cold, " cold"},
-                                           {op.masked, " masked"},
-                                           {op.shared, " shared"}}) {
+{op.contended, " contended"}, {op.masked, " masked"}, {op.streaming, " streaming"},
+{op.shared, " shared"}}) {
             if (is_set) text += name;
         }
         if (op.lanes > 1) text += fmt::format(" lanes({})", op.lanes);
-        if (op.code == Opcode::Update || op.code == Opcode::Accumulate)
+        if (op.code == Opcode::Update || op.code == Opcode::Accumulate || op.code == Opcode::BlockReduce ||
+            op.code == Opcode::Atomic)
             text += fmt::format(" {}", info(op.combine).name);
         if (op.code >= Opcode::Read && op.code <= Opcode::Scatter) text += fmt::format(" {}", name_of(op.memory));
         if (op.storage != StorageId::None) text += " " + storage(op.storage, is_access(op.code) ? op.leaf : -1);

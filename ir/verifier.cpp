@@ -152,6 +152,7 @@ private:
                 region(op.body(), &op, results);
                 scopes_.erase(op.label);
                 break;
+            case Opcode::Launch:
             case Opcode::Chunks: region(op.body(), &op, {}); break;
             case Opcode::Leave:
                 require(scopes_.contains(op.label), "it is not inside its scope");

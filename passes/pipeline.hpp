@@ -3,10 +3,15 @@
 #include <functional>
 #include <string_view>
 #include <vector>
+#include <memory>
 
 #include "ir/machine.hpp"
 #include "ir/module.hpp"
 #include "support/diagnostics.hpp"
+
+namespace layc::ir {
+struct Profile;
+}
 
 namespace layc::passes {
 
@@ -20,6 +25,10 @@ enum class Vectorize {
 struct Options {
     ir::Machine machine;
     bool checked = true;
+    /// Data reduction takes the fewest bits, whatever they cost to decode.
+    bool optimizes_size = false;
+    /// How the program behaved on real data, for layout selection and selective loops.
+    std::shared_ptr<const ir::Profile> profile;
     Vectorize vectorize = Vectorize::WherePaying;
     /// Runs the verifier after every pass, not just at the end.
     bool verify_each = false;

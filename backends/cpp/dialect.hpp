@@ -24,6 +24,10 @@ public:
     virtual std::string type(ir::Type type) const = 0;
     /// For a scalar that is no pointer, a constant expression.
     virtual Expression constant(ir::Type type, ir::Bits bits) const = 0;
+    /// A pointer to the function's own variable or table of this name.
+    virtual Expression address(const std::string& name) const {
+        return {"const_cast<void*>(static_cast<const void*>(" + name + "))"};
+    }
     /// Any other arithmetic or vector operation, Offset, an access to memory, or a Call. Uses each operand once.
     virtual Expression operation(const ir::Function& function, const ir::Op& op,
                                  std::span<const Expression> operands) const = 0;

@@ -54,7 +54,7 @@ std::string print_definitions(const ir::Module& module, ir::Target target, bool 
     const CpuDialect dialect(target);
     std::string text;
     for (const ir::Function& function : module.functions) {
-        if ((function.kind == Kind::Accessor) != accessors) continue;
+        if ((function.kind == Kind::Accessor) != accessors || function.kind == Kind::Device) continue;
         const Signature signature = signature_of(function);
         text += '\n';
         if (const std::string comment = source_comment(module, function.location); !comment.empty()) {

@@ -12,7 +12,8 @@ namespace layc::cpp {
 std::string print_includes(ir::Target target);
 
 /// Every Entry and Chunk function under its identifier_of, as a lay::EntryFunction or lay::ChunkFunction with internal
-/// linkage, compiled for the target whatever the user's flags are.
+/// linkage, compiled for the target whatever the user's flags are. The host's part of a module for CUDA is
+/// printed for Target::Scalar, after its Device functions and <lay/cuda/device.hpp>.
 std::string print_functions(const ir::Module& module, ir::Target target);
 
 /// Every Accessor function under its own name, as an inline `std::byte* (const lay::Array*, std::int64_t...)` that

@@ -53,7 +53,7 @@ public:
         declare_tables();
         const bool is_accessor = function_.kind == ir::Function::Kind::Accessor;
         region(function_.body, {.ends_function = !is_accessor});
-        if (function_.body.ops.back().code == Opcode::Yield && !is_accessor) line("return true;");
+        if (function_.body.ops.back().code == Opcode::Yield && !is_accessor && !is_on_device()) line("return true;");
 
         std::string text;
         for (const Line& each : lines_) {
@@ -85,6 +85,8 @@ private:
         /// Where `break` leads.
         Exit after;
     };
+
+    bool is_on_device() const { return function_.kind == ir::Function::Kind::Device; }
 
     // Values.
 
@@ -160,18 +162,16 @@ private:
 
     /// The operations that name something which is fixed before the program runs.
     std::optional<Expression> literal(const Op& op) {
-        const auto untyped = [](const std::string& data) {
-            return Expression{fmt::format("const_cast<void*>(static_cast<const void*>({}))", data)};
-        };
         switch (op.code) {
             case Opcode::Constant:
                 return dialect_.constant(function_.type(op.result()), static_cast<ir::Bits>(op.immediate));
-            case Opcode::Text: return untyped('"' + escaped(op.text.at(0)) + '"');
-            case Opcode::Table: return untyped(tables_.at(op.storage));
-            case Opcode::FunctionAddress:
-                return Expression{
-                    fmt::format("reinterpret_cast<void*>(&{})",
-                                identifier_of(module_.functions.at(static_cast<std::size_t>(op.immediate))))};
+            case Opcode::Text: return dialect_.address('"' + escaped(op.text.at(0)) + '"');
+            case Opcode::Table: return dialect_.address(tables_.at(op.storage));
+            case Opcode::FunctionAddress: {
+                const ir::Function& named = module_.functions.at(static_cast<std::size_t>(op.immediate));
+                const bool is_kernel = named.kind == ir::Function::Kind::Device;
+                return Expression{(is_kernel ? "LAY_KERNEL_ADDRESS(" : "reinterpret_cast<void*>(&") + identifier_of(named) + ")"};
+            }
             default: return std::nullopt;
         }
     }
@@ -206,7 +206,8 @@ private:
     void stack(const Op& op) {
         const std::string bytes = fresh_name(op.result(), "stack");
         line(fmt::format("alignas(64) unsigned char {}[{}];", bytes, std::max<std::int64_t>(op.immediate, 1)));
-        state(op.result()).expression = {define_constant(fresh_name(op.result(), "stack"), op.result(), bytes)};
+        state(op.result()).expression = {
+            define_constant(fresh_name(op.result(), "stack"), op.result(), dialect_.address(bytes).text)};
     }
 
     // Control.
@@ -225,7 +226,7 @@ private:
                 case Opcode::Loop: return loop(*op, exit);
                 case Opcode::Yield: yield(*op, exit); break;
                 case Opcode::Leave: leave(*op, exit); break;
-                case Opcode::Fail: line("return false;"); break;
+                case Opcode::Fail: line(is_on_device() ? "return;" : "return false;"); break;
                 case Opcode::Stack: stack(*op); break;
                 default: plain_operation(*op, body); break;
             }
@@ -258,7 +259,7 @@ private:
 
     void leave(const Op& op, const Exit& exit) {
         OpenScope& target = scopes_.at(op.label);
-        if (target.exit.ends_function) return line("return true;");
+        if (target.exit.ends_function) return line(is_on_device() ? "return;" : "return true;");
         assign(target.exit.variables, op.operands);
         if (exit.ends_scope(op.label)) return;
         if (!loops_.empty() && loops_.back().op == target.exit.round_of) return line("continue;");

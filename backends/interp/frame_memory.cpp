@@ -200,6 +200,9 @@ Bits Frame::call(const Instruction& instruction) {
         case Routine::Scratch: return bits_of(routines::scratch(&context_, number(0)));
         case Routine::Workers: return routines::workers(&context_);
         case Routine::RunChunks: return call_chunks(instruction);
+        case Routine::Launch:
+        case Routine::Transfer:
+        case Routine::Synchronize: throw InternalError("the interpreter has no device");
         case Routine::Print: routines::print(&context_, pointer(0), bits(1), bits(2), bits(3)); break;
         case Routine::ReadWord: return routines::read_word(&context_, pointer(0));
         case Routine::MergeWord: routines::merge_word(&context_, pointer(0), bits(1), bits(2)); break;

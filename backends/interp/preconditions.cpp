@@ -23,7 +23,7 @@ bool is_mask(Type type) { return type.is_vector() && type.scalar == Scalar::Bool
 int data_bits(Type type) { return type.is_vector() && !is_mask(type) ? type.lanes * bit_size(type.scalar) : 0; }
 
 bool is_logical(Opcode code) {
-    return code == Opcode::Identity || code == Opcode::Ramp || code == Opcode::Chunks ||
+    return code == Opcode::Identity || code == Opcode::Ramp || is_outlined(code) ||
            (code >= Opcode::Declare && code <= Opcode::Address);
 }
 

@@ -8,6 +8,7 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 
+#include <lay/cuda/device.hpp>
 #include <lay/routines.hpp>
 #include <unordered_map>
 
@@ -98,6 +99,9 @@ orc::SymbolMap routine_symbols(orc::LLJIT& jit) {
     add(ir::Routine::Scratch, lay::routines::scratch);
     add(ir::Routine::Workers, lay::routines::workers);
     add(ir::Routine::RunChunks, lay::routines::run_chunks);
+    add(ir::Routine::Launch, lay::routines::launch);
+    add(ir::Routine::Transfer, lay::routines::transfer);
+    add(ir::Routine::Synchronize, lay::routines::synchronize);
     add(ir::Routine::Print, lay::routines::print);
     add(ir::Routine::Fail, lay::routines::fail);
     add(ir::Routine::ReadWord, lay::routines::read_word);

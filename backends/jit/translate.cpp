@@ -49,7 +49,7 @@ llvm::Function* declare(const Function& function, llvm::Module& into) {
 
 class Translator {
 public:
-    Translator(const Function& function, Target target, llvm::Function& into, std::span<llvm::Function* const> all)
+    Translator(const Function& function, Target target, llvm::Function& into, std::span<llvm::Constant* const> all)
         : function_(function),
           target_(target),
           into_(into),
@@ -460,7 +460,7 @@ private:
     const Function& function_;
     Target target_;
     llvm::Function& into_;
-    std::span<llvm::Function* const> all_;
+    std::span<llvm::Constant* const> all_;
     llvm::IRBuilder<> builder_;
     std::vector<llvm::Value*> values_;
     std::unordered_map<Label, Join> scopes_;
@@ -474,10 +474,19 @@ std::string symbol_of(const std::string& function_name) { return "lay." + functi
 std::string symbol_of(Routine routine) { return "lay.routines." + std::string(info(routine).name); }
 
 void translate(const Module& module, Target target, llvm::Module& into) {
-    std::vector<llvm::Function*> declared;
-    for (const Function& function : module.functions) declared.push_back(declare(function, into));
+    std::vector<llvm::Constant*> declared;
+    for (const Function& function : module.functions) {
+        // A device that is loaded at run time knows its functions by name.
+        if (function.kind == Function::Kind::Device) {
+            declared.push_back(
+                llvm::IRBuilder<>(into.getContext()).CreateGlobalString(function.name, "name", 0, &into));
+        } else {
+            declared.push_back(declare(function, into));
+        }
+    }
     for (std::size_t index = 0; index < declared.size(); ++index) {
-        Translator(module.functions[index], target, *declared[index], declared).run();
+        auto* function = llvm::dyn_cast<llvm::Function>(declared[index]);
+        if (function != nullptr) Translator(module.functions[index], target, *function, declared).run();
     }
 }
 

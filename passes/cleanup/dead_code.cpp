@@ -101,7 +101,7 @@ private:
         const Op* op = function_.definition(value);
         if (op == nullptr) return;
         mark(*op);
-        if (op->regions.empty() || op->code == Opcode::Chunks) return;
+        if (op->regions.empty() || is_outlined(op->code)) return;
         const bool is_loop = op->code == Opcode::For || op->code == Opcode::Loop;
         std::size_t position = std::find(op->results.begin(), op->results.end(), value) - op->results.begin();
         if (is_loop) {

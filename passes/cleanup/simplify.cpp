@@ -51,11 +51,11 @@ private:
     }
 
     Key key_of(const Op& op, Opcode code, Type type, std::span<const Value> operands) {
-        // Vectors are never handed to threads, so each Chunks makes its own.
+        // Vectors and tables are never handed to threads, so each Chunks or Launch makes its own.
         Key key{static_cast<int>(code),
                 static_cast<int>(type.scalar),
                 type.lanes,
-                type.is_vector() ? chunks_ : 0,
+                type.is_vector() || code == Opcode::Table ? chunks_ : 0,
                 op.immediate,
                 op.fast,
                 op.unordered};
@@ -177,9 +177,9 @@ private:
             return replace(region, op, Values(op->operands.begin() + 2, op->operands.end()));
         }
         forget(analysis::effects_of(*op));
-        chunks_ += op->code == Opcode::Chunks ? 1 : 0;
+        chunks_ += is_outlined(op->code) ? 1 : 0;
         simplify(op->body());
-        if (op->code != Opcode::Chunks) drop_unchanging(*op);
+        if (!is_outlined(op->code)) drop_unchanging(*op);
         return std::next(op);
     }
 

@@ -48,7 +48,7 @@ private:
                 const analysis::Effects inner = analysis::effects_of(*op);
                 surely_runs = inner.checks == 0 && inner.exits.empty();
             }
-            if (op->code != Opcode::Chunks && !op->cold) {
+            if (!is_outlined(op->code) && !op->cold) {
                 for (Region& inner : op->regions) hoist(inner, false);
             }
             varying_.insert(op->results.begin(), op->results.end());

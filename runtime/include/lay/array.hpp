@@ -24,19 +24,37 @@ struct Array {
     void* allocation = nullptr;
 };
 
+/// Memory that the host cannot touch. An array in it has its descriptor and its table of blocks on the host, and must
+/// not outlive this. Requests take effect in order, but perhaps later.
+class DeviceMemory {
+public:
+    /// Zeroed and aligned to at least 64 bytes, or null.
+    virtual void* allocate(std::size_t bytes) = 0;
+    virtual void deallocate(void* memory) = 0;
+    /// Either side may be on the host. That side has been read or written when `wait` returns.
+    virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+    virtual void wait() = 0;
+
+protected:
+    ~DeviceMemory() = default;
+};
+
 namespace detail {
 
-/// Where memory comes from: the C library, unless `resource` is set. Memory from `allocate` is zeroed, or null.
+/// Where memory comes from: the C library, unless `resource` or `device` is set. Memory from `allocate` is zeroed, or
+/// null.
 struct Source {
     void* resource = nullptr;
     void* (*allocate)(void* resource, std::size_t bytes) = nullptr;
     void (*deallocate)(void* resource, void* memory, std::size_t bytes) = nullptr;
+    DeviceMemory* device = nullptr;
 };
 
 /// The start of what an array owns. Memory that replaces it comes from the same source.
 struct Allocation {
     Source source;
     std::size_t bytes;
+    void* on_device = nullptr;
 };
 
 inline Source source_of(const Array& array) {
@@ -90,16 +108,23 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
     }
     const std::int64_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
     const std::int64_t table_bytes = format[0] * static_cast<std::int64_t>(sizeof(std::byte*));
-    const std::size_t total = sizeof(Allocation) + static_cast<std::size_t>(table_bytes + alignment + bytes);
+    const std::int64_t host_bytes = source.device != nullptr ? 0 : alignment + bytes;
+    const std::size_t total = sizeof(Allocation) + static_cast<std::size_t>(table_bytes + host_bytes);
     auto* allocation = static_cast<Allocation*>(source.resource != nullptr ? source.allocate(source.resource, total)
                                                                            : std::calloc(total, 1));
     if (allocation == nullptr) return false;
     *allocation = {source, total};
+    if (source.device != nullptr && bytes > 0) {
+        allocation->on_device = source.device->allocate(static_cast<std::size_t>(bytes));
+        if (allocation->on_device == nullptr) return std::free(allocation), false;
+    }
     array.blocks = reinterpret_cast<std::byte**>(allocation + 1);
 
-    std::byte* next = align(array.blocks + format[0], alignment);
+    std::byte* next = source.device != nullptr ? static_cast<std::byte*>(allocation->on_device)
+                                               : align(array.blocks + format[0], alignment);
 #ifdef MADV_HUGEPAGE
-    if (alignment == huge_page) madvise(next, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
+    if (alignment == huge_page && source.device == nullptr)
+        madvise(next, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
 #endif
     array.capacity = capacity;
     array.allocation = allocation;
@@ -110,29 +135,41 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
     return true;
 }
 
-/// Copies the first elements to another array of the same format that has room for them.
+/// Copies the first elements to another array of the same format that has room for them. Either may be on a device.
 inline void copy_memory(const Array& from, Array& to, const std::int64_t* format, std::int64_t elements) {
+    DeviceMemory* const device = source_of(to).device != nullptr ? source_of(to).device : source_of(from).device;
     for (std::int64_t index = 0; index < format[0] && elements > 0; ++index) {
         const Group group(format, index);
         for (std::int64_t plane = 0; plane < group.planes; ++plane) {
-            std::memcpy(to.blocks[index] + plane * group.blocks(to.capacity) * group.block_bytes,
-                        from.blocks[index] + plane * group.blocks(from.capacity) * group.block_bytes,
-                        static_cast<std::size_t>(group.blocks(elements) * group.block_bytes));
+std::byte* const target = to.blocks[index] + plane * group.blocks(to.capacity) * group.block_bytes;
+const std::byte* const origin = from.blocks[index] + plane * group.blocks(from.capacity) * group.block_bytes;
+const auto bytes = static_cast<std::size_t>(group.blocks(elements) * group.block_bytes);
+device != nullptr ? device->copy(target, origin, bytes) : void(std::memcpy(target, origin, bytes));
         }
     }
+    if (device != nullptr && source_of(to).device != source_of(from).device) device->wait();
 }
 
 inline void release(Array& array) {
     if (const Source source = source_of(array); source.resource != nullptr) {
         source.deallocate(source.resource, array.allocation, static_cast<Allocation*>(array.allocation)->bytes);
     } else {
+        void* const on_device =
+            source.device != nullptr ? static_cast<Allocation*>(array.allocation)->on_device : nullptr;
+        if (on_device != nullptr) source.device->deallocate(on_device);
         std::free(array.allocation);
     }
     array = {};
 }
 
-/// Replaces the contents with zeros. These three leave the array as it was if they fail.
-inline bool allocate(Array& array, const std::int64_t* format, const std::int64_t* extents, std::int64_t rank) {
+inline Source next_source(const Array& array, DeviceMemory* device) {
+    return device != nullptr ? Source{nullptr, nullptr, nullptr, device} : source_of(array);
+}
+
+/// Replaces the contents with zeros. These three leave the array as it was if they fail, and given a device take new
+/// memory from that.
+inline bool allocate(Array& array, const std::int64_t* format, const std::int64_t* extents, std::int64_t rank,
+                     DeviceMemory* device = nullptr) {
     Array fresh;
     std::int64_t elements = 1;
     for (std::int64_t axis = 0; axis < rank; ++axis) {
@@ -140,16 +177,17 @@ inline bool allocate(Array& array, const std::int64_t* format, const std::int64_
         if (__builtin_mul_overflow(elements, extents[axis], &elements)) return false;
         fresh.extents[axis] = extents[axis];
     }
-    if (!acquire(fresh, format, elements, source_of(array))) return false;
+    if (!acquire(fresh, format, elements, next_source(array, device))) return false;
     release(array);
     array = fresh;
     return true;
 }
 
-[[gnu::noinline]] inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements) {
+[[gnu::noinline]] inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements,
+                                      DeviceMemory* device = nullptr) {
     if (elements <= array.capacity) return true;
     Array larger;
-    if (!acquire(larger, format, elements, source_of(array))) return false;
+    if (!acquire(larger, format, elements, next_source(array, device))) return false;
     larger.extents[0] = array.extents[0];
     copy_memory(array, larger, format, array.extents[0]);
     release(array);
@@ -158,9 +196,10 @@ inline bool allocate(Array& array, const std::int64_t* format, const std::int64_
 }
 
 /// At rank 1. New elements are unspecified.
-inline bool resize(Array& array, const std::int64_t* format, std::int64_t length) {
+inline bool resize(Array& array, const std::int64_t* format, std::int64_t length, DeviceMemory* device = nullptr) {
     if (length < 0) return false;
-    if (length > array.capacity && !reserve(array, format, length > 2 * array.capacity ? length : 2 * array.capacity)) {
+    if (length > array.capacity &&
+        !reserve(array, format, length > 2 * array.capacity ? length : 2 * array.capacity, device)) {
         return false;
     }
     array.extents[0] = length;

@@ -41,6 +41,8 @@ struct Context {
     /// Where `print` writes.
     std::FILE* output = stdout;
     Message error;
+    /// For code compiled for CUDA, a lay::cuda::Device: it holds every array and runs every launch.
+    DeviceMemory* device = nullptr;
 
     Context() = default;
     Context(const Context&) = delete;

@@ -10,13 +10,14 @@
 
 namespace lay::routines {
 
-inline bool allocate(void* /*context*/, void* array, void* format, void* extents, std::int64_t rank) {
+inline bool allocate(void* context, void* array, void* format, void* extents, std::int64_t rank) {
     return detail::allocate(*static_cast<Array*>(array), static_cast<const std::int64_t*>(format),
-                            static_cast<const std::int64_t*>(extents), rank);
+                            static_cast<const std::int64_t*>(extents), rank, static_cast<Context*>(context)->device);
 }
 
-inline bool resize(void* /*context*/, void* array, void* format, std::int64_t length) {
-    return detail::resize(*static_cast<Array*>(array), static_cast<const std::int64_t*>(format), length);
+inline bool resize(void* context, void* array, void* format, std::int64_t length) {
+    return detail::resize(*static_cast<Array*>(array), static_cast<const std::int64_t*>(format), length,
+                          static_cast<Context*>(context)->device);
 }
 
 inline void release(void* /*context*/, void* array) { detail::release(*static_cast<Array*>(array)); }

@@ -1,0 +1,22 @@
+// All that generated device code includes. Under a compiler that is not CUDA's, it runs on a lay::cuda::Emulator.
+#pragma once
+
+#include "lay/cuda/arithmetic.cuh"
+#include "lay/cuda/atomics.cuh"
+#include "lay/cuda/block.cuh"
+#include "lay/cuda/memory.cuh"
+
+namespace lay::cuda::scalar {
+
+/// Of all the threads that fail, the first reports.
+LAY_DEVICE void fail(void* context, void* format, U64 a, U64 b, U64 c) {
+    Failure* const failure = pointer_to<Failure>(context);
+    if (atomicCAS(&failure->format, 0ULL, reinterpret_cast<U64>(format)) != 0) return;
+    failure->values[0] = a;
+    failure->values[1] = b;
+    failure->values[2] = c;
+}
+
+LAY_DEVICE bool has_failed(void* context) { return load_relaxed(&pointer_to<Failure>(context)->format) != 0; }
+
+}  // namespace lay::cuda::scalar

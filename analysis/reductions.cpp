@@ -12,7 +12,8 @@ using namespace ir;
 /// one other than to accumulate into it or to merge it with others of the same reduction ends the search.
 class Finder {
 public:
-    Finder(const Function& function, const Op& loop) : function_(function), loop_(loop), combines_(loop.results.size()) {
+    Finder(const Function& function, const Op& loop)
+        : function_(function), loop_(loop), combines_(loop.results.size()) {
         for (std::size_t index = 0; index < loop.results.size(); ++index) {
             reduction_of_[loop.body().arguments[index + 1]] = static_cast<int>(index);
         }
@@ -53,7 +54,8 @@ private:
             const std::span<const Value> operands = op.operands;
             switch (op.code) {
                 case Opcode::Yield:
-                    merge(region.arguments.empty() ? std::span(owner.results) : std::span(region.arguments).last(operands.size()),
+                    merge(region.arguments.empty() ? std::span(owner.results)
+                                                   : std::span(region.arguments).last(operands.size()),
                           operands);
                     break;
                 case Opcode::Leave:

@@ -70,7 +70,7 @@ std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& roo
         for (const Field& field : records[*root.type.record].fields) {
             for (Leaf& leaf : leaves_of(records, field)) {
                 leaf.path = member_path(field.name, leaf.path);
-if (field.name.empty()) leaf.named_type = root.type.record;
+                if (field.name.empty()) leaf.named_type = root.type.record;
                 enclose(leaf, root.type.extents);
                 leaves.push_back(std::move(leaf));
             }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <string_view>
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace layc::ir {
 

@@ -41,8 +41,8 @@ constexpr OpcodeInfo opcodes[] = {
     {"trunc", 1, None},
     {"fma", 3, None},
     {"copysign", 2, None},
-{"from_half", 1, None},
-{"to_half", 1, None},
+    {"from_half", 1, None},
+    {"to_half", 1, None},
     {"rsqrt_estimate", 1, None},
     {"splat", 1, None},
     {"ramp", 1, None},
@@ -91,8 +91,8 @@ constexpr OpcodeInfo opcodes[] = {
     {"gather", -1, Reads},
     {"scatter", -1, Writes},
     {"prefetch", -1, Other},
-{"fence", 0, Other},
-{"shared", 0, Reads},
+    {"fence", 0, Other},
+    {"shared", 0, Reads},
     {"barrier", 0, Other},
     {"block_reduce", 1, Other},
     {"block_scan", 2, Other},
@@ -105,9 +105,9 @@ static_assert(std::size(opcodes) == static_cast<std::size_t>(Opcode::Fail) + 1);
 constexpr RoutineInfo routines[] = {
     {"allocate", Scalar::Bool}, {"resize", Scalar::Bool},         {"release", std::nullopt},
     {"swap", std::nullopt},     {"temporaries", Scalar::Pointer}, {"scratch", Scalar::Pointer},
-{"workers", Scalar::I64},   {"run_chunks", Scalar::Bool},     {"launch", Scalar::Bool},
-{"transfer", Scalar::Bool}, {"synchronize", Scalar::Bool},    {"print", std::nullopt},
-{"fail", std::nullopt},     {"read_word", Scalar::U64},       {"merge_word", std::nullopt},
+    {"workers", Scalar::I64},   {"run_chunks", Scalar::Bool},     {"launch", Scalar::Bool},
+    {"transfer", Scalar::Bool}, {"synchronize", Scalar::Bool},    {"print", std::nullopt},
+    {"fail", std::nullopt},     {"read_word", Scalar::U64},       {"merge_word", std::nullopt},
 };
 static_assert(std::size(routines) == static_cast<std::size_t>(Routine::MergeWord) + 1);
 

@@ -112,15 +112,15 @@ enum class Opcode : std::uint8_t {
     Write,            ///< (pointer, value, [mask]) as Read
     Gather,           ///< (pointer, i64 byte offsets, [mask]) memory. The mask is of the 64-bit width
     Scatter,          ///< (pointer, i64 byte offsets, value, [mask]) as Gather; the highest lane wins
-    Prefetch,         ///< (pointer) which may point anywhere; before lowering (indices...) storage, leaf, in range or not
-    Fence,            ///< () orders streaming Writes before all later ones
-    Shared,           ///< () -> pointer to the block's own memory, aligned to 16. These five are only on a device
-    Barrier,          ///< () waits for the block's threads. They all run it, and the next two, or fail before
-    BlockReduce,      ///< (x) combine -> over the block's threads, in a fixed order
-    BlockScan,        ///< (i64 x, pointer to an i64) -> that plus the x of lower threads; then adds all x to it
-    Atomic,           ///< (pointer, value) combine: an Accumulate, or with Identity a store, where threads may meet
-    Call,             ///< (arguments...) immediate: a Routine, which also gets the function's Context first
-    Fail,             ///< () returns false from the function; the Context holds the error already
+    Prefetch,     ///< (pointer) which may point anywhere; before lowering (indices...) storage, leaf, in range or not
+    Fence,        ///< () orders streaming Writes before all later ones
+    Shared,       ///< () -> pointer to the block's own memory, aligned to 16. These five are only on a device
+    Barrier,      ///< () waits for the block's threads. They all run it, and the next two, or fail before
+    BlockReduce,  ///< (x) combine -> over the block's threads, in a fixed order
+    BlockScan,    ///< (i64 x, pointer to an i64) -> that plus the x of lower threads; then adds all x to it
+    Atomic,       ///< (pointer, value) combine: an Accumulate, or with Identity a store, where threads may meet
+    Call,         ///< (arguments...) immediate: a Routine, which also gets the function's Context first
+    Fail,         ///< () returns false from the function; the Context holds the error already
 };
 
 /// What an operation does beyond giving results.

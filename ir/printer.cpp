@@ -43,8 +43,10 @@ private:
                                            {op.unordered, " unordered"},
                                            {op.parallel, " parallel"},
                                            {op.cold, " cold"},
-{op.contended, " contended"}, {op.masked, " masked"}, {op.streaming, " streaming"},
-{op.shared, " shared"}}) {
+                                           {op.contended, " contended"},
+                                           {op.masked, " masked"},
+                                           {op.streaming, " streaming"},
+                                           {op.shared, " shared"}}) {
             if (is_set) text += name;
         }
         if (op.lanes > 1) text += fmt::format(" lanes({})", op.lanes);

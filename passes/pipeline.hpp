@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
-#include <memory>
 
 #include "ir/machine.hpp"
 #include "ir/module.hpp"

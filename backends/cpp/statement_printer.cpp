@@ -170,7 +170,8 @@ private:
             case Opcode::FunctionAddress: {
                 const ir::Function& named = module_.functions.at(static_cast<std::size_t>(op.immediate));
                 const bool is_kernel = named.kind == ir::Function::Kind::Device;
-                return Expression{(is_kernel ? "LAY_KERNEL_ADDRESS(" : "reinterpret_cast<void*>(&") + identifier_of(named) + ")"};
+                return Expression{(is_kernel ? "LAY_KERNEL_ADDRESS(" : "reinterpret_cast<void*>(&") +
+                                  identifier_of(named) + ")"};
             }
             default: return std::nullopt;
         }

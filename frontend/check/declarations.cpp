@@ -106,9 +106,10 @@ const Global* Declarations::resolve(const ast::Name& use) {
 void Declarations::report_cycle(const Global& global, Location use) {
     const std::string& name = global.name.text;
     Diagnostic& diagnostic = workspace.diagnostics.error(
-        use, global.is_function()            ? fmt::format("'{}' calls itself, and recursion is not allowed", name)
-             : global.kind() == DeclarationKind::Record ? fmt::format("the record '{}' is recursive: it contains itself", name)
-                                             : fmt::format("'{}' is defined in terms of itself", name));
+        use, global.is_function() ? fmt::format("'{}' calls itself, and recursion is not allowed", name)
+             : global.kind() == DeclarationKind::Record
+                 ? fmt::format("the record '{}' is recursive: it contains itself", name)
+                 : fmt::format("'{}' is defined in terms of itself", name));
     auto step = std::find_if(waiting_.rbegin(), waiting_.rend(), [&](auto& user) { return user.text == name; }).base();
     for (; step != waiting_.end() && diagnostic.notes.size() < steps_shown_of_cycle; ++step) {
         diagnostic.note(step->location, fmt::format("'{}' uses '{}' here", std::prev(step)->text, step->text));

@@ -15,7 +15,9 @@ constexpr std::int64_t max_input = std::int64_t{1} << 47;
 constexpr std::int64_t max_factor = std::int64_t{1} << 30;
 constexpr int max_bits = 62;
 
-int bits_of(std::int64_t value) { return std::bit_width(value < 0 ? -static_cast<Bits>(value) : static_cast<Bits>(value)); }
+int bits_of(std::int64_t value) {
+    return std::bit_width(value < 0 ? -static_cast<Bits>(value) : static_cast<Bits>(value));
+}
 
 }  // namespace
 
@@ -33,7 +35,8 @@ CheckPredictor::Prediction CheckPredictor::predict(Value condition, const std::v
     if (!require(condition, 0)) return {};
     for (const Op* loop : nest) {
         if (inside_.contains(loop->operands[0]) || inside_.contains(loop->operands[1])) continue;
-        prediction_.passes = builder_.either(builder_.less_equal(loop->operands[1], loop->operands[0]), prediction_.passes);
+        prediction_.passes =
+            builder_.either(builder_.less_equal(loop->operands[1], loop->operands[0]), prediction_.passes);
     }
     return prediction_;
 }

@@ -20,7 +20,11 @@ struct PredictedCheck {
 class Versioner {
 public:
     Versioner(const Module& module, Function& function, Region& outer, Position loop)
-        : module_(module), function_(function), outer_(outer), loop_(loop), builder_(module, function, outer, loop),
+        : module_(module),
+          function_(function),
+          outer_(outer),
+          loop_(loop),
+          builder_(module, function, outer, loop),
           predictor_(builder_, *loop) {
         builder_.location = loop->location;
     }
@@ -32,7 +36,8 @@ public:
         Value all_pass = Value::None;
         for (const PredictedCheck& found : checks_) {
             if (!found.always_runs) continue;
-            all_pass = all_pass == Value::None ? found.prediction.passes : builder_.both(all_pass, found.prediction.passes);
+            all_pass =
+                all_pass == Value::None ? found.prediction.passes : builder_.both(all_pass, found.prediction.passes);
         }
         const Position place = all_pass == Value::None ? loop_ : add_checked_version(all_pass);
         for (const PredictedCheck& found : checks_) found.always_runs ? remove(found) : put_behind_branch(found);
@@ -91,7 +96,8 @@ private:
             if (!is_access(op.code)) return;
             for (Value& index : std::span(op.operands).first(op.indices().size())) {
                 const Op* cast = function_.defined_by(index, Opcode::Convert);
-                if (cast == nullptr || !found.prediction.unwrapped.contains(function_.definition(cast->operands[0]))) continue;
+                if (cast == nullptr || !found.prediction.unwrapped.contains(function_.definition(cast->operands[0])))
+                    continue;
                 index = widen_index(builder, cast->operands[0], is_exact);
             }
         };

@@ -80,8 +80,8 @@ void outline_chunks(Module& module, Function& function) {
                                           Scalar::Pointer);
         Function& chunk = add_function(module, function, Function::Kind::Chunk, op.location);
         Values& arguments = chunk.body.arguments;
-        arguments = {chunk.new_value(Scalar::Pointer, "captures"),
-                     chunk.new_value(Scalar::I64, "chunk"), chunk.new_value(Scalar::I64, "worker")};
+        arguments = {chunk.new_value(Scalar::Pointer, "captures"), chunk.new_value(Scalar::I64, "chunk"),
+                     chunk.new_value(Scalar::I64, "worker")};
         const Values captured =
             Outliner(module, function, chunk, arguments[0]).move(op.body(), {arguments[1], arguments[2]});
 

@@ -69,7 +69,8 @@ private:
         }
         walk_inside(loop, [](Op& op) { op.lanes = 1; });
         loop.lanes = lanes_ * unroll_factor(loop, shapes, vector);
-        if (vector.scattered_accesses > 0) note = fmt::format(", {} of its accesses not contiguous", vector.scattered_accesses);
+        if (vector.scattered_accesses > 0)
+            note = fmt::format(", {} of its accesses not contiguous", vector.scattered_accesses);
         return {cost, scalar.height};
     }
 
@@ -84,7 +85,8 @@ private:
         if (!keeps_order_of_pushes(loop, effects)) return "it changes an array's length more than once an iteration";
         std::int64_t private_bytes = 0;
         for (const StorageId local : effects.declared) {
-            private_bytes += product(function_.storage(local).extents) * byte_size(function_.storage(local).type.scalar);
+            private_bytes +=
+                product(function_.storage(local).extents) * byte_size(function_.storage(local).type.scalar);
         }
         if (private_bytes > max_private_bytes) return "its fixed arrays are too large to keep for every lane";
         if (!analysis::find_reductions(function_, loop)) return "each iteration needs a value from the one before";
@@ -92,7 +94,9 @@ private:
         // With one check, the lowest failing lane is also the first failing iteration.
         if (effects.checks > (effects.has_loop ? 0 : 1)) return "its run errors must come in order";
         if (!effects.reshaped.empty()) return "it changes an array's length";
-        return analysis::accesses_allow_lockstep(module_, function_, loop) ? "" : "its iterations may touch the same elements";
+        return analysis::accesses_allow_lockstep(module_, function_, loop)
+                   ? ""
+                   : "its iterations may touch the same elements";
     }
 
     /// Lanes push in order if each array has one Append, outside inner loops.
@@ -104,7 +108,8 @@ private:
             if (info(op.code).effect == Effect::Reshapes) {
                 is_ordered &= op.code == Opcode::Append && appended.insert(op.storage).second;
             }
-            if (op.code == Opcode::For || op.code == Opcode::Loop) is_ordered &= analysis::effects_of(op).reshaped.empty();
+            if (op.code == Opcode::For || op.code == Opcode::Loop)
+                is_ordered &= analysis::effects_of(op).reshaped.empty();
         });
         return is_ordered;
     }
@@ -138,13 +143,15 @@ private:
             if (op.code == Opcode::For && op.cold) continue;
             const bool gets_threads = op.parallel && !is_threaded;
             if (op.code == Opcode::For && !op.synthetic) {
-                const std::string lanes = op.lanes > 1 ? fmt::format("vectorized, {} lanes{}", op.lanes, notes_[&op])
-                                          : vectorized != nullptr
-                                              ? fmt::format("runs in each lane of the loop on line {}", vectorized->location.line)
-                                              : "not vectorized: " + (has_vector_loop(op) ? "a loop inside it is" : notes_[&op]);
+                const std::string lanes =
+                    op.lanes > 1 ? fmt::format("vectorized, {} lanes{}", op.lanes, notes_[&op])
+                    : vectorized != nullptr
+                        ? fmt::format("runs in each lane of the loop on line {}", vectorized->location.line)
+                        : "not vectorized: " + (has_vector_loop(op) ? "a loop inside it is" : notes_[&op]);
                 module_.remarks.push_back({function_.name, op.location, (gets_threads ? "on threads; " : "") + lanes});
             }
-            for (const Region& inner : op.regions) report(inner, op.lanes > 1 ? &op : vectorized, is_threaded || op.parallel);
+            for (const Region& inner : op.regions)
+                report(inner, op.lanes > 1 ? &op : vectorized, is_threaded || op.parallel);
         }
     }
 

@@ -74,7 +74,8 @@ bool LaneEmitter::narrows(const Op& op) const {
 }
 
 bool LaneEmitter::needs_live_lane(const Region& region) const {
-    return region.ops.size() > max_unskipped_ops || std::any_of(region.ops.begin(), region.ops.end(), [&](const Op& op) {
+    return region.ops.size() > max_unskipped_ops ||
+           std::any_of(region.ops.begin(), region.ops.end(), [&](const Op& op) {
                if (is_terminator(op.code)) return false;
                if (op.code == Opcode::Load) return !shapes_.of(op.result()).is_varying;
                return !analysis::is_speculable(function_, op) || op.code == Opcode::Sqrt || op.code == Opcode::Div;
@@ -127,7 +128,8 @@ void LaneEmitter::emit_uniform_if(const Op& op) {
         emit_region(region, [&](const Values& values) { assign(results, values); });
         return Values{};
     };
-    builder_.branch(value(op.operands[0]), {}, [&] { return side(op.regions[0]); }, [&] { return side(op.regions[1]); })
+    builder_.branch(
+                value(op.operands[0]), {}, [&] { return side(op.regions[0]); }, [&] { return side(op.regions[1]); })
         .cold = op.cold;
     bind(results);
 }
@@ -140,7 +142,9 @@ void LaneEmitter::emit_divergent_if(const Op& op) {
     Value remaining[2];
     all_active_ = false;
     for (const std::size_t side : {0, 1}) {
-        const auto emit = [&] { emit_region(op.regions[side], [&](const Values& values) { assign(results[side], values); }); };
+        const auto emit = [&] {
+            emit_region(op.regions[side], [&](const Values& values) { assign(results[side], values); });
+        };
         builder_.store(active_, masks[side]);
         if (needs_live_lane(op.regions[side])) {
             builder_.when(builder_.apply(Opcode::Any, {masks[side]}), emit).cold = op.cold && side == 0;
@@ -154,7 +158,9 @@ void LaneEmitter::emit_divergent_if(const Op& op) {
         const Value first = builder_.load(results[0].locals[index]);
         const Value second = builder_.load(results[1].locals[index]);
         const auto yields = [&](std::size_t side) { return op.regions[side].ops.back().code == Opcode::Yield; };
-        values_[op.results[index]] = !yields(0) ? second : !yields(1) ? first : builder_.select(condition, first, second);
+        values_[op.results[index]] = !yields(0)   ? second
+                                     : !yields(1) ? first
+                                                  : builder_.select(condition, first, second);
     }
 }
 
@@ -221,10 +227,12 @@ void LaneEmitter::emit_divergent_for(const Op& op) {
             bind(carried);
             assign(results, carried.sources, true);
             const Value goes_on = builder_.less(vector(index), end);
-            builder_.store(finished, builder_.either(builder_.load(finished), builder_.both(active(), builder_.invert(goes_on))));
+            builder_.store(finished,
+                           builder_.either(builder_.load(finished), builder_.both(active(), builder_.invert(goes_on))));
             builder_.store(active_, builder_.both(active(), goes_on));
             builder_.when(nothing_active(), [&] { builder_.leave(done); });
-            builder_.store(counter.locals[0], builder_.add(value(index), builder_.integer(builder_.type(value(index)), 1)));
+            builder_.store(counter.locals[0],
+                           builder_.add(value(index), builder_.integer(builder_.type(value(index)), 1)));
             emit_region(op.body(), [&](const Values& values) { assign(carried, values); });
             return Values{};
         });

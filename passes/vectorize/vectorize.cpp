@@ -19,7 +19,10 @@ constexpr int max_size_with_unmasked_copy = 1000;
 class LoopVectorizer {
 public:
     LoopVectorizer(Builder& builder, const Op& loop, std::vector<Opcode> combines)
-        : builder_(builder), loop_(loop), shapes_(builder.function(), loop), combines_(std::move(combines)),
+        : builder_(builder),
+          loop_(loop),
+          shapes_(builder.function(), loop),
+          combines_(std::move(combines)),
           totals_(loop.operands.begin() + 2, loop.operands.end()) {}
 
     Values run(int register_lanes) {
@@ -47,18 +50,21 @@ private:
                 neutral.push_back(builder_.constant({scalar, lanes}, neutral_element(combines_[index], scalar)));
             }
             const Value rounded = builder_.add(count, builder_.index(is_masked ? lanes - 1 : 0));
-            const Value steps = builder_.apply(Opcode::Shr, {rounded, builder_.index(std::countr_zero(static_cast<unsigned>(lanes)))});
+            const Value steps =
+                builder_.apply(Opcode::Shr, {rounded, builder_.index(std::countr_zero(static_cast<unsigned>(lanes)))});
             Op& part = builder_.for_range(builder_.index(0), steps, neutral, [&](Value step, const Values& carried) {
                 const Value offset = builder_.mul(step, builder_.index(lanes));
                 const Value mask = is_masked ? first_lanes(builder_.sub(count, offset), lanes) : Value::None;
-                return LaneEmitter(builder_, shapes_, lanes, mask).emit_body(loop_, builder_.add(begin, offset), carried);
+                return LaneEmitter(builder_, shapes_, lanes, mask)
+                    .emit_body(loop_, builder_.add(begin, offset), carried);
             });
             part.fast = loop_.fast;
             part.synthetic = loop_.synthetic;
             builder_.location = loop_.location;
             return add_lanes(part.results, lanes);
         };
-        totals_ = builder_.branch(builder_.less(builder_.index(0), count), types, emit, [&] { return totals_; }).results;
+        totals_ =
+            builder_.branch(builder_.less(builder_.index(0), count), types, emit, [&] { return totals_; }).results;
     }
 
     Value first_lanes(Value count, int lanes) {
@@ -73,12 +79,14 @@ private:
             buffers.push_back(builder_.declare(builder_.type(partial).scalar, {lanes}, "partials"));
             builder_.store(buffers.back(), 0, {builder_.ramp(builder_.index(0), 1, lanes)}, partial);
         }
-        Op& loop = builder_.for_range(builder_.index(0), builder_.index(lanes), totals_, [&](Value lane, Values totals) {
-            for (std::size_t index = 0; index < totals.size(); ++index) {
-                totals[index] = builder_.apply(combines_[index], {totals[index], builder_.load(buffers[index], 0, {lane})});
-            }
-            return totals;
-        });
+        Op& loop =
+            builder_.for_range(builder_.index(0), builder_.index(lanes), totals_, [&](Value lane, Values totals) {
+                for (std::size_t index = 0; index < totals.size(); ++index) {
+                    totals[index] =
+                        builder_.apply(combines_[index], {totals[index], builder_.load(buffers[index], 0, {lane})});
+                }
+                return totals;
+            });
         loop.synthetic = true;
         return loop.results;
     }

@@ -141,10 +141,11 @@ inline void copy_memory(const Array& from, Array& to, const std::int64_t* format
     for (std::int64_t index = 0; index < format[0] && elements > 0; ++index) {
         const Group group(format, index);
         for (std::int64_t plane = 0; plane < group.planes; ++plane) {
-std::byte* const target = to.blocks[index] + plane * group.blocks(to.capacity) * group.block_bytes;
-const std::byte* const origin = from.blocks[index] + plane * group.blocks(from.capacity) * group.block_bytes;
-const auto bytes = static_cast<std::size_t>(group.blocks(elements) * group.block_bytes);
-device != nullptr ? device->copy(target, origin, bytes) : void(std::memcpy(target, origin, bytes));
+            std::byte* const target = to.blocks[index] + plane * group.blocks(to.capacity) * group.block_bytes;
+            const std::byte* const origin =
+                from.blocks[index] + plane * group.blocks(from.capacity) * group.block_bytes;
+            const auto bytes = static_cast<std::size_t>(group.blocks(elements) * group.block_bytes);
+            device != nullptr ? device->copy(target, origin, bytes) : void(std::memcpy(target, origin, bytes));
         }
     }
     if (device != nullptr && source_of(to).device != source_of(from).device) device->wait();

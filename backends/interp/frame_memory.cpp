@@ -154,7 +154,7 @@ bool Frame::access(const Instruction& instruction) {
 
 bool Frame::reshape(const Instruction& instruction) {
     lay::Array& changed = array(instruction.op->storage);
-    std::int64_t extents[std::size(changed.extents)] = {};
+    std::int64_t extents[std::extent_v<decltype(lay::Array::extents)>] = {};
     std::int64_t rank = 0;
     for (const Slot slot : instruction.operands) {
         extents[rank] = static_cast<std::int64_t>(slots_[slot]);

@@ -68,6 +68,10 @@ struct Op {
     bool streaming = false;
     /// Of an If: the share of its runs that take the first region, where a profile tells.
     std::optional<float> pass_rate;
+    /// Of a For or Loop: the mean number of rounds in one of its runs, where a profile tells.
+    std::optional<float> trips;
+    /// Of a logical access to an array: index into the profile's visits, where it tells.
+    std::optional<int> visit;
     /// The lanes that a For is to run on.
     int lanes = 1;
     /// A Store or Accumulate in a Launch whose place other threads may write too.

@@ -14,3 +14,7 @@ target_link_libraries(nbody PRIVATE OpenMP::OpenMP_CXX)
 add_executable(dimuon dimuon/main.cpp)
 lay_add_kernels(dimuon dimuon/dimuon.lay)
 target_link_libraries(dimuon PRIVATE Lay::formats OpenMP::OpenMP_CXX)
+
+add_executable(b2hhh b2hhh/main.cpp)
+lay_add_kernels(b2hhh b2hhh/b2hhh.lay)
+target_link_libraries(b2hhh PRIVATE Lay::formats OpenMP::OpenMP_CXX)

@@ -64,7 +64,9 @@ private:
         const Op* load = first_that(accesses, [](const Op& op) { return op.code == Opcode::Load; });
         const Op* store = first_that(accesses, [](const Op& op) { return op.code == Opcode::Store; });
         const Op* update = first_that(accesses, is_update);
-        if (update == nullptr && (store == nullptr || (load == nullptr && storage.is_array()))) return;
+        const bool is_scattered = update == nullptr && load == nullptr && storage.is_array();
+        if (is_scattered && !is_extern(storage, leaf)) return;
+        if (update == nullptr && store == nullptr) return;
         const Op* rival = first_that(
             accesses, [&](const Op& op) { return is_update(op) && operator_of(op) != operator_of(*update); });
         const bool is_only_updated = load == nullptr && store == nullptr;
@@ -89,7 +91,13 @@ private:
                 collision.first = first;
             }
         }
-        verdict_.races.push_back({kind_of(storage, collision), collision.first, collision.second});
+        verdict_.races.push_back({is_scattered ? Race::Kind::ScatteredExtern : kind_of(storage, collision),
+                                  collision.first, collision.second});
+    }
+
+    bool is_extern(const Storage& storage, int leaf) const {
+        const std::optional<int> named = module_.leaf(storage, leaf).named_type;
+        return named && module_.records[*named].external;
     }
 
     static Race::Kind kind_of(const Storage& storage, const Collision& collision) {

@@ -10,11 +10,12 @@ namespace layc::analysis {
 
 struct Race {
     enum class Kind {
-        Overlap,        ///< a write, and an access that another iteration may make to the same place
-        MixedUpdates,   ///< two updates with different operators
-        AssignedVar,    ///< a Store to a `var`, with another access to it or with itself
-        UseOfAppended,  ///< an Append, and another use of that array's elements or length
-        Resize,         ///< a Resize, with itself
+        Overlap,          ///< a write, and an access that another iteration may make to the same place
+        MixedUpdates,     ///< two updates with different operators
+        AssignedVar,      ///< a Store to a `var`, with another access to it or with itself
+        UseOfAppended,    ///< an Append, and another use of that array's elements or length
+        ScatteredExtern,  ///< two Stores of extern values, whose words could end up mixed
+        Resize,           ///< a Resize, with itself
     };
 
     Kind kind = Kind::Overlap;

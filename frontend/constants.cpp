@@ -155,4 +155,15 @@ typed::Constant evaluate_constant(const typed::Expression& expression, const ir:
     }
 }
 
+std::optional<std::string> constant_failure(const typed::Expression& expression, const ir::Module& module,
+                                            Workspace& workspace) {
+    const ir::Function function = emit_expression(expression, module, workspace);
+    try {
+        Evaluator(function, workspace.constant_steps).run(function.body);
+        return std::nullopt;
+    } catch (const Failure& failure) {
+        return failure.message;
+    }
+}
+
 }  // namespace layc::frontend

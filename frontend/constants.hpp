@@ -17,5 +17,8 @@ std::vector<ir::Bits> by_column(const std::vector<ir::Record>& records, const ir
 /// The value of an expression that uses no variable, or null after an error. It is translated to IR and run, so that
 /// it means exactly what it would in a kernel.
 typed::Constant evaluate_constant(const typed::Expression& expression, const ir::Module& module, Workspace& workspace);
+/// The run error that such an expression stops at, if any. Nothing is reported.
+std::optional<std::string> constant_failure(const typed::Expression& expression, const ir::Module& module,
+                                            Workspace& workspace);
 
 }  // namespace layc::frontend

@@ -29,6 +29,11 @@ constexpr int record_nesting = 256;
 constexpr std::size_t record_leaves = 4096;
 constexpr std::int64_t value_scalars = 1 << 24;
 constexpr std::int64_t block_length = 1 << 20;
+/// Slots that one layout places or stores one by one.
+constexpr std::int64_t separate_slots = 4096;
+constexpr std::size_t enum_cases = 1 << 14;
+/// What the runtime's memory is aligned to.
+constexpr std::int64_t extern_alignment = 64;
 /// Operations after inlining.
 constexpr std::size_t kernel_size = 500'000;
 constexpr std::size_t program_size = 2'000'000;

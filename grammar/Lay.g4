@@ -41,7 +41,7 @@ parameter : name ':' mut='mut'? type ('=' expression)? ;
 storedType : type qualifier* ('=' expression)? ;
 qualifier
     : word='in' expression range=('..' | '..=') expression
-    | word='within' expression 'absolute'?
+    | word='within' expression absolute='absolute'?
     | word='boundary' (name | '(' names ')')
     ;
 type : (list='list' '<' type (',' listBound)? '>' | name) extents* ;
@@ -53,7 +53,7 @@ extents : '[' (expressions | ','*) ']' ;
 layoutOption : storage='as'? name ('(' expressions? ')')? ;
 layoutLines : '{' (layoutLine (';' layoutLine)* ';'?)? '}' ;
 layoutLine : path (',' path)* ','? ':' layoutOption+ ;
-path : name ('.' name | '[' expressions ']')* ;
+path : (name | '[' expressions ']') ('.' name | '[' expressions ']')* ;
 
 // Statements.
 

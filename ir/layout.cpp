@@ -26,6 +26,12 @@ std::vector<std::int64_t> row_major_strides(const std::vector<std::int64_t>& ext
 /// Indices of stored leaves.
 using Members = std::vector<std::size_t>;
 
+/// The extern type whose words a stored leaf is, or null. Files and the interpreter have no records, and plain words.
+const ExternalType* external_of(const std::vector<Record>& records, const Leaf& leaf) {
+    if (!leaf.named_type || records.empty() || !records[*leaf.named_type].external) return nullptr;
+    return &*records[*leaf.named_type].external;
+}
+
 /// Lays out a group as a C compiler does a struct that has only these members.
 class StructBuilder {
 public:
@@ -72,6 +78,9 @@ private:
         if (type.record) {
             const std::vector<Field>& fields = records_[*type.record].fields;
             for (const Field& field : fields) append(part, part_for(field.type));
+            // Host code holds references to extern values, so even `aos packed` aligns them.
+            if (const auto& external = records_[*type.record].external; external && !part.members.empty())
+                part.alignment = external->alignment * byte_bits;
             part.size = fields.empty() ? byte_bits : round_up(part.size, part.alignment);
         } else if (const auto found = whole_leaves_.find(next_leaf_++); found != whole_leaves_.end()) {
             part = scalar_part(found->second);
@@ -94,9 +103,12 @@ private:
     int next_leaf_ = 0;
 };
 
-/// Makes each slot of each member a run of `block_length` codes, and returns the size of the block.
-std::int64_t place_runs(Layout& layout, Members members, std::int64_t block_length, bool widest_first) {
+/// Makes each slot of each member a run of `block_length` codes or extern values, and returns the size of the block.
+std::int64_t place_runs(const std::vector<Record>& records, Layout& layout, Members members, std::int64_t block_length,
+                        bool widest_first) {
     const auto alignment_of = [&](std::size_t member) {
+        if (const auto* external = external_of(records, layout.stored[member]))
+            return static_cast<int>(external->alignment) * byte_bits;
         const int bits = layout.placements[member].bits;
         return is_hardware_width(bits) ? bits : block_length > 1 ? byte_bits : 1;
     };
@@ -105,10 +117,14 @@ std::int64_t place_runs(Layout& layout, Members members, std::int64_t block_leng
     int alignment = byte_bits;
     for (const std::size_t member : members) {
         Placement& placement = layout.placements[member];
+        const ExternalType* external = external_of(records, layout.stored[member]);
+        std::vector<std::int64_t> extents = layout.stored[member].extents;
+        if (external != nullptr) extents.pop_back();
         placement.offset = round_up(size, alignment_of(member));
-        placement.lane_stride = placement.bits;
-        placement.inner_strides = row_major_strides(layout.stored[member].extents, placement.bits * block_length);
-        size = placement.offset + placement.bits * block_length * layout.stored[member].slot_count();
+        placement.lane_stride = external != nullptr ? external->size * byte_bits : placement.bits;
+        placement.inner_strides = row_major_strides(extents, placement.lane_stride * block_length);
+        if (external != nullptr) placement.inner_strides.push_back(placement.bits);
+        size = placement.offset + placement.lane_stride * block_length * product(extents);
         alignment = std::max(alignment, alignment_of(member));
     }
     return round_up(size, alignment);
@@ -146,7 +162,8 @@ Members add_stored_leaves(Layout& layout, const std::vector<Leaf>& leaves) {
         layout.stored.push_back({.path = leaf.path,
                                  .scalar = cell.encoding->code_for(leaf.scalar),
                                  .extents = cell.slot ? std::vector<std::int64_t>{} : leaf.extents,
-                                 .limits = is_plain ? leaf.limits : std::nullopt});
+                                 .limits = is_plain ? leaf.limits : std::nullopt,
+                                 .named_type = is_plain ? leaf.named_type : std::nullopt});
         layout.placements.push_back({.bits = cell.encoding->bits_for(leaf.scalar)});
     }
     Members keys;
@@ -175,12 +192,17 @@ Layout lay_out_leaves(const std::vector<Record>& records, const DataType& elemen
         const auto [kind, block_length] = layout.plan.groups[group];
         if (members.empty() && !leaves.empty()) continue;
         if (kind == Kind::Soa) {
-            for (const std::size_t member : members) add_planes(layout, member);
+            for (const std::size_t member : members) {
+                external_of(records, layout.stored[member]) == nullptr
+                    ? add_planes(layout, member)
+                    : add_group(layout, {1, place_runs(records, layout, {member}, 1, false)}, {member});
+            }
         } else if (kind == Kind::Aos || kind == Kind::AosPacked) {
             add_group(layout, {1, StructBuilder(records, layout, members, kind == Kind::AosPacked).build(element)},
                       members);
         } else {
-            add_group(layout, {block_length, place_runs(layout, members, block_length, kind == Kind::AosSorted)},
+            add_group(layout,
+                      {block_length, place_runs(records, layout, members, block_length, kind == Kind::AosSorted)},
                       members);
         }
     }

@@ -5,14 +5,21 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/storage_limits.hpp"
+
 namespace layc::ir {
 namespace {
 
 constexpr std::size_t max_line_length = 100;
 
-std::string options_of(const Cell& cell, Scalar declared) {
+std::string options_of(const Cell& cell, const Leaf& leaf, Arrangement arrangement) {
     std::string text;
-    if (cell.encoding->kind != Encoding::Kind::Plain) text += " as " + to_string(*cell.encoding, declared);
+    if (leaf.named_type && leaf.limits) {
+        if (*cell.encoding != enum_encoding(leaf, arrangement))
+            text += fmt::format(" bits({})", cell.encoding->bits_for(leaf.scalar));
+    } else if (cell.encoding->kind != Encoding::Kind::Plain) {
+        text += " as " + to_string(*cell.encoding, leaf.scalar);
+    }
     if (cell.key_bits != 0) text += fmt::format(" sliced({})", cell.key_bits);
     return cell.is_streaming ? text + " streaming" : text;
 }
@@ -25,7 +32,7 @@ std::string line_of(const std::vector<std::string>& paths, const std::string& op
             line_start = text.size();
             text += "\n   ";
         }
-        text += " " + path + (&path == &paths.back() ? ":" : ",");
+        text += " " + (path.empty() ? "_" : path) + (&path == &paths.back() ? ":" : ",");
     }
     return text + options + ";\n";
 }
@@ -115,7 +122,7 @@ std::string to_string(const LayoutPlan& plan, const std::vector<Record>& records
     for (const Cell& cell : plan.cells) {
         const std::string& path = cell.slot ? slot_paths[{cell.leaf, *cell.slot}] : leaves[cell.leaf].path;
         by_group[*cell.group].push_back(path);
-        by_options[options_of(cell, leaves[cell.leaf].scalar)].push_back(path);
+        by_options[options_of(cell, leaves[cell.leaf], plan.groups[*cell.group])].push_back(path);
     }
     const bool is_one_group = plan.groups.size() == 1;
     std::string text = is_one_group ? to_string(plan.groups[0]) : "";

@@ -1,6 +1,7 @@
 #include "ir/storage_limits.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -26,6 +27,14 @@ std::optional<Limits> storage_limits(const Leaf& leaf, const Encoding& encoding)
     if (low <= number_of(scalar, allowed.low) && high >= number_of(scalar, allowed.high)) return std::nullopt;
     return Limits{static_cast<Bits>(std::max(low, number_of(scalar, lowest(scalar)))),
                   static_cast<Bits>(std::min(high, number_of(scalar, highest(scalar))))};
+}
+
+Encoding enum_encoding(const Leaf& leaf, Arrangement arrangement) {
+    // `aos` is the host's own struct, whose enums are i32.
+    if (arrangement.kind == Arrangement::Kind::Aos) return {};
+    const int bits = std::max(1, static_cast<int>(std::bit_width(leaf.limits->high)));
+    return Encoding::integer(
+        arrangement.kind == Arrangement::Kind::AosPacked ? bits : bit_size(integer_of(bits, false)), false);
 }
 
 bool keeps_tolerance(const Leaf& leaf, const Encoding& encoding) {

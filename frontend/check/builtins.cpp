@@ -46,7 +46,7 @@ Expression Checker::builtin(Operation operation, const ast::Expression& written)
 Expression Checker::cast(Scalar scalar, const ast::Expression& written) {
     if (!check_plain_arguments(written, 1, 1)) return abandon(written);
     Expressions operands;
-    operands.push_back(settle(value(written.operands[0])));
+    operands.push_back(case_number(settle(value(written.operands[0]))));
     if (const Type& from = operands[0].type; from.is_value() && !from.is_scalar()) {
         return fail(operands[0].location, fmt::format("only a scalar can be converted, but this is {}", spell(from)));
     }
@@ -64,7 +64,7 @@ Expression Checker::reduction(Operation operation, const ast::Expression& writte
     Expressions operands;
     for (const ast::Expression& operand : written.operands) operands.push_back(value(operand));
     Type type = unify(operands, written.mark, fmt::format("the operands of '{}'", written.text));
-    if (type.is_error()) return {};
+    if (type.is_error() || !check_numeric(written.text, type, written.mark)) return {};
     // The leaves are added up in the type that they would have as the operands of `+`.
     Expressions leaves;
     for (const Scalar scalar : scalars_in(type.data))
@@ -126,6 +126,9 @@ Expression Checker::print(const ast::Expression& written) {
     Expressions operands;
     for (const ast::Expression& operand : written.operands) {
         Expression item = expression(operand);
+        if (const ir::Record* external = item.type.is_value() ? named_type_in(item.type.data, false) : nullptr) {
+            item = fail(item.location, fmt::format("'print' cannot show the extern type '{}'", external->name));
+        }
         operands.push_back(item.type.kind == Type::Kind::String ? std::move(item) : settle(std::move(item)));
     }
     return make(Kind::Operator, nothing, written, std::move(operands));

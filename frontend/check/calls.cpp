@@ -32,8 +32,15 @@ Expression Checker::call(const ast::Expression& written) {
         if (declarations_.resolve({written.text, written.mark}) == nullptr) return abandon(written);
         if (global->is_function()) return call_function(written, *global);
         if (global->kind() == Declared::Record) return construct(written, *global);
-        error(written.mark, "a new array needs a variable of its own")
-            .help(fmt::format("write 'var name = {}(...);'", written.text));
+        if (global->kind() == Declared::Enum) {
+            error(written.mark, fmt::format("nothing converts to the enum '{}'", written.text))
+                .help(fmt::format("name a case, as in '{}.{}'", written.text, global->declaration->cases[0].text));
+        } else if (global->kind() == Declared::Extern) {
+            error(written.mark, fmt::format("only host code can make a value of the extern type '{}'", written.text));
+        } else {
+            error(written.mark, "a new array needs a variable of its own")
+                .help(fmt::format("write 'var name = {}(...);'", written.text));
+        }
         return abandon(written);
     }
     const auto local = written.kind == ast::Expression::Kind::Call ? find_local(written.text) : std::nullopt;

@@ -36,6 +36,8 @@ public:
     Expression constant(const ast::Binding& binding, const ast::Expression* replacement);
     std::optional<std::int64_t> integer_in(const ast::Expression& written, std::int64_t low, std::int64_t high,
                                            const std::string& what);
+    std::optional<Exact> exact_integer(const ast::Expression& written, const std::string& what);
+    std::optional<double> finite_real(const ast::Expression& written, const std::string& what);
 
 private:
     struct Local {
@@ -80,8 +82,20 @@ private:
     std::string spell(const Type& type) const;
     std::vector<ir::Scalar> scalars_in(const ir::DataType& type) const;
     void add_limits(ir::Field& field, const ast::Qualifier& range);
+    void add_tolerance(ir::Field& field, const ast::Qualifier& within);
     void add_defaults(ir::Field& field, const ast::Expression& written);
     void check_defaults(const ir::Field& field, const ast::Binding& binding);
+
+    // named_types.cpp
+    /// The record of an enum or an extern type that values of this type hold, at any depth; or null.
+    const ir::Record* named_type_in(const ir::DataType& type, bool takes_enums = true) const;
+    bool is_enum(const Type& type) const;
+    /// Reports arithmetic on a value that holds an enum or an extern type.
+    bool check_numeric(std::string_view operation, const Type& type, Location location);
+    /// `Region.EB`. Nothing if the expression does not start with the name of an enum.
+    std::optional<Expression> enum_case(const ast::Expression& written);
+    /// The number of an enum's case; any other value stays as it is.
+    Expression case_number(Expression value) const;
 
     // constant_expressions.cpp
     typed::Constant evaluate(const Expression& expression, const std::string& what);
@@ -110,7 +124,10 @@ private:
     /// No array, string or call without a result.
     Expression value(const ast::Expression& written) { return require_value(expression(written)); }
     Expression require_value(Expression expression);
-    Expression integer(const ast::Expression& written, std::string_view what);
+    Expression integer(const ast::Expression& written, std::string_view what) {
+        return require_integer(value(written), what);
+    }
+    Expression require_integer(Expression result, std::string_view what);
     Expression name(const ast::Expression& written);
     Expression report_unknown_name(const ast::Expression& written);
     Expression member(const ast::Expression& written);

@@ -1,6 +1,7 @@
 // Expressions whose value the compiler needs: constants, extents, steps and defaults.
 #include <fmt/core.h>
 
+#include <cmath>
 #include "frontend/check/checker.hpp"
 #include "frontend/constants.hpp"
 
@@ -71,12 +72,32 @@ Expression Checker::untyped_constant(Expression expression, bool is_real) {
     return make_literal(std::move(numbers), type.extents, location);
 }
 
-std::optional<std::int64_t> Checker::integer_in(const ast::Expression& written, std::int64_t low, std::int64_t high,
-                                                const std::string& what) {
-    const typed::Constant computed = evaluate(integer(written, what), what);
+std::optional<Exact> Checker::exact_integer(const ast::Expression& written, const std::string& what) {
+    Expression given = value(written);
+    if (given.literal && given.type.is_integer()) return given.literal->numbers[0].integer;
+    const typed::Constant computed = evaluate(require_integer(std::move(given), what), what);
     if (!computed) return std::nullopt;
     const ir::Bits bits = bits_of(computed);
-    const Exact number = is_signed(computed->front().scalar) ? Exact{static_cast<std::int64_t>(bits)} : Exact{bits};
+    return is_signed(computed->front().scalar) ? Exact{static_cast<std::int64_t>(bits)} : Exact{bits};
+}
+
+std::optional<double> Checker::finite_real(const ast::Expression& written, const std::string& what) {
+    const Type wide = Type::of(ir::Scalar::F64);
+    Expression given = value(written);
+    if (given.type == Type::of(ir::Scalar::F32)) given = wrap(Expression::Kind::Convert, wide, std::move(given));
+    const typed::Constant computed = evaluate(coerce(std::move(given), wide, what), what);
+    if (!computed) return std::nullopt;
+    const double number = float_value(ir::Scalar::F64, bits_of(computed));
+    if (std::isfinite(number)) return number;
+    error(written.location, what + " must be finite");
+    return std::nullopt;
+}
+
+std::optional<std::int64_t> Checker::integer_in(const ast::Expression& written, std::int64_t low, std::int64_t high,
+                                                const std::string& what) {
+    const std::optional<Exact> exact = exact_integer(written, what);
+    if (!exact) return std::nullopt;
+    const Exact number = *exact;
     if (number >= low && number <= high) return static_cast<std::int64_t>(number);
     error(written.location, fmt::format("{} must be at {} {}, but this is {}", what, number < low ? "least" : "most",
                                         number < low ? low : high, number));

@@ -30,6 +30,7 @@ std::string_view Global::description() const {
     switch (kind()) {
         case DeclarationKind::Constant: return "a constant";
         case DeclarationKind::Record: return "a record type";
+        case DeclarationKind::Enum: return "an enum";
         case DeclarationKind::Array: return "an array type";
         case DeclarationKind::Function: return "a function";
         case DeclarationKind::Kernel: return "a kernel";
@@ -138,13 +139,8 @@ bool Declarations::check_global(Global& global) {
         case DeclarationKind::Constant: return check_constant(global);
         case DeclarationKind::Record: return check_record(global);
         case DeclarationKind::Array: return check_array(global);
-        case DeclarationKind::Enum:
-            workspace.diagnostics.error(global.name.location, "'enum' is not supported yet")
-                .help("use an integer field with a range, as in 'region: i32 in 0..=1'");
-            return false;
-        case DeclarationKind::Extern:
-            workspace.diagnostics.error(global.name.location, "'extern type' is not supported yet");
-            return false;
+        case DeclarationKind::Enum: return check_enum(global);
+        case DeclarationKind::Extern: return check_extern(global);
         default:
             global.function = std::make_unique<typed::Function>(Checker(*this).function(*global.declaration));
             return true;
@@ -198,11 +194,14 @@ bool Declarations::check_record(Global& global) {
         if (!check_size(whole, record.location)) return false;
         record.fields.push_back(std::move(field));
     }
-    if (!is_valid) return false;
+    if (is_valid) add_record(global, std::move(record), whole);
+    return is_valid;
+}
+
+void Declarations::add_record(Global& global, ir::Record record, const DataSize& size) {
     global.type = typed::Type::of({.record = static_cast<int>(module.records.size())});
     module.records.push_back(std::move(record));
-    record_sizes_.push_back(whole);
-    return true;
+    record_sizes_.push_back(size);
 }
 
 bool Declarations::check_array(Global& global) {

@@ -76,6 +76,10 @@ private:
     bool check_record(Global& global);
     bool check_array(Global& global);
     void export_constant(const Global& global);
+    void add_record(Global& global, ir::Record record, const DataSize& size);
+    // named_types.cpp
+    bool check_enum(Global& global);
+    bool check_extern(Global& global);
 
     Supplier supplier_;
     std::map<std::string, Global> globals_;

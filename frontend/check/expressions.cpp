@@ -75,12 +75,11 @@ Expression Checker::require_value(Expression expression) {
     }
 }
 
-Expression Checker::integer(const ast::Expression& written, std::string_view what) {
-    Expression result = value(written);
+Expression Checker::require_integer(Expression result, std::string_view what) {
     if (result.type.is_error() || result.type.is_integer()) return settle(std::move(result));
     Diagnostic& diagnostic =
-        error(written.location, fmt::format("{} must be an integer, but this is {}", what, spell(result.type)));
-    if (result.type.is_scalar()) diagnostic.help("convert it with 'i64(...)'");
+        error(result.location, fmt::format("{} must be an integer, but this is {}", what, spell(result.type)));
+    if (result.type.is_scalar() || is_enum(result.type)) diagnostic.help("convert it with 'i64(...)'");
     return {};
 }
 
@@ -135,11 +134,12 @@ Expression Checker::report_unknown_name(const ast::Expression& written) {
 }
 
 Expression Checker::member(const ast::Expression& written) {
+    if (auto chosen = enum_case(written)) return std::move(*chosen);
     Expression record = expression(written.operands[0]);
     if (record.type.is_error()) return {};
     const std::string missing = fmt::format("{} has no field '{}'", spell(record.type), written.text);
     const bool has_elements = record.type.is_array() || !record.type.data.extents.empty();
-    if (has_elements || !record.type.data.record) {
+    if (has_elements || !record.type.data.record || records_[*record.type.data.record].fields[0].name.empty()) {
         Diagnostic& diagnostic = error(written.mark, missing);
         const bool means_length = written.text == "len" || written.text == "length" || written.text == "size";
         if (has_elements && (means_length || record.type.data.record)) {

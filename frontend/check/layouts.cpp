@@ -4,115 +4,229 @@
 
 #include <algorithm>
 
-#include "frontend/check/checker.hpp"
+#include "frontend/check/layout_options.hpp"
+#include "frontend/check/layout_paths.hpp"
 #include "frontend/limits.hpp"
+#include "ir/storage_limits.hpp"
 
 namespace layc::frontend {
 namespace {
 
-using Arrangement = ir::Arrangement::Kind;
-
-struct OptionInfo {
-    enum class Kind { Automatic, Arrangement, Modifier, Order, Unsupported };
-
-    std::string_view name;
-    Kind kind = Kind::Unsupported;
-    Arrangement arrangement = Arrangement::Aos;
+/// A line in braces, or the options before them.
+struct Line {
+    LayoutOptions options;
+    std::vector<Selection> selections;
+    /// Where it has a `_`.
+    std::optional<Location> rest;
 };
 
-using OptionKind = OptionInfo::Kind;
+/// Of two lines that give a cell the same option, the one with the greater rank wins.
+struct Claim {
+    enum class Rank { BeforeBraces, Group, Own };
 
-constexpr OptionInfo known_options[] = {
-    {"auto", OptionKind::Automatic},
-    {"aos", OptionKind::Arrangement, Arrangement::Aos},
-    {"soa", OptionKind::Arrangement, Arrangement::Soa},
-    {"aosoa", OptionKind::Arrangement, Arrangement::Aosoa},
-    {"packed", OptionKind::Modifier, Arrangement::AosPacked},
-    {"sorted", OptionKind::Modifier, Arrangement::AosSorted},
-    {"row_major", OptionKind::Order},
-    // clang-format off
-    {"column_major"}, {"dims"}, {"pad"}, {"tiled"}, {"diagonal"}, {"morton"}, {"bricks"}, {"fold"}, {"order"},
-    {"sliced"}, {"split"}, {"whole"}, {"inline"}, {"streaming"},
-    // clang-format on
+    const Line* line = nullptr;
+    Location location;
+    std::pair<Rank, std::size_t> rank_and_depth;
 };
 
-/// Reads the options of one layout.
-class OptionReader {
+/// Works out what the lines of one layout come to for each cell.
+class PlanBuilder {
 public:
-    /// The array type is null if it has an error.
-    OptionReader(Declarations& declarations, ir::ArrayType* array)
-        : declarations_(declarations), diagnostics_(declarations.workspace.diagnostics), array_(array) {}
+    PlanBuilder(Declarations& declarations, const ir::ArrayType& array, const Line& whole,
+                const std::vector<Line>& lines)
+        : declarations_(declarations), array_(array), whole_(whole), lines_(lines) {}
 
-    void read(const ast::Layout& layout) {
-        if (layout.options.empty() && !layout.braces) {
-            diagnostics_.error(layout.array.location, "this layout is empty")
-                .help("name an arrangement, such as 'soa', or write 'auto'");
+    ir::LayoutPlan build(Location location) {
+        if (!add_cells(location)) return {};
+        std::map<const Line*, std::vector<ir::Cell*>> groups;
+        for (ir::Cell& cell : plan_.cells) {
+            const std::vector<Claim> claims = claims_on(cell);
+            const auto group = std::ranges::find_if(
+                claims, [](const Claim& claim) { return claim.line->options.arrangement.has_value(); });
+            if (group != claims.end()) groups[group->line].push_back(&cell);
+            add_options(cell, claims);
         }
-        for (const ast::LayoutOption& option : layout.options) {
-            if (!read(option)) return;
-            previous_ = option.name.text;
+        for (const Line& line : lines_) add_group(line, groups[&line]);
+        add_group(whole_, groups[&whole_]);
+        for (ir::Cell& cell : plan_.cells) {
+            // A layout that names an arrangement gets no storage that it did not ask for.
+            if (cell.encoding || plan_.groups.empty()) continue;
+            if (!is_enum(leaf_of(cell))) {
+                cell.encoding.emplace();
+            } else if (cell.group) {
+                cell.encoding = enum_encoding(leaf_of(cell), plan_.groups[*cell.group]);
+            }
         }
-        if (layout.braces) diagnostics_.error(*layout.braces, "braces in a layout are not supported yet");
-        if (array_ != nullptr) array_->request = arrangement_ ? ir::LayoutPlan{{*arrangement_}, {}} : ir::LayoutPlan{};
+        return says_nothing() ? ir::LayoutPlan{} : std::move(plan_);
     }
 
 private:
-    bool refuse(const ast::LayoutOption& option, const std::string& message) {
-        diagnostics_.error(option.name.location, message);
-        return false;
+    Diagnostics& diagnostics() const { return declarations_.workspace.diagnostics; }
+    const ir::Leaf& leaf_of(const ir::Cell& cell) const { return array_.leaves[cell.leaf]; }
+    std::string name_of(const ir::Cell& cell) const {
+        return leaf_of(cell).path.empty() ? array_.name : leaf_of(cell).path;
     }
 
-    bool read(const ast::LayoutOption& option) {
-        const std::string& name = option.name.text;
-        if (option.is_storage) return refuse(option, fmt::format("storage such as 'as {}' is not supported yet", name));
-        const auto* info = std::ranges::find(known_options, name, &OptionInfo::name);
-        if (info == std::end(known_options)) return report_unknown(option.name);
-        if (info->kind == OptionKind::Unsupported) {
-            return refuse(option, fmt::format("the layout option '{}' is not supported yet", name));
-        }
-        if (info->arrangement != Arrangement::Aosoa && !option.arguments.empty()) {
-            return refuse(option, fmt::format("'{}' takes no arguments", name));
-        }
-        if (info->kind == OptionKind::Order && array_ != nullptr && array_->rank < 2) {
-            return refuse(option, fmt::format("an order needs rank 2 or more, but '{}' has rank 1", array_->name));
-        }
-        if (info->kind == OptionKind::Automatic || info->kind == OptionKind::Order) return true;
-        if (info->kind == OptionKind::Modifier && previous_ != "aos") {
-            return refuse(option, fmt::format("'{0}' comes straight after 'aos', as in 'aos {0}'", name));
-        }
-        if (info->kind == OptionKind::Arrangement && arrangement_) {
-            return refuse(option, fmt::format("a layout has one arrangement, but this has both '{}' and '{}'",
-                                              to_string(*arrangement_), name));
-        }
-        arrangement_ = {info->arrangement};
-        return info->arrangement != Arrangement::Aosoa || read_block_length(option);
+    bool says_nothing() const {
+        return std::ranges::all_of(plan_.cells,
+                                   [](const ir::Cell& cell) { return cell == ir::Cell{.leaf = cell.leaf}; });
     }
 
-    bool read_block_length(const ast::LayoutOption& option) {
-        if (option.arguments.size() != 1) return refuse(option, "'aosoa' takes one block length, as in 'aosoa(16)'");
-        const auto length =
-            Checker(declarations_).integer_in(option.arguments[0], 1, limits::block_length, "a block length");
-        if (length) arrangement_->block_length = *length;
-        return length.has_value();
+    /// A leaf has a cell for each slot if any path has an index into it.
+    bool add_cells(Location location) {
+        std::vector<const Selection*> splits(array_.leaves.size());
+        for (const Line& line : lines_) {
+            for (const Selection& selection : line.selections) {
+                if (selection.has_index())
+                    std::fill_n(splits.begin() + selection.first_leaf, selection.leaf_count, &selection);
+            }
+        }
+        std::int64_t slots = 0;
+        for (int index = 0; index < std::ssize(splits); ++index) {
+            const ir::Leaf& leaf = array_.leaves[index];
+            if (splits[index] == nullptr) {
+                plan_.cells.push_back({.leaf = index});
+                continue;
+            }
+            if (is_extern(leaf)) {
+                diagnostics()
+                    .error(splits[index]->location,
+                           "a fixed array that holds extern values cannot be laid out slot by slot")
+                    .help("name it without an index");
+                return false;
+            }
+            slots += leaf.slot_count();
+            if (slots > limits::separate_slots) {
+                diagnostics().error(
+                    location, fmt::format("this layout takes fixed arrays apart into too many slots: the limit is {}",
+                                          limits::separate_slots));
+                return false;
+            }
+            for (std::int64_t slot = 0; slot < leaf.slot_count(); ++slot) plan_.cells.push_back({index, slot});
+        }
+        return true;
     }
 
-    bool report_unknown(const ast::Name& name) {
-        const auto candidates = [] {
-            std::vector<std::string> names;
-            for (const OptionInfo& option : known_options) names.emplace_back(option.name);
-            return names;
+    /// The strongest first.
+    std::vector<Claim> claims_on(const ir::Cell& cell) {
+        std::vector<Claim> claims;
+        const Claim* group = nullptr;
+        const auto rank_of = [](const Line& line) {
+            return line.options.arrangement ? Claim::Rank::Group : Claim::Rank::Own;
         };
-        declarations_.report_unknown(name, fmt::format("unknown layout option '{}'", name.text), candidates)
-            .help("the arrangements are aos, aos packed, aos sorted, soa and aosoa(N)");
-        return false;
+        for (const Line& line : lines_) {
+            for (const Selection& selection : line.selections) {
+                if (selection.holds(cell, leaf_of(cell)))
+                    claims.push_back({&line, selection.location, {rank_of(line), selection.depth}});
+            }
+        }
+        const bool is_named = !claims.empty();
+        const bool is_grouped =
+            std::ranges::any_of(claims, [](const Claim& claim) { return claim.line->options.arrangement.has_value(); });
+        for (const Line& line : lines_) {
+            if (line.rest && !(line.options.arrangement ? is_grouped : is_named))
+                claims.push_back({&line, *line.rest, {rank_of(line), 0}});
+        }
+        for (const Claim& claim : claims) {
+            if (!claim.line->options.arrangement) continue;
+            if (group == nullptr) group = &claim;
+            if (group->line != claim.line)
+                report_clash(*group, claim,
+                             fmt::format("'{}' is in two groups, but a leaf is in one only", name_of(cell)));
+        }
+        claims.push_back({&whole_, {}, {Claim::Rank::BeforeBraces, 0}});
+        std::ranges::stable_sort(claims, std::greater(), &Claim::rank_and_depth);
+        return claims;
+    }
+
+    void report_clash(const Claim& first, const Claim& second, const std::string& message) {
+        if (reported_.insert(second.location).second)
+            diagnostics().error(second.location, message).note(first.location, "it is also named here");
+    }
+
+    void add_options(ir::Cell& cell, const std::vector<Claim>& claims) {
+        const ir::Leaf& leaf = leaf_of(cell);
+        const Claim* stored_by = nullptr;
+        const Claim* sliced_by = nullptr;
+        const auto ties = [](const Claim* winner, const Claim& claim) {
+            return winner != nullptr && winner->line != claim.line && winner->rank_and_depth == claim.rank_and_depth &&
+                   !claim.line->options.arrangement;
+        };
+        for (const Claim& claim : claims) {
+            const LayoutOptions& options = claim.line->options;
+            cell.is_streaming |= options.is_streaming;
+            if (options.key_bits != 0 && !is_extern(leaf)) {
+                used_.insert(options.sliced_at);
+                if (ties(sliced_by, claim) && cell.key_bits != options.key_bits)
+                    report_clash(*sliced_by, claim, fmt::format("'{}' is sliced in two ways", name_of(cell)));
+                if (sliced_by == nullptr) cell.key_bits = options.key_bits, sliced_by = &claim;
+            }
+            for (const StorageOption& storage : options.storage) {
+                if (!storage.applies_to(leaf)) continue;
+                used_.insert(storage.location);
+                if (ties(stored_by, claim))
+                    report_clash(*stored_by, claim, fmt::format("'{}' is given storage twice", name_of(cell)));
+                if (stored_by != nullptr) continue;
+                stored_by = &claim;
+                cell.encoding = encoding_for(storage, leaf, cell.slot, name_of(cell), declarations_);
+            }
+        }
+    }
+
+    void add_group(const Line& line, const std::vector<ir::Cell*>& members) {
+        for (ir::Cell* cell : members) cell->group = static_cast<int>(plan_.groups.size());
+        if (!members.empty()) plan_.groups.push_back(*line.options.arrangement);
+        for (const StorageOption& storage : line.options.storage) {
+            if (!used_.contains(storage.location))
+                report_unused(storage, std::ranges::any_of(array_.leaves, is_enum), diagnostics());
+        }
+        if (line.options.key_bits != 0 && !used_.contains(line.options.sliced_at)) {
+            diagnostics().error(line.options.sliced_at, "'sliced' is for scalars, but this names none");
+        }
     }
 
     Declarations& declarations_;
-    Diagnostics& diagnostics_;
-    ir::ArrayType* array_;
-    std::optional<ir::Arrangement> arrangement_;
-    std::string previous_;
+    const ir::ArrayType& array_;
+    const Line& whole_;
+    const std::vector<Line>& lines_;
+    ir::LayoutPlan plan_;
+    /// The options that have found a leaf of their kind.
+    std::set<Location> used_;
+    std::set<Location> reported_;
 };
+
+/// The array type is null if it has an error.
+void request_layout(const ast::Layout& layout, ir::ArrayType* array, Declarations& declarations) {
+    Diagnostics& diagnostics = declarations.workspace.diagnostics;
+    if (layout.options.empty() && !layout.has_braces) {
+        diagnostics.error(layout.array.location, "this layout is empty")
+            .help("name an arrangement, such as 'soa', or write 'auto'");
+    }
+    const Line whole{read_layout_options(layout.options, array, false, declarations)};
+    bool is_valid = array != nullptr && whole.options.is_valid;
+    std::vector<Line> lines;
+    for (const ast::LayoutLine& written : layout.lines) {
+        Line& line = lines.emplace_back(Line{read_layout_options(written.options, array, true, declarations)});
+        is_valid &= line.options.is_valid;
+        for (const ast::Path& path : written.paths) {
+            if (array == nullptr) continue;
+            if (is_rest(path, *array, declarations.module)) {
+                line.rest = path.location;
+            } else if (auto selection = select_leaves(path, *array, declarations)) {
+                line.selections.push_back(std::move(*selection));
+            } else {
+                is_valid = false;
+                line.options.storage.clear();
+                line.options.key_bits = 0;
+            }
+        }
+    }
+    if (array == nullptr) return;
+    // With a faulty line, nobody knows what it would have overridden or left to `_`. The others can still be judged.
+    if (!is_valid) std::erase_if(lines, [](const Line& line) { return line.rest || line.options.arrangement; });
+    const Line nothing;
+    array->request = PlanBuilder(declarations, *array, is_valid ? whole : nothing, lines).build(layout.array.location);
+}
 
 ir::ArrayType* find_array(const ast::Name& name, Declarations& declarations) {
     const auto is_array = [](const Global& global) { return global.kind() == ast::Declaration::Kind::Array; };
@@ -143,9 +257,8 @@ void request_layouts(const Program& program, Declarations& declarations) {
             .note(first->second->array.location, "it is here");
     }
     for (const ast::Layout& layout : program.replacement_layouts) chosen[layout.array.text] = &layout;
-    for (const auto& [name, layout] : chosen) {
-        OptionReader(declarations, find_array(layout->array, declarations)).read(*layout);
-    }
+    for (const auto& [name, layout] : chosen)
+        request_layout(*layout, find_array(layout->array, declarations), declarations);
 }
 
 }  // namespace layc::frontend

@@ -40,6 +40,7 @@ std::string_view advice(Operation operation, const Type& type) {
 
 bool Checker::check_domain(Operation operation, const Type& type, Location location) {
     if (type.is_error()) return false;
+    if (!check_numeric(info(operation).name, type, location)) return false;
     const Domain domain = info(operation).domain;
     const auto is_allowed = [&](Scalar scalar) { return is_in(domain, scalar); };
     const bool has_right_shape = type.is_scalar() || is_leafwise(operation);
@@ -77,6 +78,12 @@ Type Checker::leafwise_type(Operation operation, Expressions& operands, Location
 Expression Checker::apply(Operation operation, const ast::Expression& written) {
     Expressions operands;
     for (const ast::Expression& operand : written.operands) operands.push_back(value(operand));
+    const bool is_equality = operation == Operation::Equal || operation == Operation::NotEqual;
+    if (is_equality && (is_enum(operands[0].type) || is_enum(operands[1].type))) {
+        if (unify(operands, written.mark, fmt::format("the operands of '{}'", info(operation).name)).is_error())
+            return {};
+        for (Expression& operand : operands) operand = case_number(std::move(operand));
+    }
     bool is_valid = true;
     for (const Expression& operand : operands) {
         is_valid = is_valid && check_domain(operation, operand.type, operand.location);

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include <cfloat>
+#include <cmath>
 #include "frontend/check/checker.hpp"
 #include "frontend/check/foreign_names.hpp"
 #include "frontend/constants.hpp"
@@ -119,12 +121,10 @@ ir::Field Checker::stored_field(const ast::Binding& binding, const Type& type) {
     using Kind = ast::Qualifier::Kind;
     ir::Field field{binding.name.text, type.data, {}, {}, binding.doc, binding.name.location};
     for (const ast::Qualifier& qualifier : binding.qualifiers) {
-        if (qualifier.kind == Kind::Within) {
-            error(qualifier.location, "'within' is not supported yet");
-        } else if (qualifier.kind == Kind::Boundary) {
+        if (qualifier.kind == Kind::Boundary) {
             error(qualifier.location, "'boundary' is not supported yet");
         } else if (!type.is_error()) {
-            add_limits(field, qualifier);
+            qualifier.kind == Kind::Within ? add_tolerance(field, qualifier) : add_limits(field, qualifier);
         }
     }
     if (binding.value && !type.is_error()) add_defaults(field, *binding.value);
@@ -157,6 +157,28 @@ void Checker::add_limits(ir::Field& field, const ast::Qualifier& range) {
     }
 }
 
+void Checker::add_tolerance(ir::Field& field, const ast::Qualifier& within) {
+    if (field.type.record || !is_float(field.type.scalar)) {
+        error(within.location, fmt::format("only floats take 'within', but this is {}", spell(Type::of(field.type))))
+            .help(field.type.record ? "write it on each float field"
+                                    : "an integer shrinks with a range, as in 'in 0..=100'");
+        return;
+    }
+    const std::optional<double> allowed = finite_real(within.values[0], "the error of 'within'");
+    if (!allowed) return;
+    if (field.tolerance) {
+        error(within.location, "there is a 'within' already");
+    } else if (*allowed <= 0) {
+        error(within.values[0].location, "the error of 'within' must be above zero")
+            .help("to store it exactly, leave 'within' out");
+    } else if (*allowed >= 1 && !within.is_absolute) {
+        error(within.values[0].location, "a relative error must be below 1")
+            .help("for an absolute error, write 'absolute' after it");
+    } else {
+        field.tolerance = {*allowed, within.is_absolute};
+    }
+}
+
 void Checker::add_defaults(ir::Field& field, const ast::Expression& written) {
     Expression given = value(written);
     const bool is_for_each = !field.type.record && given.type.is_scalar();
@@ -169,6 +191,14 @@ void Checker::add_defaults(ir::Field& field, const ast::Expression& written) {
 void Checker::check_defaults(const ir::Field& field, const ast::Binding& binding) {
     if (!field.limits && !binding.value) return;
     for (const ir::Leaf& leaf : leaves_of(records_, field)) {
+        const auto is_too_large = [&](ir::Bits bits) {
+            const double size = std::abs(float_value(leaf.scalar, bits));
+            return size > FLT_MAX && std::isfinite(size);
+        };
+        if (leaf.tolerance && !leaf.tolerance->is_absolute && std::ranges::any_of(leaf.defaults, is_too_large)) {
+            error(binding.value->location, "this default is too large: 'within' keeps values to the range of f32");
+            return;
+        }
         for (std::int64_t slot = 0; leaf.limits && slot < std::max<std::int64_t>(std::ssize(leaf.defaults), 1);
              ++slot) {
             const ir::Bits bits = leaf.default_at(slot);

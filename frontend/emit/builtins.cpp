@@ -90,18 +90,36 @@ void Emitter::print(const Expression& expression) {
 }
 
 void Emitter::print_value(const DataType& type, const Parts& value, const std::string& before) {
-    const auto write = [&](const std::string& text, Value scalar) {
-        builder_.insert({.code = Opcode::Print, .operands = {scalar}, .text = {text, ""}});
-    };
-    parts_.for_each_scalar(*frame_->function->records, type, [&](std::size_t leaf, const Values& inner) {
+    const std::vector<Record>& records = *frame_->function->records;
+    const std::vector<Leaf> shape = leaves_of(records, {.type = type});
+    parts_.for_each_scalar(records, type, [&](std::size_t leaf, const Values& inner) {
         const Value scalar = parts_.at(value[leaf], inner);
-        if (leaf > 0 || inner.empty()) return write(leaf > 0 ? " " : before, scalar);
+        const auto write = [&](const std::string& text) {
+            if (const std::optional<int> named = shape[leaf].named_type)
+                return print_case(records[*named].cases, 0, scalar, text);
+            builder_.insert({.code = Opcode::Print, .operands = {scalar}, .text = {text, ""}});
+        };
+        if (leaf > 0 || inner.empty()) return write(leaf > 0 ? " " : before);
         Value any = inner[0];
         for (const Value index : std::span(inner).subspan(1)) any = builder_.either(any, index);
         builder_.branch(
-            builder_.equal(any, builder_.index(0)), {}, [&] { return write(before, scalar), Values{}; },
-            [&] { return write(" ", scalar), Values{}; });
+            builder_.equal(any, builder_.index(0)), {}, [&] { return write(before), Values{}; },
+            [&] { return write(" "), Values{}; });
     });
+}
+
+void Emitter::print_case(std::span<const std::string> cases, std::int64_t first, Value number,
+                         const std::string& before) {
+    move_to(builder_.location);
+    if (cases.size() == 1) {
+        builder_.insert({.code = Opcode::Print, .text = {before + cases[0]}});
+        return;
+    }
+    const std::int64_t half = std::ssize(cases) / 2;
+    builder_.branch(
+        builder_.less(number, builder_.integer(Scalar::I32, first + half)), {},
+        [&] { return print_case(cases.first(half), first, number, before), Values{}; },
+        [&] { return print_case(cases.subspan(half), first + half, number, before), Values{}; });
 }
 
 void Emitter::copy(StorageId from, StorageId to) {

@@ -29,6 +29,18 @@ void Emitter::run_expression(const Expression& expression, const Parts& results)
     frame_ = nullptr;
 }
 
+void Emitter::run_fragment(const typed::Function& fragment) {
+    is_fragment_ = true;
+    builder_.location = fragment.location;
+    Function& function = builder_.function();
+    std::vector<Parts> arguments;
+    for (const typed::Variable& parameter : std::span(fragment.variables).first(fragment.parameter_count)) {
+        function.body.arguments.push_back(function.new_value(parameter.type.data.scalar, parameter.name));
+        arguments.push_back({parts_.scalar(function.body.arguments.back())});
+    }
+    builder_.yield({inline_call(fragment, std::move(arguments)).front().value});
+}
+
 void Emitter::move_to(Location location) {
     if (!frame_->function->is_prelude) builder_.location = location;
     const Function& function = builder_.function();

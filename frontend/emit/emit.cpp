@@ -63,6 +63,15 @@ void emit_kernel(const typed::Function& kernel, ir::Module& module, Workspace& w
     module.functions.push_back(std::move(function));
 }
 
+void emit_fragment(const typed::Function& fragment, ir::Module& module, Workspace& workspace) {
+    if (std::ranges::any_of(module.fragments, [&](const auto& known) { return known->name == fragment.name; })) return;
+    auto function = std::make_shared<ir::Function>();
+    function->name = fragment.name;
+    function->location = fragment.location;
+    Emitter(module, *function, workspace).run_fragment(fragment);
+    module.fragments.push_back(std::move(function));
+}
+
 ir::Function emit_expression(const typed::Expression& expression, const ir::Module& module, Workspace& workspace) {
     ir::Function function;
     function.location = expression.location;

@@ -14,6 +14,7 @@ public:
     // calls.cpp
     void run_kernel(const typed::Function& kernel, std::vector<Parts> arguments, const Parts& results);
     void run_expression(const typed::Expression& expression, const Parts& results);
+    void run_fragment(const typed::Function& fragment);
 
 private:
     using Expression = typed::Expression;
@@ -73,6 +74,9 @@ private:
     ir::Value extent_value(const Expression& expression, ir::StorageId array);
     void print(const Expression& expression);
     void print_value(const ir::DataType& type, const Parts& value, const std::string& before);
+    /// Prints the name of one of the cases, of which the first has the number `first`.
+    void print_case(std::span<const std::string> cases, std::int64_t first, ir::Value number,
+                    const std::string& before);
     void copy(ir::StorageId from, ir::StorageId to);
     void swap(ir::StorageId first, ir::StorageId second);
     void push(const Expression& expression);
@@ -99,6 +103,8 @@ private:
     PartBuilder parts_;
     Workspace& workspace_;
     Frame* frame_ = nullptr;
+    /// A fragment is inlined after Updates have been resolved, so it must have none.
+    bool is_fragment_ = false;
     int nesting_ = 0;
     std::size_t steps_ = 0;
     std::size_t size_ = 0;

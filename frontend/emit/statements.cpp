@@ -105,7 +105,7 @@ void Emitter::assign(const Statement& statement) {
         for_each_slot(builder_, target.extents, [&](const Values& inner) {
             const Values indices = joined(target.indices, inner);
             const Value operand = parts_.at(given, inner);
-            if (is_accumulation(*statement.operation)) {
+            if (is_accumulation(*statement.operation) && !is_fragment_) {
                 builder_.update(*info(*statement.operation).opcode, target.storage, target.leaf, indices, operand);
                 return;
             }

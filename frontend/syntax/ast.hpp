@@ -63,6 +63,7 @@ struct Qualifier {
     Kind kind = Kind::Range;
     Location location;
     std::vector<Expression> values;
+    bool is_absolute = false;
 };
 
 /// A name with what follows it: a field, a parameter, a variable, a constant, or an array type.
@@ -123,10 +124,37 @@ struct LayoutOption {
     std::vector<Expression> arguments;
 };
 
+/// As in `mu[0].pos.x`.
+struct Path {
+    /// A field, or else one index.
+    struct Step {
+        Name field;
+        std::optional<Expression> index;
+    };
+
+    std::vector<Step> steps;
+    Location location;
+};
+
+struct LayoutLine {
+    std::vector<Path> paths;
+    std::vector<LayoutOption> options;
+};
+
 struct Layout {
     Name array;
+    /// Those before the braces.
     std::vector<LayoutOption> options;
-    std::optional<Location> braces;
+    bool has_braces = false;
+    std::vector<LayoutLine> lines;
+};
+
+/// What follows the name of an `extern type`. The text of each Name is a string's.
+struct External {
+    Name spelling;
+    Name header;
+    Expression size;
+    Expression alignment;
 };
 
 struct Declaration {
@@ -144,6 +172,9 @@ struct Declaration {
     /// The brace that closes the body.
     Location end;
     bool is_fast = false;
+    /// Of an enum.
+    std::vector<Name> cases;
+    std::optional<External> external;
 };
 
 struct File {

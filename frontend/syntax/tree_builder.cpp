@@ -59,6 +59,11 @@ std::string TreeBuilder::unescape(const Token& string) {
     return text;
 }
 
+ast::Name TreeBuilder::string(antlr4::tree::TerminalNode* tree) {
+    const Token& quoted = token(tree->getSymbol());
+    return {unescape(quoted), quoted.location};
+}
+
 void TreeBuilder::add_invalid(TokenRange range, ast::File& file) const {
     file.declarations.push_back({.kind = DeclarationKind::Invalid, .names = names_in(range)});
     for (std::size_t at = range.first; at < range.second; ++at) {
@@ -73,8 +78,7 @@ ast::File TreeBuilder::file(Parser::FileContext* tree, const std::vector<TokenRa
         if (item->exception) {
             add_invalid(range_of(item), result);
         } else if (auto* imported = item->importDeclaration()) {
-            const Token& path = token(imported->STRING()->getSymbol());
-            result.imports.push_back({unescape(path), path.location});
+            result.imports.push_back(string(imported->STRING()));
         } else if (auto* laid = item->layoutDeclaration()) {
             result.layouts.push_back(layout(laid->name(), laid->layoutOption(), laid->layoutLines()));
         } else if (!token(item->start).is(";")) {
@@ -102,8 +106,15 @@ ast::Declaration TreeBuilder::declaration(Parser::DeclarationContext* tree) {
                 .names = names(array->names()),
                 .binding = stored_binding(array->names()->name(0), array->storedType())};
     }
-    if (auto* choice = tree->enumDeclaration()) return {.kind = DeclarationKind::Enum, .names = {name(choice->name())}};
-    if (auto* host = tree->externDeclaration()) return {.kind = DeclarationKind::Extern, .names = {name(host->name())}};
+    if (auto* choice = tree->enumDeclaration()) {
+        return {.kind = DeclarationKind::Enum, .names = {name(choice->name())}, .cases = names(choice->names())};
+    }
+    if (auto* host = tree->externDeclaration()) {
+        return {.kind = DeclarationKind::Extern,
+                .names = {name(host->name())},
+                .external = ast::External{string(host->STRING(0)), string(host->STRING(1)),
+                                          expression(host->expression(0)), expression(host->expression(1))}};
+    }
     return function(tree->functionDeclaration());
 }
 
@@ -139,6 +150,7 @@ ast::Binding TreeBuilder::stored_binding(Parser::NameContext* named, Parser::Sto
                           : token(qualifier->range).is("..=") ? Kind::Range
                                                               : Kind::ExclusiveRange;
         append(qualifier->expression(), result.qualifiers.emplace_back(ast::Qualifier{kind, span(qualifier)}).values);
+        result.qualifiers.back().is_absolute = qualifier->absolute != nullptr;
     }
     return result;
 }
@@ -161,12 +173,33 @@ ast::Type TreeBuilder::type(Parser::TypeContext* tree) {
 
 ast::Layout TreeBuilder::layout(Parser::NameContext* array, const std::vector<Parser::LayoutOptionContext*>& options,
                                 Parser::LayoutLinesContext* lines) {
-    ast::Layout result{.array = name(array)};
-    for (auto* option : options) {
-        result.options.push_back({name(option->name()), option->storage != nullptr});
-        if (auto* arguments = option->expressions()) append(arguments->expression(), result.options.back().arguments);
+    ast::Layout result{name(array), layout_options(options), lines != nullptr};
+    if (lines == nullptr) return result;
+    for (auto* line : lines->layoutLine()) {
+        result.lines.push_back({.options = layout_options(line->layoutOption())});
+        for (auto* one : line->path()) result.lines.back().paths.push_back(path(one));
     }
-    if (lines != nullptr) result.braces = token(lines->start).location;
+    return result;
+}
+
+std::vector<ast::LayoutOption> TreeBuilder::layout_options(const std::vector<Parser::LayoutOptionContext*>& trees) {
+    std::vector<ast::LayoutOption> result;
+    for (auto* option : trees) {
+        result.push_back({name(option->name()), option->storage != nullptr});
+        if (auto* arguments = option->expressions()) append(arguments->expression(), result.back().arguments);
+    }
+    return result;
+}
+
+ast::Path TreeBuilder::path(Parser::PathContext* tree) {
+    ast::Path result{.location = span(tree)};
+    for (auto* child : tree->children) {
+        if (auto* field = dynamic_cast<Parser::NameContext*>(child)) {
+            result.steps.push_back({name(field)});
+        } else if (auto* indices = dynamic_cast<Parser::ExpressionsContext*>(child)) {
+            for (auto* index : indices->expression()) result.steps.push_back({.index = expression(index)});
+        }
+    }
     return result;
 }
 

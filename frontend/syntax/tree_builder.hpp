@@ -31,12 +31,15 @@ private:
     std::vector<ast::Name> names(Parser::NamesContext* tree) const;
     std::vector<ast::Name> names_in(TokenRange range) const;
     std::string unescape(const Token& string);
+    ast::Name string(antlr4::tree::TerminalNode* tree);
 
     void add_invalid(TokenRange range, ast::File& file) const;
     ast::Declaration declaration(Parser::DeclarationContext* tree);
     ast::Declaration function(Parser::FunctionDeclarationContext* tree);
     ast::Binding stored_binding(Parser::NameContext* named, Parser::StoredTypeContext* tree);
     ast::Type type(Parser::TypeContext* tree);
+    std::vector<ast::LayoutOption> layout_options(const std::vector<Parser::LayoutOptionContext*>& trees);
+    ast::Path path(Parser::PathContext* tree);
 
     ast::Block block(Parser::BlockContext* tree);
     ast::Statement statement(Parser::StatementContext* tree);

@@ -59,6 +59,9 @@ std::string way_out(const analysis::Race& race) {
                    "'^='";
         case Kind::UseOfAppended:
             return "push to a second array (the next frontier, say), or read what you need before the loop";
+        case Kind::ScatteredExtern:
+            return "an extern value cannot be scattered, as its bytes could mix: index by the loop's variable, or push "
+                   "it";
         case Kind::Resize: break;
     }
     return "only 'push' may change a length in a parallel loop: pop, clear or resize before or after it";

@@ -1,0 +1,22 @@
+// The words on one line of a layout.
+#pragma once
+
+#include "frontend/check/storage_options.hpp"
+
+namespace layc::frontend {
+
+struct LayoutOptions {
+    std::optional<ir::Arrangement> arrangement;
+    /// Each for another kind of leaf.
+    std::vector<StorageOption> storage;
+    int key_bits = 0;
+    Location sliced_at;
+    bool is_streaming = false;
+    bool is_valid = true;
+};
+
+/// The array type is null if it has an error.
+LayoutOptions read_layout_options(const std::vector<ast::LayoutOption>& written, const ir::ArrayType* array,
+                                  bool is_in_braces, Declarations& declarations);
+
+}  // namespace layc::frontend

@@ -60,6 +60,8 @@ Value Builder::constant(Type type, Bits bits) {
 Value Builder::apply(Opcode code, Values operands) {
     Type result = type(operands.back());
     if (is_comparison(code)) result.scalar = Scalar::Bool;
+    if (code == Opcode::FromHalf) result.scalar = Scalar::F32;
+    if (code == Opcode::ToHalf) result.scalar = Scalar::U32;
     if (code == Opcode::Any) result = Scalar::Bool;
     if (code == Opcode::MaskBits) result = Scalar::U64;
     if (code == Opcode::Offset) result = Scalar::Pointer;

@@ -101,6 +101,8 @@ Bits evaluate(Opcode code, Scalar result, Scalar operand, Bits a, Bits b, Bits c
         case Opcode::Identity: return a;
         case Opcode::Select: return a != 0 ? b : c;
         case Opcode::Bitcast: return wrap(result, a);
+        case Opcode::FromHalf: return float_bits(result, std::bit_cast<_Float16>(static_cast<std::uint16_t>(a)));
+        case Opcode::ToHalf: return std::bit_cast<std::uint16_t>(static_cast<_Float16>(float_value(operand, a)));
         case Opcode::Convert:
             if (is_float(operand)) return convert_float(result, float_value(operand, a));
             return is_signed(operand) ? convert_integer(result, static_cast<std::int64_t>(a))

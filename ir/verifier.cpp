@@ -100,6 +100,12 @@ private:
         const Type operand = operands[0];
         require(std::all_of(operands.begin(), operands.end(), [&](Type type) { return type == operand; }),
                 "the operands differ in type");
+        if (op.code == Opcode::FromHalf || op.code == Opcode::ToHalf) {
+            const auto [single, code] =
+                op.code == Opcode::ToHalf ? std::pair(operand, result) : std::pair(result, operand);
+            return require(single.scalar == Scalar::F32 && code == single.with(Scalar::U32),
+                           "it is between f32 and u32");
+        }
         const bool is_cast = op.code == Opcode::Convert || op.code == Opcode::Bitcast;
         require(result == operand.with(is_comparison(op.code) ? Scalar::Bool
                                        : is_cast              ? result.scalar

@@ -22,6 +22,7 @@
 #include "passes/lower/widen_narrow_lanes.hpp"
 #include "passes/races/resolve_races.hpp"
 #include "passes/rewrite.hpp"
+#include "passes/selective/selective_loops.hpp"
 #include "passes/storage/apply_storage.hpp"
 #include "passes/storage/share_words.hpp"
 #include "passes/vectorize/choose_vector_loops.hpp"
@@ -65,7 +66,8 @@ constexpr Pass passes[] = {
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
     {"share-words", [](Unit u) { share_words(u.module, u.function, true); }},
     {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
-    {"threads", [](Unit u) { spread_over_threads(u.module, u.function), tidy(u); }},
+    {"threads", [](Unit u) { spread_over_threads(u.module, u.function); }},
+    {"selective", [](Unit u) { make_loops_selective(u.module, u.function, u.options), tidy(u); }},
     {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }},
     {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},
     {"fast-math", [](Unit u) { apply_fast_math(u.module, u.function, u.options.machine), tidy(u), hoist(u); }},

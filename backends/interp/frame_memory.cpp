@@ -81,6 +81,7 @@ bool Frame::perform(const Instruction& instruction) {
         case Opcode::Gather:
         case Opcode::Scatter: access_memory(instruction); break;
         case Opcode::Call: out = call(instruction); break;
+        case Opcode::Prefetch: break;
         case Opcode::Fail: return false;
         default: throw InternalError("the interpreter cannot run " + std::string(info(op.code).name));
     }

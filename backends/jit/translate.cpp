@@ -209,6 +209,8 @@ private:
             case Opcode::Select: return builder_.CreateSelect(in[0], in[1], in[2]);
             case Opcode::Bitcast: return builder_.CreateBitOrPointerCast(in[0], type(result));
             case Opcode::Convert: return convert(in[0], scalar, result);
+            case Opcode::FromHalf: return from_half(in[0], result);
+            case Opcode::ToHalf: return to_half(in[0], result);
             case Opcode::Min: return builder_.CreateSelect(less(scalar, in[1], in[0]), in[1], in[0]);
             case Opcode::Max: return builder_.CreateSelect(less(scalar, in[0], in[1]), in[1], in[0]);
             case Opcode::Less: return less(scalar, in[0], in[1]);
@@ -224,6 +226,17 @@ private:
     llvm::Value* convert(llvm::Value* from, Scalar scalar, Type to) {
         return builder_.CreateCast(
             llvm::CastInst::getCastOpcode(from, is_signed(scalar), type(to), is_signed(to.scalar)), from, type(to));
+    }
+
+    llvm::Value* from_half(llvm::Value* code, Type to) {
+        llvm::Value* narrow = builder_.CreateTrunc(code, type(to.with(Scalar::U16)));
+        return builder_.CreateFPExt(builder_.CreateBitCast(narrow, type(to)->getWithNewType(builder_.getHalfTy())),
+                                    type(to));
+    }
+
+    llvm::Value* to_half(llvm::Value* single, Type to) {
+        llvm::Value* narrow = builder_.CreateFPTrunc(single, type(to)->getWithNewType(builder_.getHalfTy()));
+        return builder_.CreateZExt(builder_.CreateBitCast(narrow, type(to.with(Scalar::U16))), type(to));
     }
 
     llvm::Value* intrinsic(Intrinsic::ID id, const Operands& in) {
@@ -330,6 +343,10 @@ private:
             case Opcode::Gather: return read(op);
             case Opcode::Write:
             case Opcode::Scatter: return write(op);
+            case Opcode::Prefetch:
+                // For reading, into every level of the data cache.
+                return intrinsic(Intrinsic::prefetch,
+                                 {in[0], builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
             case Opcode::Call: return call(static_cast<Routine>(op.immediate), in);
             default: refuse(op);
         }

@@ -17,7 +17,7 @@ std::int64_t wrapping_product(std::int64_t a, Bits b) { return static_cast<std::
 Addressing::Addressing(Builder& builder, const Op& access, int lanes)
     : builder_(builder), lanes_(lanes), storage_(access.storage), position_{builder.index(0)}, offset_{position_.base} {
     const Storage& storage = builder.function().storage(access.storage);
-    const std::span<const Value> indices = access.code == Opcode::Address ? access.operands : access.indices();
+    const std::span<const Value> indices = is_access(access.code) ? access.indices() : access.operands;
     if (!storage.is_array()) {
         for (std::size_t axis = 0; axis < indices.size(); ++axis) {
             offset_ = added(scaled(offset_, builder.index(storage.extents[axis])), sum_of(indices[axis]));

@@ -5,6 +5,7 @@
 
 #include "passes/lower/constant_factors.hpp"
 #include "passes/rewrite.hpp"
+#include "passes/storage/small_floats.hpp"
 
 namespace layc::passes {
 namespace {
@@ -19,6 +20,10 @@ public:
 
     Value run() {
         if (op_.code == Opcode::Convert) return conversion();
+        if (op_.code == Opcode::FromHalf && !type_.is_vector())
+            return decode_small_float(builder_, first(), half_precision());
+        if (op_.code == Opcode::ToHalf && !type_.is_vector())
+            return encode_small_float(builder_, first(), half_precision());
         if (type_.scalar == Scalar::Bool) return on_bools();
         if (!is_integer(type_.scalar)) return keep;
         switch (op_.code) {

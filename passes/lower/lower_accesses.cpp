@@ -23,6 +23,7 @@ public:
             case Opcode::Address:
                 return Values{
                     builder.apply(Opcode::Offset, {memory_of(builder, op), Addressing(builder, op, 1).first()})};
+            case Opcode::Prefetch: return prefetch(builder, op), Values{};
             case Opcode::Load:
             case Opcode::Store: return access(builder, op);
             default: return std::nullopt;
@@ -44,6 +45,14 @@ private:
             storage.is_array() ? module_.array_types[storage.array_type].layout.placements[op.leaf].group : 0;
         const Opcode code = storage.kind == Storage::Kind::Table ? Opcode::Table : Opcode::Block;
         return builder.insert({.code = code, .immediate = group, .storage = op.storage}, Scalar::Pointer);
+    }
+
+    void prefetch(Builder& builder, const Op& op) const {
+        const Layout& layout = module_.array_types[function_.storage(op.storage).array_type].layout;
+        Value bytes = Addressing(builder, op, 1).first();
+        if (layout.placements[op.leaf].is_bit_field) bytes = builder.apply(Opcode::Shr, {bytes, builder.index(3)});
+        builder.insert(
+            {.code = Opcode::Prefetch, .operands = {builder.apply(Opcode::Offset, {memory_of(builder, op), bytes})}});
     }
 
     Type value_type(const Op& op) const { return function_.type(op.code == Opcode::Load ? op.result() : op.stored()); }

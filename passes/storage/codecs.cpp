@@ -40,8 +40,11 @@ Value Codec::decode(Value stored) {
         case Encoding::Kind::Codec: return inline_fragment(builder_, encoding_.decode, {code}).front();
         case Encoding::Kind::Float: break;
     }
-    return within_limits(
-        builder_.convert(is_float(code_) ? code : decode_small_float(builder_, code, encoding_), leaf_.scalar));
+    const Value value = is_float(code_) ? code
+                        : encoding_ == half_precision()
+                            ? builder_.apply(Opcode::FromHalf, {builder_.convert(code, Scalar::U32)})
+                            : decode_small_float(builder_, code, encoding_);
+    return within_limits(builder_.convert(value, leaf_.scalar));
 }
 
 /// Integer codes stay in the stored type throughout, which spares vectors a detour through narrow lanes.
@@ -99,6 +102,8 @@ Value Codec::encode_rounded(Value value) {
             builder_.both(builder_.less(largest, size), builder_.less(size, builder_.real(leaf_.scalar, HUGE_VAL)));
         value = builder_.select(is_above, builder_.apply(Opcode::CopySign, {largest, value}), value);
     }
+    // From f64 the instruction would be a second rounding.
+    if (encoding_ == half_precision() && leaf_.scalar == Scalar::F32) return builder_.apply(Opcode::ToHalf, {value});
     return encode_small_float(builder_, value, encoding_);
 }
 

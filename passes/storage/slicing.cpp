@@ -65,18 +65,20 @@ Value compare_by_key(Builder& builder, const Leaf& leaf, int bits, const Op& com
     const Value own_key = builder.convert(key, Scalar::I32);
     const Value other_key = builder.convert(slice_key(builder, leaf, bits, other), Scalar::I32);
     Value is_open = builder.equal(own_key, other_key);
-    Value decided = builder.boolean(comparison.code == Opcode::NotEqual);
+    Value decided = builder.boolean(false);
+    if (comparison.code == Opcode::NotEqual) decided = builder.invert(is_open);
     if (comparison.code == Opcode::Less || comparison.code == Opcode::LessEqual) {
         decided = side == 0 ? builder.less(own_key, other_key) : builder.less(other_key, own_key);
         if (is_float(leaf.scalar) && side == 0) decided = builder.both(decided, builder.equal(other, other));
         if (is_float(leaf.scalar) && side == 1 && !leaf.limits) {
             is_open = builder.either(is_open, builder.equal(own_key, builder.constant(Scalar::I32, low_bits(bits))));
+            decided = builder.both(decided, builder.invert(is_open));
         }
     }
-    Op& branch =
-        builder.branch(is_open, {Scalar::Bool}, [&] { return Values{exact()}; }, [&] { return Values{decided}; });
+    const Value no = builder.boolean(false);
+    Op& branch = builder.branch(is_open, {Scalar::Bool}, [&] { return Values{exact()}; }, [&] { return Values{no}; });
     branch.cold = true;
-    return branch.result();
+    return builder.either(decided, branch.result());
 }
 
 }  // namespace layc::passes

@@ -36,6 +36,12 @@ public:
         report(function_.body, nullptr, false);
     }
 
+    void run_again(Op& loop) {
+        loop.lanes = 1;
+        walk_inside(loop, [](Op& op) { op.lanes = 1; });
+        plan_loop(loop);
+    }
+
 private:
     Plan plan(Region& region) {
         Plan total;
@@ -172,6 +178,10 @@ private:
 
 void choose_vector_loops(Module& module, Function& function, const Options& options) {
     Chooser(module, function, options).run();
+}
+
+void choose_lanes_again(Module& module, Function& function, const Options& options, Op& loop) {
+    Chooser(module, function, options).run_again(loop);
 }
 
 }  // namespace layc::passes

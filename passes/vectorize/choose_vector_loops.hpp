@@ -10,4 +10,7 @@ namespace layc::passes {
 /// It comes before threads are placed because chunks must hold whole vectors.
 void choose_vector_loops(ir::Module& module, ir::Function& function, const Options& options);
 
+/// For one loop that has changed since, and those inside it, with no remark.
+void choose_lanes_again(ir::Module& module, ir::Function& function, const Options& options, ir::Op& loop);
+
 }  // namespace layc::passes

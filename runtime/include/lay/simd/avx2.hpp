@@ -171,6 +171,11 @@ LAY_INLINE HalfF32 to_f32(I64 x) {
     return to_f32(to_f64(select(is_exact, x, I64(round_to_odd(U64(x))))));
 }
 
+LAY_INLINE F32 from_half(U32 code) {
+    return _mm256_cvtph_ps(_mm_packus_epi32(__m128i(low_half(code)), __m128i(high_half(code))));
+}
+LAY_INLINE U32 to_half(F32 x) { return U32(_mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT))); }
+
 LAY_INLINE I32 to_i32(F32 x) { return I32(_mm256_cvttps_epi32(x)); }
 LAY_INLINE HalfI32 to_i32(F64 x) { return HalfI32(_mm256_cvttpd_epi32(x)); }
 LAY_INLINE U32 to_u32(F32 x) {

@@ -23,8 +23,8 @@
 #define LAY_END_TARGET LAY_PRAGMA(GCC diagnostic pop) LAY_PRAGMA(GCC pop_options)
 #endif
 
-#define LAY_BEGIN_AVX2 LAY_BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt")
-#define LAY_BEGIN_AVX512 LAY_BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")
+#define LAY_BEGIN_AVX2 LAY_BEGIN_TARGET("avx2,fma,f16c,bmi,bmi2,popcnt")
+#define LAY_BEGIN_AVX512 LAY_BEGIN_TARGET("avx2,fma,f16c,bmi,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")
 
 // A kernel may use any name, ignore a value or compare what cannot differ, and none of it is the host's concern.
 #define LAY_BEGIN_GENERATED                                        \

@@ -70,7 +70,7 @@ private:
         const Op* rival = first_that(
             accesses, [&](const Op& op) { return is_update(op) && operator_of(op) != operator_of(*update); });
         const bool is_only_updated = load == nullptr && store == nullptr;
-        if (is_only_updated && rival == nullptr) return judge_updated(module_.leaf(storage, leaf), accesses);
+        if (is_only_updated && rival == nullptr) return judge_updated(storage, leaf, accesses);
 
         const Op* write = store != nullptr ? store : update;
         Collision collision{write, load != nullptr     ? load
@@ -108,12 +108,22 @@ private:
         return !storage.is_array() && is_assignment ? Race::Kind::AssignedVar : Race::Kind::Overlap;
     }
 
-    /// Updates that never meet are cheapest as plain loads and stores. Only limits can tell the difference, being
-    /// checked at each store or once at the end, so with limits it takes the loop's own variable to make a leaf owned.
-    void judge_updated(const Leaf& leaf, const Accesses& accesses) {
-        const bool may_be_owned = leaf.limits ? share_the_loop_variable(accesses) : !accesses[0].op->indices().empty();
+    /// Updates that never meet are cheapest as plain loads and stores. Only limits and storage can tell the difference,
+    /// being applied at each store or once at the end, so with them it takes the loop's own variable to make a leaf
+    /// owned.
+    void judge_updated(const Storage& storage, int leaf, const Accesses& accesses) {
+        const bool may_be_owned =
+            stores_show(storage, leaf) ? share_the_loop_variable(accesses) : !accesses[0].op->indices().empty();
         if (may_be_owned && !prover_.prove(accesses, false).collision) return;
         for (const GuardedAccess& access : accesses) verdict_.accumulations.push_back(access.op);
+    }
+
+    bool stores_show(const Storage& storage, int leaf) const {
+        if (!storage.is_array()) return false;
+        const ArrayType& type = module_.array_types[storage.array_type];
+        return type.leaves[leaf].limits || std::ranges::any_of(type.request.cells, [&](const Cell& cell) {
+                   return cell.leaf == leaf && cell.encoding && cell.encoding->kind != Encoding::Kind::Plain;
+               });
     }
 
     bool share_the_loop_variable(const Accesses& accesses) const {

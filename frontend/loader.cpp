@@ -68,6 +68,10 @@ private:
             return {.is_incomplete = true};
         }
         if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+        // A lone CR ends a line too.
+        for (std::size_t at = 0; at < text.size(); ++at) {
+            if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+        }
         return parse_file(sources_, sources_.add(path, std::move(text)), diagnostics_);
     }
 

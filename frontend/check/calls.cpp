@@ -27,6 +27,13 @@ std::vector<bool> given_slots(const std::vector<int>& slots, std::size_t count) 
 }  // namespace
 
 Expression Checker::call(const ast::Expression& written) {
+    if (written.kind == ast::Expression::Kind::MethodCall) {
+        const ast::Expression& owner = written.operands[0];
+        if (owner.kind == ast::Expression::Kind::Name && is_foreign_module(owner.text) && !find_local(owner.text) &&
+            declarations_.find(owner.text) == nullptr) {
+            return abandon(written);
+        }
+    }
     const Global* global = declarations_.find(written.text);
     if (global != nullptr && global->kind() != Declared::Constant) {
         if (declarations_.resolve({written.text, written.mark}) == nullptr) return abandon(written);
@@ -46,10 +53,14 @@ Expression Checker::call(const ast::Expression& written) {
     const auto local = written.kind == ast::Expression::Kind::Call ? find_local(written.text) : std::nullopt;
     const auto operation = find_builtin(written.text);
     if (local || global != nullptr) {
-        error(written.mark,
-              fmt::format("'{}' is {}, so it cannot be called", written.text, local ? "a variable" : "a constant"))
-            .note(local ? function_.variables[*local].location : global->name.location,
-                  operation ? "this hides the built-in function" : "it is declared here");
+        Diagnostic& diagnostic = error(written.mark, fmt::format("'{}' is {}, so it cannot be called", written.text,
+                                                                 local ? "a variable" : "a constant"))
+                                     .note(local ? function_.variables[*local].location : global->name.location,
+                                           operation ? "this hides the built-in function" : "it is declared here");
+        const Type& type = local ? function_.variables[*local].type : global->value.type;
+        if (type.is_array() || !type.data.extents.empty()) {
+            diagnostic.help(fmt::format("an element is '{}[i]'", written.text));
+        }
         return abandon(written);
     }
     if (const auto scalar = find_scalar(written.text)) return cast(*scalar, written);
@@ -69,7 +80,11 @@ Expression Checker::report_unknown_function(const ast::Expression& written) {
     const std::string unknown = fmt::format("unknown function '{}'", written.text);
     if (const std::string_view ours = lay_spelling(written.text); !ours.empty()) {
         error(written.mark, fmt::format("{}; did you mean '{}'?", unknown, ours));
-    } else if (!declarations_.may_be_declared(written.text)) {
+    } else if (declarations_.may_be_declared(written.text)) {
+        return abandon(written);
+    } else if (const std::string_view substitute = lay_substitute(written.text); !substitute.empty()) {
+        error(written.mark, unknown).help(fmt::format("write '{}'", substitute));
+    } else {
         declarations_.report_unknown({written.text, written.mark}, unknown, candidates);
     }
     return abandon(written);
@@ -84,9 +99,13 @@ bool Checker::check_plain_arguments(const ast::Expression& written, std::size_t 
     const int before = failures_;
     const std::size_t given = written.operands.size();
     if (given < least || given > most) {
-        error(written.mark,
-              fmt::format("'{}' takes {}{}, but this call has {}", written.text,
-                          least == most ? "" : fmt::format("{} or ", least), count_of(most, "argument"), given));
+        Diagnostic& diagnostic = error(written.mark, fmt::format("'{}' takes {}{}, but this call has {}", written.text,
+                                                                 least == most ? "" : fmt::format("{} or ", least),
+                                                                 count_of(most, "argument"), given));
+        if (written.text == "min" || written.text == "max") {
+            diagnostic.help(
+                fmt::format("write '{0}(a, {0}(b, c))' for three, or 'best {0}= x;' in a loop", written.text));
+        }
     }
     for (const ast::Expression& operand : written.operands) {
         if (operand.label) error(operand.label->location, fmt::format("'{}' takes no named arguments", written.text));

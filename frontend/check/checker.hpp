@@ -46,6 +46,10 @@ private:
         std::size_t scope = 0;
         /// What a loop's element names.
         std::optional<Place> place;
+        /// Its type is that of a literal without a context.
+        bool has_default_type = false;
+        /// It is a `let` of an array's element, or of a part of one.
+        bool is_copy = false;
     };
 
     /// While it lasts, a reference into this array exists.
@@ -129,7 +133,10 @@ private:
     }
     Expression require_integer(Expression result, std::string_view what);
     Expression name(const ast::Expression& written);
+    /// The case of an enum or the field of a variable that has this name, as it must be written; or nothing.
+    std::string qualified_name(const std::string& name) const;
     Expression report_unknown_name(const ast::Expression& written);
+    Diagnostic& report_misspelled(const ast::Expression& written);
     Expression member(const ast::Expression& written);
     Expression index(const ast::Expression& written);
     Expression pick_literal(Expression element);
@@ -183,9 +190,19 @@ private:
     void variable(const ast::Binding& binding, typed::Statement& result);
     Type new_array(const ast::Expression& written, const Global& array, typed::Statement& result);
     void assignment(const ast::Statement& written, typed::Statement& result);
+    Expression assigned_place(const ast::Statement& written);
+    bool check_default_type(const Expression& place, const Expression& given);
     void evaluation(const ast::Expression& written, typed::Statement& result);
     void return_statement(const ast::Statement& written, typed::Statement& result);
     Expression condition(const ast::Expression& written);
+
+    // warnings.cpp
+    /// The extent is that of a fixed array.
+    void warn_if_outside(const ast::Expression& written, const Expression& index, std::optional<std::int64_t> extent,
+                         const std::string& array);
+    void warn_if_power(const ast::Expression& written);
+    void warn_if_truncated(const Expression& operand, ir::Scalar wanted);
+    void warn_if_never_run(const ast::ForClause& written, const typed::Clause& clause);
 
     // loops.cpp
     void loop(const ast::Statement& written, typed::Statement& result);

@@ -67,8 +67,12 @@ void Declarations::declare(const ast::Declaration& declaration) {
         }
         const auto [entry, is_new] = globals_.try_emplace(name.text, Global{&declaration, name});
         if (is_new) continue;
-        workspace.diagnostics.error(name.location, fmt::format("'{}' is already declared", name.text))
-            .note(entry->second.name.location, fmt::format("it is {} here", entry->second.description()));
+        Diagnostic& diagnostic =
+            workspace.diagnostics.error(name.location, fmt::format("'{}' is already declared", name.text))
+                .note(entry->second.name.location, fmt::format("it is {} here", entry->second.description()));
+        if (entry->second.is_function() && declaration.kind == entry->second.kind()) {
+            diagnostic.help("functions are not overloaded: give each its own name");
+        }
     }
 }
 
@@ -115,7 +119,9 @@ void Declarations::report_cycle(const Global& global, Location use) {
     for (; step != waiting_.end() && diagnostic.notes.size() < steps_shown_of_cycle; ++step) {
         diagnostic.note(step->location, fmt::format("'{}' uses '{}' here", std::prev(step)->text, step->text));
     }
-    if (global.is_function()) diagnostic.help("write it as a loop");
+    if (!global.is_function()) return;
+    diagnostic.help(find_builtin(name) ? "its name hides the built-in function: to call that, rename this one"
+                                       : "write it as a loop");
 }
 
 std::vector<std::string> Declarations::names(const std::function<bool(const Global&)>& wanted) const {
@@ -126,10 +132,11 @@ std::vector<std::string> Declarations::names(const std::function<bool(const Glob
     return result;
 }
 
+bool Declarations::suggests() const { return workspace.diagnostics.error_count() < errors_with_suggestions; }
+
 Diagnostic& Declarations::report_unknown(const ast::Name& name, const std::string& message,
                                          const std::function<std::vector<std::string>()>& candidates) {
-    const bool suggests = workspace.diagnostics.error_count() < errors_with_suggestions;
-    const auto nearest = suggests ? nearest_name(name.text, candidates()) : std::nullopt;
+    const auto nearest = suggests() ? nearest_name(name.text, candidates()) : std::nullopt;
     return workspace.diagnostics.error(name.location,
                                        nearest ? fmt::format("{}; did you mean '{}'?", message, *nearest) : message);
 }

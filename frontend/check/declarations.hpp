@@ -55,6 +55,8 @@ public:
     /// Whether an earlier error may explain why this name is unknown.
     bool may_be_declared(const std::string& name) const { return is_incomplete_ || doubtful_.contains(name); }
     std::vector<std::string> names(const std::function<bool(const Global&)>& wanted) const;
+    /// Whether it is still worth searching for what a wrong name may have meant.
+    bool suggests() const;
     /// Reports that there is no such `what`, with the nearest of the candidates.
     Diagnostic& report_unknown(const ast::Name& name, const std::string& message,
                                const std::function<std::vector<std::string>()>& candidates);

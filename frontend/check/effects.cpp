@@ -38,6 +38,9 @@ bool Checker::require_mutable(const Expression& place, const std::string& what) 
     if (owner.role == Role::Parameter && (owner.type.is_array() || !function_.is_kernel)) {
         diagnostic.note(owner.location,
                         fmt::format("to change it, declare '{}: mut {}'", owner.name, spell(owner.type)));
+    } else if (locals_[root->index].is_copy) {
+        diagnostic.note(named.location,
+                        "it is a copy: assign to the array's element itself, or use 'var' to change the copy");
     } else if (owner.role == Role::Local) {
         diagnostic.note(owner.location, fmt::format("to change it, declare '{}' with 'var'", owner.name));
     } else {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "frontend/check/checker.hpp"
+#include "frontend/check/foreign_names.hpp"
 #include "frontend/constants.hpp"
 #include "frontend/limits.hpp"
 
@@ -69,7 +70,7 @@ Expression Checker::require_value(Expression expression) {
         case Type::Kind::Array:
             error(expression.location, fmt::format("a value is needed here, but '{}' is a whole array",
                                                    function_.variables[expression.index].name))
-                .help("index it, loop over it, or use 'copy(from, to)'");
+                .help("work on its elements in a loop, as in 'for x in xs { total += x; }', or use 'copy(from, to)'");
             return {};
         default: return expression;
     }
@@ -108,10 +109,33 @@ Expression Checker::name(const ast::Expression& written) {
     return report_unknown_name(written);
 }
 
+std::string Checker::qualified_name(const std::string& name) const {
+    if (lay_spelling(name) == "pi") return "pi";
+    for (const ir::Record& record : records_) {
+        if (std::ranges::count(record.cases, name) != 0) return record.name + "." + name;
+    }
+    for (const std::vector<int>& scope : scopes_) {
+        for (const int id : scope) {
+            const typed::Variable& variable = function_.variables[id];
+            if (!variable.type.is_value() || !variable.type.data.record || !variable.type.data.extents.empty())
+                continue;
+            if (std::ranges::count(records_[*variable.type.data.record].fields, name, &ir::Field::name) != 0) {
+                return variable.name + "." + name;
+            }
+        }
+    }
+    return {};
+}
+
 Expression Checker::report_unknown_name(const ast::Expression& written) {
     if (may_be_declared(written.text)) return fail();
     if (find_builtin(written.text) || find_scalar(written.text)) {
         return fail(written.mark, fmt::format("'{0}' is not a value: call it, as in '{0}(x)'", written.text));
+    }
+    if (is_foreign_module(written.text)) {
+        error(written.mark, fmt::format("unknown name '{}'", written.text))
+            .help("built-in functions and constants stand alone, as in 'sqrt(2 * pi)'");
+        return {};
     }
     if (visible_.contains(written.text)) {
         const auto ended = std::find_if(function_.variables.rbegin(), function_.variables.rend(),
@@ -120,7 +144,17 @@ Expression Checker::report_unknown_name(const ast::Expression& written) {
             .note(ended->location, "it is declared here");
         return {};
     }
-    declarations_.report_unknown({written.text, written.mark}, fmt::format("unknown name '{}'", written.text), [&] {
+    report_misspelled(written);
+    return {};
+}
+
+Diagnostic& Checker::report_misspelled(const ast::Expression& written) {
+    const std::string unknown = fmt::format("unknown name '{}'", written.text);
+    if (const std::string meant = declarations_.suggests() ? qualified_name(written.text) : ""; !meant.empty()) {
+        return error(written.mark, fmt::format("{}; did you mean '{}'?", unknown, meant));
+    }
+    fail();
+    return declarations_.report_unknown({written.text, written.mark}, unknown, [&] {
         std::vector<std::string> names;
         for (const std::vector<int>& scope : scopes_) {
             for (const int id : scope) names.push_back(function_.variables[id].name);
@@ -130,11 +164,13 @@ Expression Checker::report_unknown_name(const ast::Expression& written) {
         names.insert(names.end(), {"true", "false", "pi", "inf", "nan"});
         return names;
     });
-    return fail();
 }
 
 Expression Checker::member(const ast::Expression& written) {
     if (auto chosen = enum_case(written)) return std::move(*chosen);
+    if (const ast::Expression& digits = written.operands[0]; digits.kind == Written::Number) {
+        return fail(written.location, fmt::format("a number needs a digit after its point: write '{}.0'", digits.text));
+    }
     Expression record = expression(written.operands[0]);
     if (record.type.is_error()) return {};
     const std::string missing = fmt::format("{} has no field '{}'", spell(record.type), written.text);
@@ -168,8 +204,12 @@ Expression Checker::member(const ast::Expression& written) {
         for (const ir::Field& field : declared.fields) names.push_back(field.name);
         return names;
     };
-    declarations_.report_unknown({written.text, written.mark}, missing, fields)
-        .note(declared.location, fmt::format("'{}' is declared here", declared.name));
+    const Global* method = declarations_.find(written.text);
+    Diagnostic& diagnostic = declarations_.report_unknown({written.text, written.mark}, missing, fields)
+                                 .note(declared.location, fmt::format("'{}' is declared here", declared.name));
+    if (method != nullptr && method->is_function()) {
+        diagnostic.help(fmt::format("to call the function, write '.{}()'", written.text));
+    }
     return fail();
 }
 
@@ -189,6 +229,10 @@ Expression Checker::index(const ast::Expression& written) {
     if (given < rank || given > most) {
         return fail(written.location, fmt::format("'{}' takes {}, but this has {}", array,
                                                   count_of_indices(given < rank ? rank : most), given));
+    }
+    for (std::size_t axis = 0; axis < given; ++axis) {
+        const auto extent = axis < rank ? std::nullopt : std::optional(whole.data.extents[axis - rank]);
+        warn_if_outside(written.operands[axis + 1], operands[axis + 1], extent, array);
     }
     Type element = whole.is_array() ? Type::of(whole.data) : whole;
     element.data.extents.erase(element.data.extents.begin(), element.data.extents.begin() + (given - rank));

@@ -47,8 +47,7 @@ typed::Clause Checker::range_clause(const ast::ForClause& written) {
     typed::Clause clause{{value(written.subject), value(*written.end)}, 1, written.is_inclusive};
     for (Expression& bound : clause.expressions) {
         if (bound.type.is_error() || bound.type.is_integer()) continue;
-        bound =
-            fail(bound.location, fmt::format("a loop's bound must be an integer, but this is {}", spell(bound.type)));
+        bound = require_integer(std::move(bound), "a loop's bound");
     }
     Type counter = unify(clause.expressions, written.subject.location, "a loop's bounds");
     if (counter.is_untyped()) counter = Type::of(ir::Scalar::I64);
@@ -58,6 +57,7 @@ typed::Clause Checker::range_clause(const ast::ForClause& written) {
         clause.step = integer_in(*written.step, -largest, largest, "a loop's step").value_or(1);
         if (clause.step == 0) error(written.step->location, "a loop's step cannot be zero");
     }
+    warn_if_never_run(written, clause);
     if (!written.indices.empty()) {
         error(written.indices[0].location, "a loop over a range takes a name without brackets, as in 'for i in 0..n'");
     }

@@ -104,8 +104,9 @@ Number parse_number(std::string_view text) {
     double value = 0;
     const auto [stop, error] = std::from_chars(digits.data(), end, value);
     if (stop != end) {
-        throw NumberError{fmt::format("'{}' is not a number", text),
-                          {{{}, "numbers look like 12, 1_000, 0xff, 1.5 and 1e-4, and take no suffix"}}};
+        throw NumberError{
+            fmt::format("'{}' is not a number", text),
+            {{{}, "numbers look like 12, 1_000, 0xff, 1.5 and 1e-4, and take no suffix; a product needs '*'"}}};
     }
     if (error != std::errc{}) throw NumberError{fmt::format("{} does not fit in f64", text)};
     Number number = real_number(value);

@@ -89,6 +89,7 @@ Expression Checker::apply(Operation operation, const ast::Expression& written) {
         is_valid = is_valid && check_domain(operation, operand.type, operand.location);
     }
     if (!is_valid) return {};
+    if (operation == Operation::BitXor) warn_if_power(written);
 
     Type type;
     if (is_shift(operation)) {

@@ -71,11 +71,16 @@ void Checker::variable(const ast::Binding& binding, Statement& result) {
     const bool is_call = binding.value && binding.value->kind == ast::Expression::Kind::Call;
     const Global* array = is_call ? declarations_.find(binding.value->text) : nullptr;
     result.kind = Statement::Kind::Define;
+    bool has_default_type = false;
+    bool is_copy = false;
     if (array != nullptr && array->kind() == ast::Declaration::Kind::Array) {
         Expression made{.type = new_array(*binding.value, *array, result), .location = binding.value->location};
         declared = binding.type ? coerce(std::move(made), declared, what).type : made.type;
     } else if (binding.value) {
         Expression given = value(*binding.value);
+        has_default_type = !binding.type && given.type.is_untyped();
+        if (const Expression* root = root_of(given))
+            is_copy = function_.variables[locate(*root, 0).variable].type.is_array();
         result.expressions.push_back(binding.type ? coerce(std::move(given), declared, what)
                                                   : settle(std::move(given)));
         if (!binding.type) declared = result.expressions[0].type;
@@ -95,6 +100,8 @@ void Checker::variable(const ast::Binding& binding, Statement& result) {
         result.expressions.push_back(make_constant(defaults, declared.data, result.location));
     }
     result.variable = declare(binding.name, declared, typed::Variable::Role::Local, binding.is_mut);
+    locals_[result.variable].has_default_type = has_default_type;
+    locals_[result.variable].is_copy = is_copy;
 }
 
 typed::Type Checker::new_array(const ast::Expression& written, const Global& array, Statement& result) {
@@ -106,17 +113,42 @@ typed::Type Checker::new_array(const ast::Expression& written, const Global& arr
     return array.type;
 }
 
+/// Assigning to an unknown name is a declaration in other languages, so its later uses are not reported.
+typed::Expression Checker::assigned_place(const ast::Statement& written) {
+    const ast::Expression& left = written.expressions[0];
+    if (written.operation || left.kind != ast::Expression::Kind::Name || visible_.contains(left.text) ||
+        may_be_declared(left.text) || declarations_.find(left.text) != nullptr) {
+        return expression(left);
+    }
+    report_misspelled(left).help(fmt::format("to declare it, write 'var {0} = ...' or 'let {0} = ...'", left.text));
+    doubtful_.insert(left.text);
+    return {};
+}
+
+/// After `var total = 0;`, adding a float is a fault of the declaration.
+bool Checker::check_default_type(const Expression& place, const Expression& given) {
+    if (place.kind != Expression::Kind::Variable || !locals_[place.index].has_default_type) return true;
+    if (!given.type.is_scalar() || !place.type.is_scalar() || !is_float(given.type.data.scalar)) return true;
+    if (is_float(place.type.data.scalar) && (given.type.is_untyped() || given.type == place.type)) return true;
+    const typed::Variable& variable = function_.variables[place.index];
+    error(given.location,
+          fmt::format("'{}' is {}, but this is {}", variable.name, spell(place.type), spell(given.type)))
+        .note(variable.location, fmt::format("it has the type of its literal: to change that, write 'var {}: {} = ...'",
+                                             variable.name, name_of(given.type.data.scalar)));
+    return false;
+}
+
 void Checker::assignment(const ast::Statement& written, Statement& result) {
     result.kind = Statement::Kind::Assign;
     result.operation = written.operation;
-    Expression place = expression(written.expressions[0]);
+    Expression place = assigned_place(written);
     if (place.type.is_array()) {
         error(written.location, "a whole array cannot be assigned").help("use 'copy(from, to)' or 'swap(a, b)'");
         return;
     }
     Expression given = value(written.expressions[1]);
     const std::string what = fmt::format("'{}='", written.operation ? info(*written.operation).name : "");
-    if (!require_mutable(place, what) || given.type.is_error()) return;
+    if (!require_mutable(place, what) || given.type.is_error() || !check_default_type(place, given)) return;
     if (!written.operation) {
         given = coerce(std::move(given), place.type, "the left side");
     } else if (!check_domain(*written.operation, place.type, place.location)) {

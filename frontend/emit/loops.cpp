@@ -130,7 +130,7 @@ void Emitter::array_loop(const Statement& statement, const typed::Clause& clause
             const int counter = clause.counters[indices.size()];
             Op& loop = builder_.for_range(builder_.index(0), extents[indices.size()], [&](Value index) {
                 const std::string& given = variables[counter].name;
-                name(index, given.empty() ? variables[*clause.element].name + "_index" : given);
+                name(index, given.empty() ? variables[*clause.element].name + ".index" : given);
                 frame_->variables[counter] = {parts_.scalar(index)};
                 indices.push_back(index);
                 nested(level);

@@ -110,7 +110,8 @@ void PartBuilder::check_limits(const Parts& place, const Parts& value) {
     for (const Part& target : place) {
         const Part& given = *source++;
         const Storage& storage = builder_.function().storage(target.storage);
-        if (!storage.is_array() || !builder_.module().leaf(storage, target.leaf).limits) continue;
+        if (!storage.is_array()) continue;
+        if (const Leaf leaf = builder_.module().leaf(storage, target.leaf); !leaf.limits && !leaf.tolerance) continue;
         for_each_slot(builder_, target.extents, [&](const Values& inner) {
             ir::check_limits(builder_, target.storage, target.leaf, at(given, inner));
         });

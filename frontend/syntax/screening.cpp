@@ -35,7 +35,7 @@ bool screen_text(std::string_view text, std::uint32_t file, Diagnostics& diagnos
         if (size == 0) {
             const auto byte = static_cast<unsigned char>(text[0]);
             diagnostics.error(location, fmt::format("this is not UTF-8 text: it has the byte 0x{:02x}", byte))
-                .help("save the file as UTF-8");
+                .help("save the file as UTF-8, rather than as UTF-16 (\"Unicode\") or a code page");
             return false;
         }
         location =

@@ -25,7 +25,7 @@ std::string describe_wanted(const SyntaxError& error) {
         case Wanted::Value: return "a value";
         case Wanted::String: return "a string in double quotes";
         case Wanted::Statement: return "a statement";
-        case Wanted::Declaration: return "a declaration (const, record, array, layout, fn, kernel or import)";
+        case Wanted::Declaration: return "a declaration (const, record, enum, array, layout, fn, kernel or import)";
         case Wanted::Symbols: break;
     }
     // Much else could continue an expression, but what ends it is the likely omission.
@@ -40,11 +40,29 @@ std::string describe_wanted(const SyntaxError& error) {
     return text;
 }
 
+/// What comes along when text is copied from a paper or a web page.
+constexpr std::pair<std::string_view, std::string_view> lookalikes[] = {
+    {"\u00a0", "this is a no-break space: replace it with a blank"},
+    {"\u200b", "this is an invisible zero-width space: delete it"},
+    {"\ufeff", "this is an invisible byte-order mark: delete it"},
+    {"\u2212", "this is not the ASCII minus sign: write '-'"},
+    {"\u2013", "this is a dash: write '-'"},
+    {"\u201c", "this is a curly quote: write '\"'"},
+    {"\u201d", "this is a curly quote: write '\"'"},
+    {"\u00d7", "multiplication is written '*'"},
+    {"\u00b7", "multiplication is written '*'"},
+    {"\u00b2", "a square is written 'x * x'"},
+    {"\u03c0", "this constant is written 'pi'"},
+};
+
 std::string describe_stray(const Token& token, const Token& next) {
     if (token.is("#") && next.is("include")) return "another file is brought in with 'import \"file.lay\";'";
     if (token.is("#") && next.is("define")) return "a constant is declared as 'const name = value;'";
     if (token.is("#")) return "a comment starts with '//', not with '#'";
     if (token.is("'")) return "a string is written in double quotes";
+    for (const auto& [character, advice] : lookalikes) {
+        if (token.is(character)) return std::string(advice);
+    }
     const auto first = static_cast<unsigned char>(token.text[0]);
     if (first < ' ' || first == 0x7f) return fmt::format("unexpected control character 0x{:02x}", first);
     if (first < 0x80) return fmt::format("unexpected character '{}'", token.text);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace layc::passes {
 
 using namespace ir;
@@ -42,15 +44,30 @@ std::string way_out_of_overlap(const Op& write, const Op& other) {
         return "what is accumulated has no value until the loop ends: read it afterwards, or read a copy";
     if (!have_equal_indices(write, other)) {
         return "write to a second field or array, copy what is shared (a row, say) before the loop, or run one loop "
-               "for "
-               "each parity with 'step 2'";
+               "for each parity with 'step 2'";
     }
     return "two iterations may have the same index here: index by the variable of every parallel loop, write to a "
            "second field or array (the next frontier, say), or only update the element, with one of '+=', 'min=', "
            "'max=', '&=', '|=' and '^='";
 }
 
-std::string way_out(const analysis::Race& race) {
+/// The update that `x = x + e` and its kin amount to.
+std::optional<Opcode> update_in(const Function& function, const Op& write, const Op& other) {
+    if (write.code != Opcode::Store || other.code != Opcode::Load || !have_equal_indices(write, other)) return {};
+    const Op* source = function.definition(write.stored());
+    constexpr Opcode updates[] = {Opcode::Add, Opcode::Sub, Opcode::Min, Opcode::Max,
+                                  Opcode::And, Opcode::Or,  Opcode::Xor};
+    if (source == nullptr || std::ranges::count(updates, source->code) == 0) return {};
+    const auto sides = std::span(source->operands).first(source->code == Opcode::Sub ? 1 : 2);
+    return std::ranges::count(sides, other.result()) == 1 ? std::optional(source->code) : std::nullopt;
+}
+
+std::string way_out(const Function& function, const analysis::Race& race) {
+    if (const auto update = update_in(function, *race.write, *race.other)) {
+        return fmt::format(
+            "iterations can share it if they only update it: write this with '{}', and do not read it in the loop",
+            operator_text(*update));
+    }
     switch (race.kind) {
         case Kind::Overlap: return way_out_of_overlap(*race.write, *race.other);
         case Kind::MixedUpdates: return "iterations can share one operator only: give each its own variable or field";
@@ -88,10 +105,12 @@ void report_race(const Module& module, const Function& function, const Op& loop,
         write.location,
         fmt::format("data race on '{}' in the parallel loop of line {}: {}", name, loop.location.line, cause));
     if (&write != &other) error.note(other.location, fmt::format("'{}' is {} here", name, use_of(other)));
-    const std::string& variable = function.values[index_of(loop.body().arguments.front())].name;
+    // The index of `for b in bodies` is called `b.index`.
+    const std::string& counter = function.values[index_of(loop.body().arguments.front())].name;
+    const std::string variable = counter.substr(0, counter.find('.'));
     error.note(loop.location, fmt::format("the iterations of this loop{} may run in any order",
                                           variable.empty() ? "" : " over '" + variable + "'"));
-    error.help(way_out(race));
+    error.help(way_out(function, race));
 }
 
 }  // namespace layc::passes

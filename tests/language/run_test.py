@@ -5,8 +5,10 @@
     //~ 1e-6                a relative tolerance for those numbers
     //! text                it exits with 1, and stderr holds this text in any case
     //| --layout 'A = soa'  every check of the file is repeated with these options
+    //^ error: text         `layc check` reports this at the nearest line of code above; also `warning:`
+    //^ help: text          that error or warning goes on with this; also `note:`
 
-A file without checks, such as one that is only imported, must pass `layc check`.
+A file without `//$` is only checked, and must get just the errors and warnings that it lists.
 """
 
 import argparse
@@ -25,6 +27,7 @@ from pathlib import Path
 Options = list[str]
 
 ANNOTATION = re.compile(r"//([$>~!|])(?: (.*))?")
+DIAGNOSTIC = re.compile(r"(?:.*:(\d+):\d+: | *)(error|warning|note|help): (.*)")
 NUMBER = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
 STRESS = ["--vectorize", "always", "--verify", "--threads", "3"]
 
@@ -37,6 +40,16 @@ class Check:
     stdout: list[str] = field(default_factory=list)
     stderr: list[str] = field(default_factory=list)
     tolerance: Decimal = Decimal(0)
+
+
+@dataclass
+class Diagnostic:
+    line: int
+    kind: str
+    text: str
+
+    def is_part_of(self, other: "Diagnostic") -> bool:
+        return (self.line, self.kind) == (other.line, other.kind) and self.text in other.text
 
 
 def read_annotations(program: Path) -> tuple[list[Check], list[Options]]:
@@ -61,7 +74,43 @@ def read_annotations(program: Path) -> tuple[list[Check], list[Options]]:
                 checks[-1].stderr.append(text)
             case "~", text:
                 checks[-1].tolerance = Decimal(text)
-    return checks or [Check(1, "check")], variants
+    return checks, variants
+
+
+def expected_diagnostics(program: Path) -> Iterator[Diagnostic]:
+    code_line = 0
+    for number, line in enumerate(program.read_text("utf-8-sig", errors="replace").split("\n"), 1):
+        if line.strip().startswith("//^ "):
+            kind, text = line.strip().removeprefix("//^ ").split(": ", 1)
+            yield Diagnostic(code_line, kind, text)
+        else:
+            code_line = number
+
+
+def reported_diagnostics(stderr: str) -> Iterator[Diagnostic]:
+    line = 0
+    for found in filter(None, map(DIAGNOSTIC.fullmatch, stderr.splitlines())):
+        if found[2] in ("error", "warning"):
+            line = int(found[1] or 0)
+        yield Diagnostic(line, found[2], found[3])
+
+
+def diagnostics_agree(layc: Path, program: Path) -> bool:
+    result = subprocess.run([layc, "check", program.name], cwd=program.parent, capture_output=True, errors="replace")
+    expected = list(expected_diagnostics(program))
+    unmatched = list(reported_diagnostics(result.stderr))
+    faults = []
+    for wanted in expected:
+        if found := next(filter(wanted.is_part_of, unmatched), None):
+            unmatched.remove(found)
+        else:
+            faults.append(f"{wanted.line}: missing {wanted.kind}: {wanted.text}")
+    faults += [f"{one.line}: unexpected {one.kind}: {one.text}" for one in unmatched if one.kind in ("error", "warning")]
+    if result.returncode != int(any(wanted.kind == "error" for wanted in expected)):
+        faults.append(f"1: the exit status is {result.returncode}")
+    for fault in faults:
+        print(f"{program}:{fault}")
+    return not faults
 
 
 def vector_targets() -> list[str]:
@@ -123,6 +172,8 @@ def passes(layc: Path, program: Path, backends: list[str], scratch: str) -> bool
         "OMP_WAIT_POLICY": "passive",
     }
     checks, variants = read_annotations(program)
+    if not checks:
+        return diagnostics_agree(layc, program)
     passed = True
     for check in checks:
         arguments = [word.replace("{tmp}", scratch) for word in check.arguments]

@@ -4,10 +4,11 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "analysis/effects.hpp"
+#include "analysis/frequencies.hpp"
 #include "analysis/index_motion.hpp"
-#include "analysis/loop_cost.hpp"
 #include "analysis/reductions.hpp"
 
 namespace layc::analysis {
@@ -16,101 +17,204 @@ namespace {
 using namespace ir;
 using Lanes = Traversal::Lanes;
 
-/// Keeps the counts of very deep nests finite.
-constexpr double max_count = 1e30;
 /// Elements further apart than this share no cache line under any layout.
 constexpr double max_step = 64;
+/// How much a loop counts that fills an array, or a kernel that a profile's run never called.
+constexpr double weight_of_set_up = 1e-3;
+/// An array that every iteration of a parallel loop sweeps in full cannot be long.
+constexpr double reach_of_inner_sweep = 16384;
+/// Jumps that are short stay among this many times their mean length for a while.
+constexpr double reach_of_jump = 4;
+/// The part of a declared range that values are taken to fill, where the threshold for them is no constant.
+constexpr double unknown_spread = 0.125;
+
+double real_value(Scalar scalar, Bits bits) {
+    if (is_float(scalar)) return float_value(scalar, bits);
+    return is_signed(scalar) ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+}
 
 class Summarizer {
 public:
-    Summarizer(const Module& module, const Kernel& kernel, AccessSummary& summary)
+    Summarizer(const Module& module, const Kernel& kernel, const Profile* profile)
         : module_(module),
           kernel_(kernel),
           function_(*module.find_function(kernel.function)),
+          profile_(profile),
           motions_(find_motions(function_)),
-          summary_(summary) {}
+          frequencies_(function_),
+          is_only_compared_(function_.values.size(), true),
+ thresholds_(function_.values.size()) {}
 
-    void run() { visit(function_.body, 1); }
+    AccessSummary run() {
+        walk(function_.body, [&](const Op& op) { note_uses(op); });
+        visit(function_.body);
+        const auto calls = static_cast<double>(profile_ != nullptr ? profile_->calls(kernel_.name) : 1);
+        for (Traversal& traversal : summary_) {
+            std::set<int> leaves;
+            for (const LeafUse& use : traversal.uses) leaves.insert(use.leaf);
+            traversal.fills &= 2 * leaves.size() > module_.array_types[traversal.array_type].leaves.size();
+            traversal.visits *= std::max(calls, weight_of_set_up) * (traversal.fills ? weight_of_set_up : 1);
+        }
+        return std::move(summary_);
+    }
 
 private:
     struct Level {
         const Op* loop = nullptr;
-        /// How often its body runs in one call.
+        /// How often it starts in one call, and how often its body runs.
+        double entries = 1;
         double rounds = 1;
         bool fills_lanes = false;
+        bool is_parallel = false;
+        /// Of the outermost loop around it.
+        bool reads_arrays = true;
     };
 
-    void visit(const Region& region, double count) {
+    void note_uses(const Op& op) {
+        for (std::size_t side = 0; side < op.operands.size(); ++side) {
+            const Value value = op.operands[side];
+            if (is_comparison(op.code) && motion(op.operands[1 - side]).depth < motion(value).depth) {
+                thresholds_[index_of(value)].push_back(op.operands[1 - side]);
+            } else {
+                is_only_compared_[index_of(value)] = false;
+            }
+        }
+    }
+
+    /// Declared ranges are often loose, and values crowd near zero and at the ends. So a threshold that is close to one
+    /// of those tells of a narrow spread.
+    std::optional<double> spread_of(const Op& load, const Leaf& leaf) const {
+        if (!is_only_compared_[index_of(load.result())]) return std::nullopt;
+        if (!leaf.limits) return 0;
+        const double low = real_value(leaf.scalar, leaf.limits->low);
+        const double high = real_value(leaf.scalar, leaf.limits->high);
+        double spread = high - low;
+        for (const Value threshold : thresholds_[index_of(load.result())]) {
+            const std::optional<Bits> bits = function_.constant(threshold);
+            const double at = real_value(leaf.scalar, bits.value_or(0));
+            spread = std::min(spread, bits ? 2 * std::min({std::abs(at - low), std::abs(high - at), std::abs(at)})
+                                           : (high - low) * unknown_spread);
+        }
+        return std::isfinite(high - low) && high > low ? spread / (high - low) : 0;
+    }
+
+    void visit(const Region& region) {
         for (const Op& op : region.ops) {
-            if (is_access(op.code) && function_.storage(op.storage).is_array()) record(op, count);
+            if (is_access(op.code) && function_.storage(op.storage).is_array()) record(op);
             const bool is_loop = op.code == Opcode::For || op.code == Opcode::Loop;
             for (const Region& inner : op.regions) {
-                const double runs = std::min(count * expected_runs(function_, op, inner), max_count);
-                if (runs == 0) continue;
-                if (is_loop) levels_.push_back({&op, runs, may_fill_lanes(op)});
-                visit(inner, runs);
+                if (frequencies_.runs(inner) == 0) continue;
+                if (is_loop) levels_.push_back(level_for(op));
+                visit(inner);
                 if (is_loop) levels_.pop_back();
             }
         }
     }
 
-    bool may_fill_lanes(const Op& loop) const {
-        if (loop.code != Opcode::For || loop.parallel) return loop.parallel;
+    Level level_for(const Op& loop) const {
         const Effects effects = effects_of(loop.body());
-        return !effects.has_loop && !effects.prints && effects.exits.empty() && find_reductions(function_, loop);
+        const bool is_simple = loop.code == Opcode::For && !effects.has_loop && !effects.prints && effects.exits.empty();
+        const auto is_array = [&](Place place) { return function_.storage(place.first).is_array(); };
+        return {&loop,
+                frequencies_.runs(loop),
+                frequencies_.runs(loop.body()),
+                loop.parallel || (is_simple && find_reductions(function_, loop)),
+                loop.parallel || levels_.back().is_parallel,
+                levels_.size() > 1 ? levels_.back().reads_arrays : std::ranges::any_of(effects.read, is_array)};
     }
 
     Motion motion(Value value) const { return motions_[index_of(value)]; }
 
+    std::size_t depth_of(std::span<const Value> indices) const {
+        int depth = 0;
+        for (const Value index : indices) depth = std::max(depth, motion(index).depth);
+        return std::min<std::size_t>(depth, levels_.size() - 1);
+    }
+
     /// Where the access goes from one element to the next. Arrays are row-major, so the last index decides.
     Traversal course(std::span<const Value> indices) const {
         const Motion last = motion(indices.back());
-        const Level& level = levels_[last.depth];
+        const std::size_t depth = depth_of(indices.last(1));
+        const Level& level = levels_[depth];
         const double stride = std::abs(last.stride);
         const bool is_regular =
-            last.depth > 0 && last.kind != Motion::Kind::Irregular && stride <= max_step &&
+            depth > 0 && last.kind != Motion::Kind::Irregular && stride <= max_step &&
             std::ranges::none_of(indices, [&](Value index) {
                 return motion(index).kind == Motion::Kind::Irregular && motion(index).depth >= last.depth;
             });
+        const bool is_whole_sweep = is_regular && indices.size() == 1 && level.loop->code == Opcode::For &&
+                                    indices[0] == level.loop->body().arguments[0] &&
+                                    function_.constant(level.loop->operands[0]) == Bits{0};
         Traversal traversal;
         if (is_regular) traversal.step = std::max(stride, 1.0);
+        if (is_whole_sweep && levels_[depth - 1].is_parallel) traversal.reach = reach_of_inner_sweep;
         if (!level.fills_lanes) return traversal;
         traversal.lanes = Lanes::Anywhere;
         if (!is_regular || last.kind != Motion::Kind::Linear || stride != 1) return traversal;
-        const bool is_aligned = indices.size() == 1 && indices[0] == level.loop->body().arguments[0] &&
-                                function_.constant(level.loop->operands[0]) == Bits{0};
-        traversal.lanes = is_aligned ? Lanes::Aligned : Lanes::Consecutive;
+        traversal.lanes = is_whole_sweep ? Lanes::Aligned : Lanes::Consecutive;
         return traversal;
     }
 
-    void record(const Op& op, double count) {
-        const int array_type = function_.storage(op.storage).array_type;
-        const ArrayType& type = module_.array_types[array_type];
-        const std::span<const Value> indices = op.indices().first(type.rank);
-        int depth = 0;
-        for (const Value index : indices) depth = std::max(depth, motion(index).depth);
-        const Level& level = levels_[depth];
+    /// Indices that look irregular may still have come in order, or close to each other.
+    void refine(Traversal& traversal, const Op& access) const {
+        if (profile_ == nullptr) return;
+        if (const auto elements = profile_->elements(traversal.array_type))
+            traversal.reach = static_cast<double>(*elements);
+        if (traversal.step || !access.visit) return;
+        const Profile::Steps& steps = profile_->visits[*access.visit].steps;
+        const double distance = std::max(steps.mean_distance(), 1.0);
+        if (steps.pattern() == Profile::Pattern::Dense) {
+            traversal.step = 1;
+        } else if (steps.pattern() != Profile::Pattern::Random && distance <= max_step) {
+            traversal.step = distance;
+        } else if (reach_of_jump * distance < Profile::Steps::far) {
+            traversal.reach = std::min(traversal.reach.value_or(HUGE_VAL), reach_of_jump * distance);
+        }
+    }
 
+    Traversal& traversal_for(const Op& op, std::span<const Value> indices) {
+        const Level& level = levels_[depth_of(indices)];
+        Traversal found = course(indices);
         // Neighbours in a sweep share their cache lines, and elements reached by different jumps do not.
-        const Traversal found = course(indices);
         const Values jump = found.step ? Values{} : Values(indices.begin(), indices.end());
-        const auto [entry, is_new] =
-            traversals_.try_emplace({op.storage, level.loop, found.step, jump}, summary_.size());
+        const auto [entry, is_new] = traversals_.try_emplace({op.storage, level.loop, found.step, jump}, summary_.size());
         if (is_new) {
-            summary_.push_back({array_type, kernel_.name, (level.loop != nullptr ? level.loop : &op)->location, 0,
-                                found.step, found.lanes});
+            found.array_type = function_.storage(op.storage).array_type;
+            found.kernel = kernel_.name;
+            found.location = (level.loop != nullptr ? level.loop : &op)->location;
+            found.visits = level.rounds;
+            found.is_parallel = level.is_parallel;
+            found.fills = !level.reads_arrays && depth_of(indices) <= indices.size();
+            refine(found, op);
+            summary_.push_back(found);
         }
         Traversal& traversal = summary_[entry->second];
         traversal.lanes = std::min(traversal.lanes, found.lanes);
-        traversal.visits = std::max(traversal.visits, std::min(count, level.rounds));
-        if (found.step) traversal.step = *found.step * level.rounds / traversal.visits;
+        return traversal;
+    }
+
+    void record(const Op& op) {
+        const ArrayType& type = module_.array_types[function_.storage(op.storage).array_type];
+        const std::span<const Value> element = op.indices().first(type.rank);
+        const std::size_t depth = depth_of(element);
+        const double rounds = levels_[depth].rounds;
 
         LeafUse use = inner_use(type.leaves[op.leaf], op.indices().subspan(type.rank));
         use.leaf = op.leaf;
         use.writes = op.code != Opcode::Load;
+        if (!use.writes) use.spread = spread_of(op, type.leaves[op.leaf]);
+        use.is_shared_total = op.code == Opcode::Accumulate;
         // An access that an inner loop repeats at one place is made once.
-        for (const Value index : op.indices()) depth = std::max(depth, motion(index).depth);
-        use.count = std::min(count, levels_[depth].rounds);
+        const double count = std::min(frequencies_.needs(op), levels_[depth_of(op.indices())].rounds);
+        const double entries = depth + 1 < levels_.size() ? levels_[depth + 1].entries : rounds;
+        if (count == 0) return;
+        use.share = std::min({count, entries, rounds}) / rounds;
+        use.repeats = count / (rounds * use.share);
+        // Elements that are pushed lie side by side, however few of the iterations push.
+        if (function_.defined_by(element[0], Opcode::Append) != nullptr) use.repeats *= std::exchange(use.share, 1);
+
+        Traversal& traversal = traversal_for(op, element);
+        traversal.fills &= !use.is_shared_total;
         traversal.uses.push_back(use);
     }
 
@@ -124,7 +228,8 @@ private:
         }
         if (use.slot) return use;
         const Motion last = motion(indices.back());
-        if (levels_[last.depth].fills_lanes && last.kind == Motion::Kind::Linear && std::abs(last.stride) == 1) {
+        if (levels_[depth_of(indices.last(1))].fills_lanes && last.kind == Motion::Kind::Linear &&
+            std::abs(last.stride) == 1) {
             use.inner_lanes = static_cast<double>(leaf.extents.back());
         }
         return use;
@@ -133,17 +238,24 @@ private:
     const Module& module_;
     const Kernel& kernel_;
     const Function& function_;
+    const Profile* profile_;
     std::vector<Motion> motions_;
-    AccessSummary& summary_;
+    Frequencies frequencies_;
+    /// By value.
+    std::vector<bool> is_only_compared_;
+    std::vector<Values> thresholds_;
+    AccessSummary summary_;
     std::vector<Level> levels_{Level{}};
     std::map<std::tuple<StorageId, const Op*, std::optional<double>, Values>, std::size_t> traversals_;
 };
 
 }  // namespace
 
-AccessSummary summarize_accesses(const Module& module) {
+AccessSummary summarize_accesses(const Module& module, const Profile* profile) {
     AccessSummary summary;
-    for (const Kernel& kernel : module.kernels) Summarizer(module, kernel, summary).run();
+    for (const Kernel& kernel : module.kernels) {
+        for (Traversal& traversal : Summarizer(module, kernel, profile).run()) summary.push_back(std::move(traversal));
+    }
     return summary;
 }
 

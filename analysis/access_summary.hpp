@@ -6,19 +6,26 @@
 #include <vector>
 
 #include "ir/module.hpp"
+#include "ir/profile.hpp"
 
 namespace layc::analysis {
 
-/// The loads or the stores of one leaf in one traversal.
+/// One load or store of the program, in a traversal.
 struct LeafUse {
     int leaf = 0;
     /// The one slot that is touched, or nothing where inner indices are only known at run time.
     std::optional<std::int64_t> slot;
     bool writes = false;
-    /// How many run in one call of the kernel.
-    double count = 0;
+    /// The part of the traversal's visits in which it runs, and how often it then does.
+    double share = 1;
+    double repeats = 1;
     /// A loop over the last inner index could fill this many lanes.
     double inner_lanes = 1;
+    /// Of a load whose value is only compared with ones that the loop does not change: the part of the leaf's declared
+    /// range over which its values are taken to be spread around those.
+    std::optional<double> spread;
+    /// It is shared between iterations, so that an encoded leaf needs totals of the declared type beside it.
+    bool is_shared_total = false;
 };
 
 /// The accesses that one loop makes as it moves through one array, or those to a single element outside loops.
@@ -33,18 +40,24 @@ struct Traversal {
     int array_type = 0;
     std::string kernel;
     Location location;
-    /// The elements visited in one call of the kernel.
+    /// The elements visited in all calls of the kernel, less for code that is taken to run seldom.
     double visits = 0;
     /// The mean distance from one visited element to the next, or nothing if they are far apart and in no order.
     std::optional<double> step;
+    /// The elements among which it moves, and that caches may hold; nothing if they are taken to be too many for that.
+    std::optional<double> reach;
     Lanes lanes = Lanes::None;
+    /// Its loop is parallel, or is inside one that is.
+    bool is_parallel = false;
+    /// It makes the elements from nothing, which a program seldom does more than once.
+    bool fills = false;
     std::vector<LeafUse> uses;
 };
 
 using AccessSummary = std::vector<Traversal>;
 
-/// From the logical IR of every kernel. Trip counts that are not constant, and how often branches are taken, are
-/// guessed.
-AccessSummary summarize_accesses(const ir::Module& module);
+/// From the logical IR of every kernel. Trip counts, pass rates and the order of indices come from the profile, where
+/// there is one that saw them, and are otherwise guessed.
+AccessSummary summarize_accesses(const ir::Module& module, const ir::Profile* profile);
 
 }  // namespace layc::analysis

@@ -1,8 +1,10 @@
 #include "analysis/layout_cost.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <map>
+#include <cmath>
+#include <utility>
+
+#include "analysis/traffic.hpp"
 
 namespace layc::analysis {
 namespace {
@@ -10,141 +12,181 @@ namespace {
 using namespace ir;
 using Lanes = Traversal::Lanes;
 
-constexpr double line_bytes = 64;
-constexpr double cost_of_byte = 0.25;
-/// A line that the prefetcher did not foresee costs this many that it did.
-constexpr double surprise_factor = 2;
-/// The sequences of addresses that the prefetcher follows at once.
-constexpr double prefetched_streams = 24;
-constexpr double cost_of_gathered_lane = 2;
-/// Splitting a position into a block and a lane.
-constexpr double cost_of_finding_block = 3;
 /// Larger fixed arrays are judged by this many of their slots.
-constexpr std::int64_t max_sampled_slots = 256;
+constexpr double max_sampled_slots = 64;
+/// Writing a line back, against fetching it.
+constexpr double write_back_factor = 0.7;
+/// A parallel loop compacts the iterations that get to a place, if fewer than this share do.
+constexpr double max_compacted_share = 0.25;
+/// Instructions that split a position into a block and a lane, make a key, and pack or unpack bit fields.
+constexpr double finding_block = 3;
+constexpr double making_key = 6;
+constexpr double unpacking = 4;
+constexpr double packing = 8;
+/// An accumulation into an encoded leaf goes through a second array of the declared type.
+constexpr double deferring = 8;
 
-/// The touched part of one run of memory: scalars by their offset in a block, with the bytes that each stands for.
-using Touched = std::map<std::int64_t, double>;
-
-/// In bits, or in planes where the group has them.
-std::int64_t slot_offset(const Leaf& leaf, const Placement& placement, std::int64_t slot) {
-    std::int64_t offset = 0;
-    for (std::size_t axis = leaf.extents.size(); axis-- > 0;) {
-        offset += slot % leaf.extents[axis] * placement.inner_strides[axis];
-        slot /= leaf.extents[axis];
-    }
-    return offset;
-}
-
-/// The mean size of the cache lines that hold the pieces, when the same pieces come again `period` bytes later.
-double covered_bytes(const Touched& pieces, double scalar_bytes, double period) {
-    double bytes = 0;
-    for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
-        const auto next = std::next(piece);
-        const double next_start = next != pieces.end() ? static_cast<double>(next->first)
-                                                       : static_cast<double>(pieces.begin()->first) + period;
-        bytes += std::min(piece->second + line_bytes - scalar_bytes, next_start - static_cast<double>(piece->first));
-    }
-    return bytes;
-}
+/// How often a key cannot decide a comparison.
+double tie_rate(double spread, int key_bits) { return 1 / std::max(1.0, std::ldexp(spread, key_bits)); }
 
 class Coster {
 public:
     Coster(const Traversal& traversal, const std::vector<Leaf>& leaves, const Layout& layout, const Machine& machine)
-        : traversal_(traversal), leaves_(leaves), layout_(layout), machine_(machine) {}
+        : traversal_(traversal),
+          leaves_(leaves),
+          layout_(layout),
+          machine_(machine),
+          prices_(access_prices(machine)),
+          is_device_(machine.target == Target::Cuda),
+          lanes_(prices_.lanes == 1 || (is_device_ && !traversal.is_parallel) ? Lanes::None : traversal.lanes),
+          uses_by_group_(layout.groups.size()) {}
 
     LayoutCost run() {
-        double instructions = 0;
-        bool finds_block = false;
-        for (const LeafUse& use : traversal_.uses) {
-            instructions += use.count * instruction_cost(use);
-            finds_block |= layout_.groups[layout_.placements[use.leaf].group].block_length > 1;
-        }
-        const bool has_whole_vectors = machine_.lanes() > 1 && traversal_.lanes == Lanes::Aligned && !cost_.gathers;
-        if (finds_block)
-            instructions += traversal_.visits * cost_of_finding_block / (has_whole_vectors ? machine_.lanes() : 1);
+        for (const LeafUse& use : traversal_.uses) add(use);
+        double cycles = extra_cycles_;
+        for (const Access& access : accesses_) cycles += access.use.repeats * cycles_of(access);
 
-        // A line that is written goes both ways.
-        const Traffic fetched = traffic(false);
-        cost_.bytes_moved = fetched.bytes + traffic(true).bytes;
-        const double foreseen = traversal_.step ? std::min(1.0, prefetched_streams / fetched.streams) : 0;
-        const double memory = cost_.bytes_moved * cost_of_byte * (foreseen + (1 - foreseen) * surprise_factor);
-        cost_.total = instructions + traversal_.visits * memory;
-        return cost_;
+        double element_bytes = 0;
+        for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
+            const Group& group = layout_.groups[index];
+            if (uses_by_group_[index] == 0) continue;
+            element_bytes += static_cast<double>(group.block_bits * group.planes) /
+                             static_cast<double>(group.block_length * byte_bits);
+            if (group.block_length > 1)
+                cycles += finding_block * prices_.instruction / (lanes_ == Lanes::Aligned ? prices_.lanes : 1);
+        }
+        const MemoryPrices memory =
+            memory_prices(machine_, traversal_.reach ? std::optional(*traversal_.reach * element_bytes) : std::nullopt);
+        const Traffic fetched = traffic_of(touched_, layout_, traversal_.step, memory);
+        const Traffic written = traffic_of(written_, layout_, traversal_.step, memory);
+        const double scale = sampled_slots_ > 0 ? wanted_slots_ / sampled_slots_ : 1;
+        cycles += scale * (fetched.cycles + write_back_factor * written.cycles);
+        return {scale * (fetched.bytes + written.bytes), traversal_.visits * cycles};
     }
 
 private:
-    struct Traffic {
-        double bytes = 0;
-        double streams = 0;
+    /// A use, as one of a stored leaf.
+    struct Access {
+        LeafUse use;
+        int stored_leaf = 0;
+        /// Instructions for each register, beside the load or store.
+        double coding = 0;
+        /// Of the values, which may take two registers where their codes take one.
+        int value_bits = 0;
     };
 
-    struct Run {
-        Touched pieces;
-        double scalar_bytes = 0;
-    };
+    void add(LeafUse use) {
+        const std::vector<Cell>& cells = layout_.plan.cells;
+        const auto range = std::ranges::equal_range(cells, use.leaf, {}, &Cell::leaf);
+        const auto first = static_cast<int>(range.begin() - cells.begin());
+        if (!range.front().slot) return add_to_cell(use, first);
+        // Each slot is a cell, and an index that is not constant has to search for its own.
+        const std::optional<std::int64_t> slot = std::exchange(use.slot, 0);
+        use.inner_lanes = 1;
+        if (slot) return add_to_cell(use, first + static_cast<int>(*slot));
+        const auto count = static_cast<int>(range.size());
+        extra_cycles_ += use.share * use.repeats * std::log2(count);
+        use.share *= std::min(1.0, use.repeats / count);
+        use.repeats = std::max(1.0, use.repeats / count);
+        for (int index = 0; index < count; ++index) add_to_cell(use, first + index);
+    }
 
-    Traffic traffic(bool only_writes) const {
-        double wanted_slots = 0;
-        double sampled_slots = 0;
-        std::map<std::pair<int, std::int64_t>, Run> runs;
-        for (const LeafUse& use : traversal_.uses) {
-            if (only_writes && !use.writes) continue;
-            const Leaf& leaf = leaves_[use.leaf];
-            const Placement& placement = layout_.placements[use.leaf];
-            const Group& group = layout_.groups[placement.group];
-            const double slots =
-                use.slot ? 1 : std::clamp(use.count / traversal_.visits, 1.0, static_cast<double>(leaf.slot_count()));
-            const auto samples = static_cast<std::int64_t>(std::min<double>(slots, max_sampled_slots));
-            wanted_slots += slots;
-            sampled_slots += static_cast<double>(samples);
-            for (std::int64_t sample = 0; sample < samples; ++sample) {
-                const std::int64_t inner = slot_offset(leaf, placement, use.slot.value_or(sample));
-                Run& run = runs[{placement.group, group.planes > 1 ? inner : 0}];
-                const std::int64_t lanes = is_sweep_of(group) ? group.block_length : 1;
-                run.pieces[(placement.offset + (group.planes > 1 ? 0 : inner)) / byte_bits] =
-                    static_cast<double>(placement.bits * lanes) / byte_bits;
-                run.scalar_bytes = std::max<double>(run.scalar_bytes, byte_size(leaf.scalar));
-            }
+    void add_to_cell(LeafUse use, int index) {
+        const std::vector<Cell>& cells = layout_.plan.cells;
+        const Cell& cell = cells[index];
+        const Leaf& leaf = leaves_[cell.leaf];
+        const int value_bits = bit_size(leaf.scalar);
+        if (use.is_shared_total && (cell.key_bits != 0 || cell.encoding->kind != Encoding::Kind::Plain))
+            extra_cycles_ += use.share * use.repeats * deferring;
+        if (cell.key_bits != 0 && (use.writes || use.spread)) {
+            const auto earlier = std::count_if(cells.begin(), cells.begin() + index,
+                                               [](const Cell& other) { return other.key_bits != 0; });
+            const int key = static_cast<int>(cells.size() + earlier);
+            add_access({use, key, use.writes ? making_key : 1, use.writes ? value_bits : cell.key_bits});
+            if (!use.writes) use.share *= tie_rate(*use.spread, cell.key_bits);
+            if (!use.writes) extra_cycles_ += use.share * use.repeats * prices_.mispredicted_branch;
         }
-        Traffic total{0, static_cast<double>(runs.size())};
-        for (const auto& [key, run] : runs) total.bytes += bytes_for_each_visit(run, layout_.groups[key.first]);
-        if (sampled_slots > 0) total.bytes *= wanted_slots / sampled_slots;
-        return total;
+        add_access({use, index, coding_instructions(leaf, *cell.encoding, use.writes), value_bits});
     }
 
-    /// Whether the traversal comes by every block of the group.
-    bool is_sweep_of(const Group& group) const {
-        return traversal_.step && *traversal_.step <= static_cast<double>(group.block_length);
+    void add_access(const Access& access) {
+        const LeafUse& use = access.use;
+        accesses_.push_back(access);
+        ++uses_by_group_[layout_.placements[access.stored_leaf].group];
+        const auto slot_count = static_cast<double>(layout_.stored[access.stored_leaf].slot_count());
+        const double slots = use.slot ? 1 : std::clamp(std::round(use.repeats), 1.0, slot_count);
+        const double samples = std::min(slots, max_sampled_slots);
+        wanted_slots_ += slots * use.share;
+        sampled_slots_ += samples * use.share;
+        for (std::int64_t sample = 0; sample < static_cast<std::int64_t>(samples); ++sample) {
+            touched_.push_back({access.stored_leaf, use.slot.value_or(sample), use.share});
+            if (use.writes) written_.push_back(touched_.back());
+        }
     }
 
-    double bytes_for_each_visit(const Run& run, const Group& group) const {
-        const double blocks =
-            traversal_.step.value_or(std::numeric_limits<double>::infinity()) / static_cast<double>(group.block_length);
-        const double period = std::max(blocks, 1.0) * static_cast<double>(group.block_bits) / byte_bits;
-        return covered_bytes(run.pieces, run.scalar_bytes, period) * std::min(blocks, 1.0);
-    }
-
-    /// Of one load or store of the program as written.
-    double instruction_cost(const LeafUse& use) {
-        const Placement& placement = layout_.placements[use.leaf];
+    bool is_contiguous(const Placement& placement) const {
         const Group& group = layout_.groups[placement.group];
-        const int size = placement.bits;
-        const int lanes = size > 32 ? machine_.lanes() / 2 : machine_.lanes();
-        if (lanes <= 1) return 1;
-        if (use.inner_lanes >= lanes && group.planes == 1 && placement.inner_strides.back() == size) return 1.0 / lanes;
-        if (traversal_.lanes == Lanes::None) return 1;
-        const bool is_contiguous = group.block_length == 1
-                                       ? traversal_.lanes >= Lanes::Consecutive && group.block_bits == size
-                                       : traversal_.lanes == Lanes::Aligned && group.block_length % lanes == 0;
-        cost_.gathers |= !is_contiguous;
-        return is_contiguous ? 1.0 / lanes : cost_of_gathered_lane;
+        if (placement.is_bit_field && placement.bits > 32) return false;
+        if (group.block_length == 1) return lanes_ >= Lanes::Consecutive && group.block_bits == placement.bits;
+        // A warp coalesces whatever fills its sectors.
+        if (is_device_) return lanes_ >= Lanes::Consecutive && group.block_length * placement.bits >= 256;
+        return lanes_ == Lanes::Aligned && group.block_length % (prices_.lanes / (placement.bits > 32 ? 2 : 1)) == 0;
+    }
+
+    /// For each visit, of the instructions.
+    double cycles_of(const Access& access) const {
+        const LeafUse& use = access.use;
+        const Placement& placement = layout_.placements[access.stored_leaf];
+        const Group& group = layout_.groups[placement.group];
+        const bool owns_words = !is_device_ && traversal_.lanes == Lanes::Aligned;
+        if (use.writes && placement.is_bit_field && traversal_.is_parallel && !owns_words)
+            return use.share * prices_.contended;
+
+        const double bit_work = !placement.is_bit_field ? 0 : use.writes ? packing : unpacking;
+        const double scalar = use.share * prices_.instruction * (1 + access.coding + bit_work);
+        if (prices_.lanes == 1 || use.is_shared_total) return scalar;
+        const double registers = access.value_bits > 32 ? 2 : 1;
+        const double per_register = prices_.instruction * registers / prices_.lanes;
+        if (!is_device_ && use.inner_lanes * registers >= prices_.lanes && group.planes == 1 &&
+            !placement.is_bit_field && placement.inner_strides.back() == placement.bits)
+            return use.share * per_register * (1 + access.coding);
+        if (lanes_ == Lanes::None) return scalar;
+
+        // A vector is skipped only if no lane wants it.
+        const double live = -std::expm1(prices_.lanes * std::log1p(-use.share));
+        const bool is_masked = use.share < 1;
+        const bool is_narrow = placement.bits < 32 && !is_device_;
+        const double lane = (use.writes ? prices_.scattered : prices_.gathered) + bit_work * prices_.instruction / 2 +
+                            access.coding * per_register;
+        const bool skips_lanes = is_device_ || (traversal_.is_parallel && use.share < max_compacted_share);
+        const double one_by_one = lane * (skips_lanes ? use.share : live);
+        if (is_contiguous(placement) && !(is_masked && is_narrow && use.writes && !machine_.has_mask_registers())) {
+            // One bit for each lane is a mask already.
+            const double work = placement.bits == 1 && !use.writes ? 0 : access.coding + bit_work;
+            return std::min(one_by_one, live * per_register * (1 + work));
+        }
+        if (is_device_ || is_masked || is_narrow || placement.is_bit_field || lanes_ < Lanes::Consecutive)
+            return one_by_one;
+        // The registers that hold the elements are loaded whole, and shuffled.
+        const double words = static_cast<double>(group.block_bits) / static_cast<double>(group.block_length * placement.bits);
+        const double shuffles = 2 * words / std::min(words, uses_by_group_[placement.group]) + 3;
+        return std::min(one_by_one, per_register * (shuffles + access.coding));
     }
 
     const Traversal& traversal_;
     const std::vector<Leaf>& leaves_;
     const Layout& layout_;
     const Machine& machine_;
-    LayoutCost cost_;
+    AccessPrices prices_;
+    bool is_device_;
+    Lanes lanes_;
+    std::vector<Access> accesses_;
+    std::vector<double> uses_by_group_;
+    std::vector<Touch> touched_;
+    std::vector<Touch> written_;
+    double wanted_slots_ = 0;
+    double sampled_slots_ = 0;
+    double extra_cycles_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What a traversal costs under a layout. It reads only groups and placements, so it serves any arrangement.
+// What a traversal costs under a layout. It reads only groups, placements and codes, so it serves any arrangement.
 #pragma once
 
 #include "analysis/access_summary.hpp"
@@ -9,9 +9,7 @@ namespace layc::analysis {
 struct LayoutCost {
     /// Between memory and the cache, in whole lines, for each element visited.
     double bytes_moved = 0;
-    /// Whether some lanes have to be loaded or stored one by one.
-    bool gathers = false;
-    /// Of the whole traversal, memory and instructions together, in units of one simple instruction.
+    /// Of the whole traversal, memory and instructions together, in cycles.
     double total = 0;
 };
 

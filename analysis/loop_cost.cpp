@@ -14,9 +14,12 @@ constexpr double while_trips = 10;
 /// A branch on data is mispredicted now and then.
 constexpr double branch_cost = 3;
 
-double repeats(const Function& function, const Op& op) {
-    if (op.code == Opcode::If) return 0.5;
-    return op.code == Opcode::For ? expected_trips(function, op) : op.code == Opcode::Loop ? while_trips : 1;
+double repeats(const Function& function, const Op& op, const Region& region) {
+    if (op.code == Opcode::For) return expected_trips(function, op);
+    if (op.code == Opcode::Loop) return op.trips.value_or(while_trips);
+    if (op.code != Opcode::If) return 1;
+    const double rate = op.pass_rate.value_or(0.5);
+    return &region == &op.regions[0] ? rate : 1 - rate;
 }
 
 bool is_cold_side(const Op& op, const Region& region) { return op.cold && &region == &op.regions[0]; }
@@ -46,9 +49,9 @@ private:
             for (const Region& inner : op.regions) {
                 if (is_cold_side(op, inner)) continue;
                 // Some lane takes each side of a branch, and the slowest lane decides how long a loop runs.
-                const double share = !diverges               ? repeats(function_, op)
+                const double share = !diverges               ? repeats(function_, op, inner)
                                      : op.code == Opcode::If ? 1
-                                                             : 1.5 * repeats(function_, op);
+                                                             : 1.5 * repeats(function_, op, inner);
                 cost += (op.cold ? 1 : share) * (of(inner, is_masked || diverges) + (diverges ? 3 : 0));
             }
         }
@@ -131,13 +134,13 @@ private:
 double expected_trips(const Function& function, const Op& loop) {
     const auto begin = function.constant(loop.operands[0]);
     const auto end = function.constant(loop.operands[1]);
-    if (!begin || !end) return unknown_trips;
+    if (!begin || !end) return loop.trips.value_or(unknown_trips);
     return std::max(0.0, static_cast<double>(static_cast<std::int64_t>(*end)) -
                              static_cast<double>(static_cast<std::int64_t>(*begin)));
 }
 
 double expected_runs(const Function& function, const Op& op, const Region& region) {
-    return is_cold_side(op, region) ? 0 : op.cold ? 1 : repeats(function, op);
+    return is_cold_side(op, region) ? 0 : op.cold ? 1 : repeats(function, op, region);
 }
 
 double scalar_cost(const Function& function, const Op& op) {

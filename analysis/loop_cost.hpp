@@ -7,7 +7,7 @@
 
 namespace layc::analysis {
 
-/// The loop's trip count if it is constant, and otherwise a guess.
+/// The loop's trip count if it is constant, and otherwise a profile's mean or a guess.
 double expected_trips(const ir::Function& function, const ir::Op& loop);
 
 /// A guess at how often one of the operation's regions runs each time that the operation does.

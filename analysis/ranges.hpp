@@ -27,6 +27,7 @@ public:
 
     /// Call these in program order. What `assume` and `enter_loop` add lasts until `restore`.
     void define(const ir::Op& op);
+    void define(ir::Value value, ValueRange interval) { facts_[value] = {interval, {}}; }
     void enter_loop(const ir::Op& loop);
     void assume(ir::Value condition, bool holds);
     std::size_t save() const { return undo_.size(); }

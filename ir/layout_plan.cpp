@@ -14,7 +14,9 @@ constexpr std::size_t max_line_length = 100;
 
 std::string options_of(const Cell& cell, const Leaf& leaf, Arrangement arrangement) {
     std::string text;
-    if (leaf.named_type && leaf.limits) {
+    if (!cell.encoding) {
+        text += " inferred";
+    } else if (leaf.named_type && leaf.limits) {
         if (*cell.encoding != enum_encoding(leaf, arrangement))
             text += fmt::format(" bits({})", cell.encoding->bits_for(leaf.scalar));
     } else if (cell.encoding->kind != Encoding::Kind::Plain) {

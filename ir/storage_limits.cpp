@@ -41,7 +41,9 @@ bool keeps_tolerance(const Leaf& leaf, const Encoding& encoding) {
     if (!leaf.tolerance) return false;
     const double low = leaf.limits ? float_value(leaf.scalar, leaf.limits->low) : -FLT_MAX;
     const double high = leaf.limits ? float_value(leaf.scalar, leaf.limits->high) : FLT_MAX;
-    const double largest = std::max(std::abs(low), std::abs(high));
+    // A relative error is promised only within the range of f32.
+    const double ceiling = leaf.tolerance->is_absolute ? HUGE_VAL : FLT_MAX;
+    const double largest = std::min(std::max(std::abs(low), std::abs(high)), ceiling);
     const double smallest = low > 0 ? low : high < 0 ? -high : 0;
     const auto allowed_at = [&](double size) {
         return leaf.tolerance->error * (leaf.tolerance->is_absolute ? 1 : size);

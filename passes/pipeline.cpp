@@ -107,7 +107,7 @@ void check(Module& module, const Options& options, Diagnostics& diagnostics) {
     if (!diagnostics.has_errors()) finish(race_pass, module, options);
 }
 
-void choose_layouts(Module& module, const Options& options) { select_layouts(module, options.machine); }
+void choose_layouts(Module& module, const Options& options) { select_layouts(module, options); }
 
 void settle_storage(Module& module, const Options& options) {
     for (ArrayType& type : module.array_types) {

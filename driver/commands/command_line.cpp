@@ -68,6 +68,24 @@ int parse_count(const std::string& option, const std::string& word, int most) {
     throw UsageError(fmt::format("{} takes a whole number from 1 to {}, not '{}'", option, most, word));
 }
 
+std::array<std::int64_t, 3> parse_caches(const std::string& word) {
+    constexpr std::string_view units = "KMG";
+    std::array<std::int64_t, 3> sizes = {};
+    std::int64_t least = 1;
+    const char* at = word.c_str();
+    for (std::int64_t& size : sizes) {
+        int number = 0;
+        at = std::from_chars(at, word.data() + word.size(), number).ptr;
+        const std::size_t unit = units.find(static_cast<char>(std::toupper(static_cast<unsigned char>(*at))));
+        size = std::int64_t{number} << (unit == std::string_view::npos ? 0 : 10 * (unit + 1));
+        at += unit == std::string_view::npos ? 0 : 1;
+        if (size < least || *at++ != (&size == &sizes.back() ? '\0' : ','))
+            throw UsageError(fmt::format("--caches takes three sizes, the smallest first, such as 32K,1M,32M, not '{}'", word));
+        least = size;
+    }
+    return sizes;
+}
+
 std::string parse_namespace(const std::string& word) {
     const auto is_word_character = [](unsigned char character) {
         return std::isalnum(character) != 0 || character == '_';
@@ -141,6 +159,11 @@ void add_compile_options(Options& options, CompileOptions& compile) {
                      [&](auto& word) { request.layout_files.push_back(word); });
     options.single("--target", "TARGET", "native (default), scalar, avx2 or avx512",
                    [&](auto& word) { compile.target = parse_target(word); });
+    options.single("--caches", "L1,L2,L3", "Cache sizes, as in 32K,1M,32M (default: this machine's if the target is native)",
+                   [&](auto& word) { compile.caches = parse_caches(word); });
+    options.single("--optimize", "GOAL", "speed (default), or size: the fewest bits that the source allows", [&](auto& word) {
+        compile.optimizes_size = choose<bool>("--optimize", word, {{"speed", false}, {"size", true}});
+    });
     options.flag("--unchecked", compile.unchecked, "Drop the checks that raise run errors");
     options.single("--vectorize", "WHEN", "auto (default: where it pays), always or never", [&](auto& word) {
         using enum passes::Vectorize;

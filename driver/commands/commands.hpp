@@ -1,6 +1,7 @@
 // What each command of layc is given. Each has its own file, and throws the errors of driver/library/errors.hpp.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <variant>
@@ -16,6 +17,9 @@ struct CompileOptions {
     frontend::Request request;
     /// This processor's, if none.
     std::optional<ir::Target> target;
+    /// In bytes, from the nearest level on. If none, this processor's for its own target, and else typical ones.
+    std::optional<std::array<std::int64_t, 3>> caches;
+    bool optimizes_size = false;
     bool unchecked = false;
     passes::Vectorize vectorize = passes::Vectorize::WherePaying;
     bool verify = false;

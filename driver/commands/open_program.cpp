@@ -7,6 +7,7 @@
 #include "driver/commands/log.hpp"
 #include "driver/commands/progress_bar.hpp"
 #include "driver/library/errors.hpp"
+#include "driver/library/this_machine.hpp"
 #include "ir/printer.hpp"
 
 namespace layc::driver {
@@ -21,6 +22,11 @@ void check_pass_name(const std::string& name) {
                                  known_names_hint(name, {passes.begin(), passes.end()}, "passes")));
 }
 
+ir::Machine machine_for(const CompileOptions& options) {
+    if (options.caches) return {options.target ? *options.target : jit::native_target(), *options.caches};
+    return options.target ? ir::Machine{*options.target} : with_native_caches(jit::native_target());
+}
+
 passes::Options pass_options(const CompileOptions& options) {
     for (const std::string& name : options.print_after) check_pass_name(name);
     const auto print = [wanted = options.print_after](std::string_view pass, const ir::Module& module) {
@@ -28,8 +34,9 @@ passes::Options pass_options(const CompileOptions& options) {
         if (std::none_of(wanted.begin(), wanted.end(), matches)) return;
         write_to_stderr(fmt::format("// after {}\n{}", pass, ir::to_string(module)));
     };
-    return {.machine = {options.target ? *options.target : jit::native_target()},
+    return {.machine = machine_for(options),
             .checked = !options.unchecked,
+            .optimizes_size = options.optimizes_size,
             .vectorize = options.vectorize,
             .verify_each = options.verify,
             .after_pass = print};

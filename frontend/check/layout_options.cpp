@@ -13,7 +13,7 @@ namespace {
 using ArrangementKind = ir::Arrangement::Kind;
 
 struct OptionInfo {
-    enum class Kind { Automatic, Arrangement, Modifier, Order, Sliced, Streaming, Bits, Unsupported };
+    enum class Kind { Automatic, Arrangement, Modifier, Order, Sliced, Streaming, Inferred, Bits, Unsupported };
 
     std::string_view name;
     Kind kind = Kind::Unsupported;
@@ -32,6 +32,7 @@ constexpr OptionInfo known_options[] = {
     {"row_major", OptionKind::Order},
     {"sliced", OptionKind::Sliced},
     {"streaming", OptionKind::Streaming},
+    {"inferred", OptionKind::Inferred},
     {"bits", OptionKind::Bits},
     // clang-format off
     {"column_major"}, {"dims"}, {"pad"}, {"tiled"}, {"diagonal"}, {"morton"}, {"bricks"}, {"fold"}, {"order"},
@@ -72,6 +73,7 @@ private:
         switch (info->kind) {
             case OptionKind::Automatic: return true;
             case OptionKind::Streaming: result_.is_streaming = true; return true;
+            case OptionKind::Inferred: result_.is_inferred = true; return true;
             case OptionKind::Order: return read_order(option);
             default: return read_arrangement(option, *info);
         }

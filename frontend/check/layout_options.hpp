@@ -12,6 +12,8 @@ struct LayoutOptions {
     int key_bits = 0;
     Location sliced_at;
     bool is_streaming = false;
+    /// The storage is left to the compiler, although there is an arrangement.
+    bool is_inferred = false;
     bool is_valid = true;
 };
 

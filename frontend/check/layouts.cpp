@@ -50,7 +50,7 @@ public:
         add_group(whole_, groups[&whole_]);
         for (ir::Cell& cell : plan_.cells) {
             // A layout that names an arrangement gets no storage that it did not ask for.
-            if (cell.encoding || plan_.groups.empty()) continue;
+            if (cell.encoding || plan_.groups.empty() || inferred_.contains(&cell)) continue;
             if (!is_enum(leaf_of(cell))) {
                 cell.encoding.emplace();
             } else if (cell.group) {
@@ -170,6 +170,7 @@ private:
                 stored_by = &claim;
                 cell.encoding = encoding_for(storage, leaf, cell.slot, name_of(cell), declarations_);
             }
+            if (options.is_inferred && stored_by == nullptr) stored_by = &claim, inferred_.insert(&cell);
         }
     }
 
@@ -193,6 +194,7 @@ private:
     /// The options that have found a leaf of their kind.
     std::set<Location> used_;
     std::set<Location> reported_;
+    std::set<const ir::Cell*> inferred_;
 };
 
 /// The array type is null if it has an error.

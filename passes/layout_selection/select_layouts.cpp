@@ -1,123 +1,131 @@
 #include "passes/layout_selection/select_layouts.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "analysis/access_summary.hpp"
-#include "analysis/layout_cost.hpp"
+#include "passes/data_reduction/encodings.hpp"
+#include "passes/data_reduction/reduce_local_arrays.hpp"
+#include "passes/layout_selection/layout_space.hpp"
+#include "passes/layout_selection/reasons.hpp"
 
 namespace layc::passes {
 namespace {
 
 using namespace ir;
-using analysis::AccessSummary;
-using analysis::LayoutCost;
-using analysis::Traversal;
-using Kind = Arrangement::Kind;
 
-/// A candidate displaces a simpler one only if it is better by more than the model can tell.
-constexpr double needed_gain = 1.02;
-/// Fills a cache line with 32-bit leaves, and whole vectors on every target.
-constexpr std::int64_t block_length = 16;
+/// Layouts whose estimates are closer than this factor seldom differ in anything that matters.
+constexpr double telling_difference = 1.04;
 
-struct Candidate {
-    Layout layout;
-    /// One for each traversal.
-    std::vector<LayoutCost> costs;
-    double total = 0;
+/// What selection knows of a program.
+class Survey {
+public:
+    Survey(const Module& module, const Options& options)
+        : optimizes_size_(options.optimizes_size), traversals_(module.array_types.size()) {
+        for (analysis::Traversal& traversal : analysis::summarize_accesses(module, options.profile.get()))
+            traversals_[traversal.array_type].push_back(std::move(traversal));
+        for (std::size_t index = 0; index < module.functions.size(); ++index) {
+            for (analysis::LocalArrays& arrays : analysis::find_local_arrays(module, module.functions[index]))
+                locals_.emplace_back(index, std::move(arrays));
+        }
+    }
+
+    const analysis::AccessSummary& traversals(std::size_t type) const { return traversals_[type]; }
+    /// Each with the index of its function.
+    const auto& locals() const { return locals_; }
+
+    /// The request that gives this plan, and still lets local arrays narrow what they could.
+    LayoutPlan request_for(const Module& module, int type, LayoutPlan plan) const {
+        const LayoutPlan request = spelled_out_request(module.array_types[type]);
+        for (const auto& [function, arrays] : locals_) {
+            for (std::size_t index = 0; arrays.array_type == type && index < plan.cells.size(); ++index) {
+                Leaf leaf = module.array_types[type].leaves[plan.cells[index].leaf];
+                leaf.limits = arrays.leaves[plan.cells[index].leaf].range;
+                if (!leaf.limits || request.cells[index].encoding) continue;
+                if (encodings_for(leaf, optimizes_size_).front() != Encoding{}) plan.cells[index].encoding.reset();
+            }
+        }
+        return plan;
+    }
+
+private:
+    bool optimizes_size_;
+    std::vector<analysis::AccessSummary> traversals_;
+    std::vector<std::pair<std::size_t, analysis::LocalArrays>> locals_;
 };
 
-/// Host code holds plain references to leaves without limits, and those have to be aligned.
-bool keeps_references_aligned(const ArrayType& type, const Layout& layout) {
-    for (std::size_t index = 0; index < type.leaves.size(); ++index) {
-        const Placement& placement = layout.placements[index];
-        const Group& group = layout.groups[placement.group];
-        const auto is_aligned = [&](std::int64_t bits) { return bits % bit_size(type.leaves[index].scalar) == 0; };
-        if (type.leaves[index].limits || group.planes > 1) continue;
-        if (!is_aligned(placement.offset) || !is_aligned(group.block_bits) ||
-            !std::ranges::all_of(placement.inner_strides, is_aligned)) {
-            return false;
-        }
+/// The choice, the uniform layouts, and then the best of the others that the model tells apart from all those.
+std::vector<PricedPlan> varied_plans(const SearchResult& search, std::size_t count) {
+    std::vector<PricedPlan> plans{search.ranking.front()};
+    for (const PricedPlan& other : search.uniform) {
+        if (std::ranges::count(plans, other.cost, &PricedPlan::cost) == 0) plans.push_back(other);
     }
-    return true;
-}
-
-/// The simplest first.
-std::vector<Candidate> candidates_for(const Module& module, const ArrayType& type) {
-    const Arrangement arrangements[] = {
-        {Kind::Aos}, {Kind::AosSorted}, {Kind::AosPacked}, {Kind::Soa}, {Kind::Aosoa, block_length}};
-    std::vector<Candidate> candidates;
-    for (const Arrangement& arrangement : arrangements) {
-        Layout layout = lay_out(module.records, type.element, type.request.completed(type.leaves.size(), arrangement));
-        if (!layout.is_plain() || keeps_references_aligned(type, layout)) candidates.push_back({std::move(layout)});
+    const std::size_t most = plans.size() + count;
+    for (const PricedPlan& other : search.ranking) {
+        const auto is_like = [&](const PricedPlan& plan) {
+            return std::max(plan.cost, other.cost) <= std::min(plan.cost, other.cost) * telling_difference;
+        };
+        if (plans.size() < most && std::ranges::none_of(plans, is_like)) plans.push_back(other);
     }
-    return candidates;
-}
-
-std::string describe(const Traversal& traversal, const LayoutCost& cost, const ArrayType& type,
-                     const Machine& machine) {
-    std::set<int> used;
-    for (const analysis::LeafUse& use : traversal.uses) used.insert(use.leaf);
-    const std::string order = !traversal.step       ? "at scattered elements"
-                              : *traversal.step > 1 ? "at some of the elements, in order"
-                                                    : "in order";
-    const bool has_lanes = machine.lanes() > 1 && traversal.lanes != Traversal::Lanes::None;
-    return fmt::format(
-        "Its busiest use is in `{}`, line {}: {} of {} leaves {}, moving about {:.0f} bytes an element{}.",
-        traversal.kernel, traversal.location.line, used.size(), type.leaves.size(), order, cost.bytes_moved,
-        cost.gathers ? ", lane by lane"
-        : has_lanes  ? ", in whole vectors"
-                     : "");
-}
-
-std::string reason_for(const Candidate& best, const std::vector<Candidate>& candidates, const AccessSummary& traversals,
-                       const ArrayType& type, const Machine& machine) {
-    if (traversals.empty()) return "No kernel touches its elements, so it is a plain struct array.";
-    if (type.leaves.size() == 1 && type.leaves[0].extents.empty())
-        return "It has one leaf, so every arrangement is the same.";
-    const auto busiest = std::ranges::max_element(best.costs, {}, &LayoutCost::total);
-    std::vector<std::string> others;
-    for (const Candidate& other : candidates) {
-        if (&other != &best)
-            others.push_back(
-                fmt::format("{} {:.2f}", to_string(other.layout.plan.groups.back()), other.total / best.total));
-    }
-    return fmt::format("{}\nEstimated cost over all kernels, with this layout as 1: {}.",
-                       describe(traversals[busiest - best.costs.begin()], *busiest, type, machine),
-                       fmt::join(others, ", "));
-}
-
-void select(const Module& module, ArrayType& type, const AccessSummary& traversals, const Machine& machine) {
-    std::vector<Candidate> candidates = candidates_for(module, type);
-    const Candidate* best = &candidates.front();
-    for (Candidate& candidate : candidates) {
-        for (const Traversal& traversal : traversals) {
-            candidate.costs.push_back(analysis::layout_cost(traversal, type.leaves, candidate.layout, machine));
-            candidate.total += candidate.costs.back().total;
-        }
-        if (candidate.total * needed_gain < best->total) best = &candidate;
-    }
-    type.layout = best->layout;
-    type.layout_reason = reason_for(*best, candidates, traversals, type, machine);
+    return plans;
 }
 
 }  // namespace
 
-void select_layouts(Module& module, const Machine& machine) {
-    std::vector<AccessSummary> by_type(module.array_types.size());
-    for (Traversal& traversal : analysis::summarize_accesses(module))
-        by_type[traversal.array_type].push_back(std::move(traversal));
-    for (std::size_t index = 0; index < by_type.size(); ++index) {
+void select_layouts(Module& module, const Options& options) {
+    const Survey survey(module, options);
+    for (int index = 0; index < std::ssize(module.array_types); ++index) {
         ArrayType& type = module.array_types[index];
         if (type.request.is_complete()) {
             type.layout = lay_out(module.records, type.element, type.request);
             type.layout_reason = "A `layout` asks for it.";
         } else {
-            select(module, type, by_type[index], machine);
+            const SearchResult search = search_layouts(module, type, survey.traversals(index), options);
+            type.layout = lay_out(module.records, type.element, search.ranking.front().plan);
+            type.layout_reason = reasons_for(type, survey.traversals(index), search, options);
         }
+        type.request = survey.request_for(module, index, type.layout.plan);
     }
+    for (const auto& [function, arrays] : survey.locals())
+        reduce_local_arrays(module, module.functions[function], arrays, survey.traversals(arrays.array_type), options);
+}
+
+std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& options, std::size_t count) {
+    const Survey survey(module, options);
+    std::vector<std::vector<RankedLayouts>> by_type;
+    double total = 0;
+    for (int index = 0; index < std::ssize(module.array_types); ++index) {
+        const ArrayType& type = module.array_types[index];
+        if (type.name.empty()) continue;
+        std::vector<RankedLayouts>& choices = by_type.emplace_back();
+        for (const PricedPlan& priced :
+             varied_plans(search_layouts(module, type, survey.traversals(index), options), count)) {
+            const std::string text =
+                to_string(survey.request_for(module, index, priced.plan), module.records, type.element);
+            choices.push_back({fmt::format("layout {} = {};\n", type.name, text), priced.cost});
+        }
+        total += choices.front().cost;
+    }
+
+    // Each alternative changes one array type.
+    const auto program_with = [&](const std::vector<RankedLayouts>* changed, std::size_t choice) {
+        RankedLayouts program{"", 0};
+        for (const std::vector<RankedLayouts>& choices : by_type) {
+            const RankedLayouts& taken = choices[&choices == changed ? choice : 0];
+            program.text += taken.text;
+            program.cost += taken.cost;
+        }
+        program.cost = total > 0 ? program.cost / total : 1;
+        return program;
+    };
+    std::vector<RankedLayouts> ranking{program_with(nullptr, 0)};
+    for (const std::vector<RankedLayouts>& choices : by_type) {
+        for (std::size_t choice = 1; choice < choices.size(); ++choice)
+            ranking.push_back(program_with(&choices, choice));
+    }
+    std::ranges::stable_sort(ranking.begin() + 1, ranking.end(), {}, &RankedLayouts::cost);
+    ranking.resize(std::min(ranking.size(), count));
+    return ranking;
 }
 
 }  // namespace layc::passes

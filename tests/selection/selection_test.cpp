@@ -1,39 +1,15 @@
 #include <doctest/doctest.h>
 
-#include "frontend/frontend.hpp"
-#include "passes/pipeline.hpp"
+#include <algorithm>
+
+#include "passes/layout_selection/select_layouts.hpp"
 #include "reports/explain.hpp"
+#include "tests/selection/choosing.hpp"
 
 namespace {
 
 using namespace layc;
-
-constexpr const char* declarations = R"(
-record Vec { x: f32, y: f32, z: f32 }
-record Body { pos: Vec, vel: Vec, mass: f32 }
-record Padded { a: u8, b: f64, c: u8, d: f64, e: u8, f: f64 }
-record Six { a: Vec, b: Vec, c: Vec, d: Vec, e: Vec, f: Vec }
-record Wide { left: Six, right: Six }
-record Trace { samples: f32[256], gain: f32 }
-)";
-
-const passes::Options avx512{.machine = {ir::Target::Avx512}};
-
-ir::Module with_layouts(const std::string& program, const passes::Options& options = avx512) {
-    Sources sources;
-    Diagnostics diagnostics;
-    ir::Module module =
-        frontend::translate({.path = "test.lay", .text = program + declarations}, sources, diagnostics).module;
-    passes::check(module, options, diagnostics);
-    REQUIRE_MESSAGE(!diagnostics.has_errors(), diagnostics.render(sources));
-    passes::choose_layouts(module, options);
-    return module;
-}
-
-/// The arrangement of the program's first array type.
-std::string choice(const std::string& program, const passes::Options& options = avx512) {
-    return to_string(with_layouts(program, options).array_types.front().layout.arrangement);
-}
+using namespace layc::testing;
 
 const std::string bodies = "array A: Body[];\n";
 const std::string sweep = "kernel sweep(a: mut A) { parallel for b in a { b.pos += b.vel; } }\n";
@@ -56,7 +32,8 @@ TEST_CASE("a sweep over more leaves than the prefetcher follows gets blocks") {
 
 TEST_CASE("whole elements at scattered places get structs, sorted if that saves memory") {
     CHECK(choice(bodies + visit) == "aos");
-    CHECK(choice(bodies + "kernel k(a: mut A) { for i in 0..len(a) step 50 { a[i].pos = a[i].vel; } }") == "aos");
+    CHECK(choice(bodies + "kernel k(a: mut A) { for i in 0..len(a) step 50 { a[i].pos = a[i].vel * a[i].mass; } }") ==
+          "aos");
     CHECK(choice("array A: Padded[]; kernel k(a: A, order: i32[]) { for at in order { print(a[at]); } }") ==
           "aos sorted");
 }
@@ -68,9 +45,9 @@ TEST_CASE("a loop along a long fixed array keeps its slots together") {
 }
 
 TEST_CASE("packing is chosen only where no reference to a leaf would be misaligned") {
-    const std::string kernel = " array A: R[]; kernel k(a: A) { for r in a { print(r); } }";
-    CHECK(choice("record R { x: i64 in 0..=9, flag: u8 }" + kernel) == "aos packed");
-    CHECK(choice("record R { x: i64, flag: u8 }" + kernel) == "soa");
+    const std::string kernel = " array A: R[]; kernel k(a: A, order: i32[]) { for at in order { print(a[at]); } }";
+    CHECK(choice("record R { x: f64 in 0..=9, flag: u8 }" + kernel, least_size) == "aos packed");
+    CHECK(choice("record R { x: i64, flag: u8 }" + kernel, least_size) == "soa");
 }
 
 TEST_CASE("all kernels count, each by how much it does") {
@@ -88,18 +65,95 @@ TEST_CASE("a declared layout stands, and an unused array is plain") {
     CHECK(choice(bodies) == "aos");
 }
 
-TEST_CASE("an explanation gives sizes, reasons and loops, and is layout text") {
+TEST_CASE("leaves that are used together at scattered places get rows of their own") {
+    CHECK(choice("array A: Wide[]; kernel k(a: A, order: i32[]) { for at in order { print(a[at].left.a, "
+                 "a[at].right.c.x); } }")
+              .starts_with("{ left.a.x, left.a.y, left.a.z, right.c.x: aos; left.b.x,"));
+}
+
+TEST_CASE("a leaf that is swept leaves the rows that are visited") {
+    check_holds(choice(R"(record R { age: f32, body: Six } array A: R[];
+        kernel age(a: mut A) { for round in 0..20 { parallel for r in a { r.age += 1; } } }
+        kernel show(a: A, order: i32[]) { for at in order { print(a[at].body); } })"),
+                {"{ age: aos; body.a.x,", "body.f.z: aos; }"});
+}
+
+std::string filter(const std::string& range) {
+    return "record R { flag: bool, p: f64 in " + range + R"(, rest: Six } array A: R[];
+        kernel k(a: A) -> f32 {
+            var total: f32 = 0;
+            parallel for r in a { if r.flag { if r.p < 0.5 { total += sum(r.rest); } } }
+            return total;
+        })";
+}
+
+std::string choice_at_rates(const std::string& program, std::vector<float> rates) {
+    ir::Module module = checked(program);
+    ir::walk(module.functions.front().body, [&](ir::Op& op) {
+        if (op.code != ir::Opcode::If) return;
+        op.pass_rate = rates.at(0);
+        rates.erase(rates.begin());
+    });
+    REQUIRE(rates.empty());
+    return passes::rank_layouts(module, avx512, 1).front().text;
+}
+
+TEST_CASE("pass rates decide between cold rows behind bit planes and keys, and planes for all") {
+    check_holds(choice_at_rates(filter("0..=1"), {0.5, 0.002}), {"flag: as u1;", "p: sliced(8);", "rest.f.z: aos;"});
+    CHECK(choice_at_rates(filter("0..=1"), {0.9, 0.9}).find(": aos") == std::string::npos);
+}
+
+TEST_CASE("a threshold in a corner of a loose range gets no key") {
+    CHECK(choice_at_rates(filter("0..=1e9"), {0.5, 0.002}).find("sliced") == std::string::npos);
+}
+
+TEST_CASE("what a layout says stands, and only the rest is chosen") {
+    CHECK(choice(bodies + sweep + "layout A = { mass: aosoa(4); }") ==
+          "{ mass: aosoa(4); pos.x, pos.y, pos.z, vel.x, vel.y, vel.z: soa; }");
+    CHECK(choice(bodies + sweep + "layout A = { mass: as f16; }") == "soa { mass: as f16; }");
+    CHECK(choice(filter("0..=1") + "layout A = soa;") == "soa");
+    CHECK(choice(filter("0..=1") + "layout A = soa { flag: inferred; }", least_size) == "soa { flag: as u1; }");
+}
+
+TEST_CASE("a ranking starts with the choice, and all of it is layout text") {
     const std::string program = bodies + sweep + "array B: Padded[];\n";
-    ir::Module module = with_layouts(program);
+    const auto ranking = passes::rank_layouts(checked(program), avx512, 3);
+    REQUIRE(ranking.size() == 3);
+    CHECK(ranking[0].text == "layout A = soa;\nlayout B = aos;\n");
+    CHECK(ranking[0].cost == 1);
+    CHECK(std::ranges::is_sorted(ranking, {}, &passes::RankedLayouts::cost));
+    for (const auto& [text, cost] : ranking)
+        CHECK(passes::rank_layouts(checked(program + text), avx512, 3).at(0).text == text);
+}
+
+TEST_CASE("an explanation gives sizes, reasons and loops, and is layout text") {
+    ir::Module module = with_layouts(bodies + sweep + "array B: Padded[];\n");
     passes::compile(module, avx512);
     module.files.front() = "odd\nname.lay";
     const std::string text = reports::explain(module);
-    for (const char* piece :
-         {"// A: 28 bytes per element.", "`sweep`, line 2: 6 of 7 leaves in order", "\nlayout A = soa;\n",
-          "// B: 48 bytes per element, 21 of them padding.", "name.lay:2:", "vectorized, 16 lanes"}) {
-        CHECK_MESSAGE(text.find(piece) != std::string::npos, text);
-    }
+    check_holds(text, {"// A: 28 bytes per element.",
+                       "`sweep` (line 2) visits elements in order, and uses 6 of these 7", "\nlayout A = soa;\n",
+                       "// B: 48 bytes per element, 21 of them padding.", "name.lay:2:", "vectorized, 16 lanes"});
+    CHECK(text.find("warning") == std::string::npos);
     CHECK(choice(bodies + visit + "array B: Padded[];\n" + text) == "soa");
+}
+
+TEST_CASE("an explanation warns of gathers and scalar loops, at their lines") {
+    const std::string text = explanation(R"(array A: Body[]; layout A = aos;
+        kernel k(a: A, order: i32[], out: mut f32[], grid: f32[,]) {
+            parallel for [i] in out {
+                out[i] = a[order[i]].mass;
+                out[i] += a[i].pos.x;
+                out[i] += grid[i, 0];
+            }
+            for i in 1..len(out) { out[i] = out[i - 1] * 2; }
+        })",
+                                         {.machine = {ir::Target::Avx2}, .vectorize = passes::Vectorize::Always});
+    check_holds(text,
+                {"test.lay:4:26: warning: `a.mass` needs a gather: the index does not step evenly",
+                 "test.lay:5:27: warning: `a.pos.x` needs a strided access: the layout puts elements 28 bytes apart",
+                 "test.lay:6:27: warning: `grid` needs a gather: the loop moves along an index that is not the last",
+                 "test.lay:8:13: warning: not vectorized: "});
 }
 
 }  // namespace

@@ -1,0 +1,105 @@
+#include "passes/layout_selection/layout_space.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "passes/data_reduction/encodings.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+
+/// Fills a cache line with 32-bit leaves, and whole vectors on every target.
+constexpr std::int64_t lanes_per_block = 16;
+/// Shares that differ by less than this factor are alike.
+constexpr double share_step = 1.5;
+
+std::vector<Bundle::Storage> storages_for(const Cell& cell, const Leaf& leaf, bool is_compared, bool optimizes_size) {
+    if (cell.encoding) return {{*cell.encoding, cell.key_bits}};
+    std::vector<Bundle::Storage> storages;
+    for (const Encoding& encoding : encodings_for(leaf, optimizes_size))
+        storages.push_back({encoding, cell.key_bits, !optimizes_size && encoding.bits_for(leaf.scalar) < byte_bits});
+    if (!is_compared || !leaf.limits || cell.key_bits != 0 || optimizes_size) return storages;
+    const Encoding first = storages.front().encoding;
+    for (const int key_bits : {8, 16}) {
+        if (2 * key_bits < first.bits_for(leaf.scalar)) storages.push_back({first, key_bits});
+    }
+    return storages;
+}
+
+bool are_alike(const Bundle& a, const Bundle& b) {
+    const auto is_close = [](double x, double y) { return x <= y * share_step && y <= x * share_step; };
+    return std::ranges::equal(a.shares, b.shares, is_close) && a.group == b.group && a.storages == b.storages;
+}
+
+}  // namespace
+
+LayoutPlan spelled_out_request(const ArrayType& type) {
+    LayoutPlan request = type.request;
+    if (!request.groups.empty() && request.cells.empty()) return request.completed(type.leaves.size());
+    for (int leaf = 0; type.request.cells.empty() && leaf < std::ssize(type.leaves); ++leaf)
+        request.cells.push_back({.leaf = leaf});
+    return request;
+}
+
+LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& traversals, bool optimizes_size)
+    : request_(spelled_out_request(type)) {
+    std::vector<std::vector<double>> shares(type.leaves.size(), std::vector<double>(traversals.size()));
+    std::vector<bool> is_compared(type.leaves.size());
+    for (std::size_t index = 0; index < traversals.size(); ++index) {
+        for (const analysis::LeafUse& use : traversals[index].uses) {
+            shares[use.leaf][index] = std::max(shares[use.leaf][index], use.share);
+            if (use.spread) is_compared[use.leaf] = true;
+        }
+    }
+    for (std::size_t index = 0; index < request_.cells.size(); ++index) {
+        const Cell& cell = request_.cells[index];
+        Bundle bundle{{}, storages_for(cell, type.leaves[cell.leaf], is_compared[cell.leaf], optimizes_size), cell.group, shares[cell.leaf]};
+        auto found = std::ranges::find_if(bundles_, [&](const Bundle& other) { return are_alike(bundle, other); });
+        if (found == bundles_.end()) found = bundles_.insert(found, std::move(bundle));
+        found->cells.push_back(index);
+    }
+    for (Bundle& bundle : bundles_) {
+        for (std::size_t index = 0; index < traversals.size(); ++index)
+            bundle.heat += traversals[index].visits * bundle.shares[index];
+    }
+    std::ranges::stable_sort(bundles_, std::greater(), &Bundle::heat);
+}
+
+Draft LayoutSpace::normalized(Draft draft) const {
+    std::map<std::pair<Arrangement::Kind, int>, int> numbers;
+    for (std::size_t index = 0; index < draft.size(); ++index) {
+        Pick& pick = draft[index];
+        const Bundle& bundle = bundles_[index];
+        if (bundle.group) {
+            pick = {request_.groups[*bundle.group].kind, -1 - *bundle.group, pick.storage};
+        } else {
+            const int number = pick.kind == Arrangement::Kind::Soa ? 0 : pick.number;
+            pick.number = numbers.try_emplace({pick.kind, number}, numbers.size()).first->second;
+        }
+        if (pick.kind != Arrangement::Kind::Soa && bundle.storages[pick.storage].needs_plane) pick.storage = 0;
+    }
+    return draft;
+}
+
+LayoutPlan LayoutSpace::plan_for(const Draft& draft) const {
+    LayoutPlan plan = request_;
+    for (std::size_t index = 0; index < draft.size(); ++index) {
+        const Pick& pick = draft[index];
+        const Bundle& bundle = bundles_[index];
+        const int group = bundle.group.value_or(static_cast<int>(request_.groups.size()) + pick.number);
+        if (group == std::ssize(plan.groups))
+            plan.groups.push_back({pick.kind, pick.kind == Arrangement::Kind::Aosoa ? lanes_per_block : 1});
+        for (const std::size_t member : bundle.cells) {
+            Cell& cell = plan.cells[member];
+            cell.group = group;
+            cell.encoding = bundle.storages[pick.storage].encoding;
+            cell.key_bits = bundle.storages[pick.storage].key_bits;
+        }
+    }
+    if (plan.groups.empty()) plan.groups.emplace_back();
+    return plan;
+}
+
+}  // namespace layc::passes

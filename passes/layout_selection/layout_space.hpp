@@ -1,0 +1,64 @@
+// The layouts among which selection chooses for one array type.
+#pragma once
+
+#include <compare>
+#include <vector>
+
+#include "analysis/access_summary.hpp"
+
+namespace layc::passes {
+
+/// Cells that the program uses alike and that can be stored alike. They are placed as one.
+struct Bundle {
+    struct Storage {
+        ir::Encoding encoding;
+        int key_bits = 0;
+        /// Only planes keep such codes fast.
+        bool needs_plane = false;
+
+        bool operator==(const Storage&) const = default;
+    };
+
+    std::vector<std::size_t> cells;
+    /// The first is the one to take in doubt.
+    std::vector<Storage> storages;
+    /// The group that the request gives it, if any.
+    std::optional<int> group;
+    /// For each traversal, the share of its visits that touch these cells; and the visits that this comes to in all.
+    std::vector<double> shares;
+    double heat = 0;
+};
+
+/// Where one bundle goes. Those with equal kinds and numbers form a group.
+struct Pick {
+    ir::Arrangement::Kind kind = ir::Arrangement::Kind::Aos;
+    int number = 0;
+    /// Index into the bundle's storages.
+    std::size_t storage = 0;
+
+    bool shares_group(const Pick& other) const { return kind == other.kind && number == other.number; }
+    auto operator<=>(const Pick&) const = default;
+};
+
+/// A pick for each bundle.
+using Draft = std::vector<Pick>;
+
+class LayoutSpace {
+public:
+    LayoutSpace(const ir::ArrayType& type, const analysis::AccessSummary& traversals, bool optimizes_size);
+
+    /// The hottest first.
+    const std::vector<Bundle>& bundles() const { return bundles_; }
+    /// The one draft that stands for all with this meaning. Storage that cannot be had there becomes the first.
+    Draft normalized(Draft draft) const;
+    ir::LayoutPlan plan_for(const Draft& draft) const;
+
+private:
+    ir::LayoutPlan request_;
+    std::vector<Bundle> bundles_;
+};
+
+/// The type's request, with a cell for every leaf even where it says nothing.
+ir::LayoutPlan spelled_out_request(const ir::ArrayType& type);
+
+}  // namespace layc::passes

@@ -1,0 +1,70 @@
+#include "passes/vectorize/lane_warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/lane_shapes.hpp"
+#include "analysis/multiples.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+
+/// What becomes of the access and why, or nothing if one load or store serves all lanes.
+std::string scattering_of(const ArrayType& type, const Function& function, const Op& loop,
+                          const analysis::LaneShapes& shapes, const Op& access) {
+    const std::span<const Value> indices = access.indices();
+    const auto moving = std::ranges::find_if(indices, [&](Value index) { return !shapes.of(index).is_uniform(); });
+    if (moving == indices.end() || function.defined_by(indices[0], Opcode::Append) != nullptr) return {};
+    const std::string by_lane = access.code == Opcode::Load ? "a gather" : "a scatter";
+    if (std::ranges::any_of(indices, [&](Value index) { return shapes.of(index).is_varying; }))
+        return by_lane + ": the index does not step evenly with the loop";
+    if (access.shared) return by_lane + ": other threads may be writing bits of the same word";
+
+    const Placement& placement = type.layout.placements[access.leaf];
+    const Group& group = type.layout.groups[placement.group];
+    const auto axis = moving - indices.begin();
+    const std::int64_t stride = std::abs(shapes.of(*moving).stride);
+    if (axis < type.rank - 1 || !shapes.are_uniform({moving + 1, indices.end()}))
+        return by_lane + ": the loop moves along an index that is not the last";
+    if (stride != 1) return fmt::format("a strided access: the index steps by {}", stride);
+    if (axis >= type.rank) {
+        const bool is_together = group.planes == 1 && placement.inner_strides[axis - type.rank] == placement.bits;
+        return is_together ? "" : by_lane + ": the layout keeps the slots of one element apart";
+    }
+    if (placement.is_bit_field && placement.bits > 32) return by_lane + ": bit fields of over 32 bits are unpacked singly";
+    if (group.block_length == 1) {
+        if (group.block_bits == placement.bits) return {};
+        return fmt::format("a strided access: the layout puts elements {:.12g} bytes apart, where `soa` would not",
+                           static_cast<double>(group.block_bits) / byte_bits);
+    }
+    const std::int64_t lanes = std::min<std::int64_t>(loop.lanes, placement.bits > 32 ? 4 : 8);
+    const bool is_in_step = type.rank == 1 && *moving == loop.body().arguments[0] && group.block_length % lanes == 0 &&
+                            analysis::is_multiple_of(function, loop.operands[0], lanes);
+    return is_in_step ? "" : by_lane + ": its vectors may straddle the blocks of the `aosoa`";
+}
+
+}  // namespace
+
+void warn_of_gathers(Module& module, const Function& function, const Op& loop) {
+    const analysis::LaneShapes shapes(function, loop);
+    std::map<std::pair<Location, std::string>, std::vector<std::string>> places;
+    walk_inside(loop, [&](const Op& op) {
+        if (!is_access(op.code) || !function.storage(op.storage).is_array()) return;
+        const Storage& array = function.storage(op.storage);
+        const std::string text = scattering_of(module.array_types[array.array_type], function, loop, shapes, op);
+        if (text.empty()) return;
+        std::vector<std::string>& names = places[{op.location, text}];
+        const std::string name = module.place_name(array, op.leaf);
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+    });
+    for (const auto& [key, names] : places) {
+        const std::string others = names.size() > 1 ? fmt::format(" (and {} more)", names.size() - 1) : "";
+        module.remarks.push_back({function.name, key.first, fmt::format("warning: `{}`{} needs {}", names[0], others, key.second)});
+    }
+}
+
+}  // namespace layc::passes

@@ -1,0 +1,80 @@
+"""What `layc explain` prints, and that the choices it shows change no result."""
+
+import re
+from pathlib import Path
+
+from harness import LaycTest
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+
+SURVEY = """\
+enum Kind { A, B, C }
+record Row {
+    ok: bool, kind: Kind, year: i32 in 1970..=2030 = 2000, step: i64 in -1..=0, p: f64 in 0..=1, n: u16[3] in 0..=5,
+}
+record Note { digit: i64, sign: i32, unread: f64, kind: Kind, total: i64 }
+array Rows: Row[];
+array Notes: Note[];
+
+kernel main(rows: mut Rows) {
+    var notes = Notes(len(rows));
+    parallel for [i], r in rows {
+        r = Row(i % 3 == 0, i % 2 == 0 ? Kind.C : Kind.B, 1970 + i32(i % 61), -(i % 2), f64(i % 8) / 8);
+        r.n[i % 3] = 5;
+        notes[i] = Note(i % 10, i % 4 == 0 ? -1 : 1, 0.5, r.kind, 1000 * i);
+    }
+    var sum = 0;
+    parallel for [i], r in rows {
+        if r.ok && r.p < 0.5 && notes[i].kind == Kind.C { sum += i64(r.year) + r.step + i64(r.n[0]); }
+        sum += notes[i].digit * i64(notes[i].sign) + notes[i].total;
+    }
+    print(sum);
+}
+"""
+
+
+def survey_result(count: int) -> int:
+    selected = sum(1970 + i % 61 + 5 for i in range(0, count, 6) if i % 8 < 4)
+    return selected + sum(i % 10 * (-1 if i % 4 == 0 else 1) + 1000 * i for i in range(count))
+
+
+class ExplainTest(LaycTest):
+    def assert_round_trip(self, program: Path, options: str = "") -> str:
+        explanation = self.layc(f"explain '{program}' {options}").stdout
+        self.write("chosen.lay", explanation)
+        self.assertEqual(self.layc(f"'{program}' {options} --layouts chosen.lay").stdout,
+                         self.layc(f"'{program}' {options}").stdout)
+        return explanation
+
+    def test_every_example_gives_the_same_header_from_its_explanation(self) -> None:
+        programs = sorted(EXAMPLES.glob("*/*.lay"))
+        self.assertGreaterEqual(len(programs), 4)
+        for program in programs:
+            with self.subTest(program=program.name):
+                self.assert_round_trip(program, "--target avx2")
+
+    def test_reduced_storage_comes_back_and_changes_no_result(self) -> None:
+        program = self.write("survey.lay", SURVEY)
+        for goal in ["speed", "size"]:
+            with self.subTest(goal=goal):
+                explanation = self.assert_round_trip(program, f"--optimize {goal}")
+                self.assertIn("unread is never read", explanation)
+                self.assertIn("offset(1970, ", explanation)
+                for backend in ["jit", "interp"]:
+                    result = self.layc(f"run survey.lay rows=1003 --optimize {goal} --backend {backend}")
+                    self.assertEqual(int(result.stdout), survey_result(1003))
+
+    def test_tracks_get_rows_in_the_pool_and_planes_in_the_queues(self) -> None:
+        program = EXAMPLES / "tracks" / "tracks.lay"
+        layouts = dict(re.findall(r"^layout (\w+) = (.*);$", self.layc(f"explain '{program}' --target avx2").stdout, re.M))
+        self.assertEqual(layouts["Pool"], "aos")
+        self.assertIn(layouts["Queue"], ["soa", "aosoa(16)"])
+        sparse, dense = (int(self.layc(f"run '{program}' {kernel} n=200").stdout) for kernel in ["sparse", "dense"])
+        self.assertEqual(sparse, dense)
+        self.assertAlmostEqual(dense / 200, 52_500, delta=6000)
+
+    def test_cache_sizes_are_checked(self) -> None:
+        self.assertIn("layout Stars", self.layc("explain stars.lay --caches 32768,512k,1G").stdout)
+        for sizes in ["32K", "32K,1M", "1M,32K,8M", "0,1M,8M", "32K,1M,8M,", "32K,1M,8MB", "-1,2,3", "''"]:
+            self.fails(f"explain stars.lay --caches={sizes} --target avx2", 2, "--caches")
+        self.fails("explain stars.lay --optimize small", 2, "--optimize")

@@ -2,6 +2,7 @@
 
 #include "passes/lower/memory_builder.hpp"
 #include "passes/rewrite.hpp"
+#include "support/diagnostics.hpp"
 
 namespace layc::passes {
 
@@ -32,6 +33,13 @@ Value Outliner::renamed(Value value) {
     if (const auto bits = from_.constant(value)) return values_[value] = entry_.constant(type, *bits);
     if (const Op* table = from_.defined_by(value, Opcode::Table)) {
         return values_[value] = entry_.insert({.code = Opcode::Table, .storage = renamed(table->storage)}, type);
+    }
+    if (type.is_vector()) {
+        // Captures are scalars. The only vectors from outside are constants, which gather at the top, and their halves.
+        Op half = *from_.definition(value);
+        if (half.code != Opcode::Half) throw InternalError("a vector is handed to the threads of " + from_.name);
+        half.operands = {renamed(half.operands[0])};
+        return values_[value] = entry_.insert(std::move(half), type);
     }
     const Value read = read_at(entry_, captures_, capture_bytes * std::ssize(captured_), type.scalar);
     to_.values[index_of(read)].name = from_.values[index_of(value)].name;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "analysis/multiples.hpp"
 
 namespace layc::analysis {
@@ -91,8 +92,45 @@ private:
             if (is_slow && byte_size(function_.type(value).scalar) < 4) return updates * 2 * lanes_;
             return updates * registers(value) * (is_slow && !reads ? 6 : 1);
         }
-        ++scattered_accesses_;
-        return updates * lanes_ * (reads ? 1.75 : 2.25) * (is_masked ? 1.25 : 1);
+        const double by_lane = lanes_ * (reads ? 1.75 : 2.25) * (is_masked ? 1.25 : 1);
+        const double cost = is_masked ? by_lane : std::min(by_lane, shuffled_cost(op, value));
+        scattered_accesses_ += cost == by_lane ? 1 : 0;
+        return updates * cost;
+    }
+
+    /// Its share of moving whole registers for all the accesses to its group, and of the shuffles that sort them.
+    double shuffled_cost(const Op& op, Value value) const {
+        constexpr double never = 1e9;
+        const Storage& storage = function_.storage(op.storage);
+        if (!storage.is_array()) return never;
+        const ArrayType& type = module_.array_types[storage.array_type];
+        const Placement& placement = type.layout.placements[op.leaf];
+        const Group& group = type.layout.groups[placement.group];
+        const std::span<const Value> indices = op.indices();
+        const Shape shape = shapes_.of(indices[type.rank - 1]);
+        if (placement.is_bit_field || shape.is_varying || shape.stride < 1 ||
+            !shapes_.are_uniform(indices.first(type.rank - 1)) || !shapes_.are_uniform(indices.subspan(type.rank)))
+            return never;
+        const bool reads = op.code == Opcode::Load;
+        if (group.block_length > 1) {
+            const bool is_in_runs = type.rank == 1 && shape.stride == 1 && placement.bits >= 32 &&
+                                    lanes_ % group.block_length == 0 &&
+                                    is_multiple_of(function_, loop_.operands[0], group.block_length);
+            return is_in_runs ? registers(value) * (reads || machine_.has_mask_registers() ? 1.5 : 4) * lanes_ /
+                                    static_cast<double>(group.block_length)
+                              : never;
+        }
+        double bits = 0;
+        walk_inside(loop_, [&](const Op& other) {
+            if (other.code != op.code || other.storage != op.storage) return;
+            const Placement& place = type.layout.placements[other.leaf];
+            if (place.group == placement.group && !shapes_.are_uniform(other.indices())) bits += place.bits;
+        });
+        const auto stride = static_cast<double>(group.block_bits * shape.stride);
+        const bool is_dense = stride - bits < 64;
+        if (!reads && !is_dense && !machine_.has_mask_registers()) return never;
+        const double fields = stride / std::min(placement.bits, 32);
+        return registers(value) * (2 * std::max(1.0, stride / bits) + std::log2(fields));
     }
 
     bool is_contiguous(const Op& op) const {

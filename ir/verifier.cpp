@@ -106,6 +106,10 @@ private:
             return require(single.scalar == Scalar::F32 && code == single.with(Scalar::U32),
                            "it is between f32 and u32");
         }
+        if (op.code == Opcode::Bitcast && operand.lanes != result.lanes) {
+            return require(operand.lanes * byte_size(operand.scalar) == result.lanes * byte_size(result.scalar),
+                           "sizes differ");
+        }
         const bool is_cast = op.code == Opcode::Convert || op.code == Opcode::Bitcast;
         require(result == operand.with(is_comparison(op.code) ? Scalar::Bool
                                        : is_cast              ? result.scalar

@@ -13,12 +13,14 @@
 #include "passes/loops/unroll.hpp"
 #include "passes/loops/version_checked_loops.hpp"
 #include "passes/lower/expand_accumulations.hpp"
+#include "passes/lower/interleave_accesses.hpp"
 #include "passes/lower/legalize_arithmetic.hpp"
 #include "passes/lower/lower_accesses.hpp"
 #include "passes/lower/lower_runtime.hpp"
 #include "passes/lower/outline.hpp"
 #include "passes/lower/place_variables.hpp"
 #include "passes/lower/split_vectors.hpp"
+#include "passes/lower/stream_stores.hpp"
 #include "passes/lower/widen_narrow_lanes.hpp"
 #include "passes/races/resolve_races.hpp"
 #include "passes/rewrite.hpp"
@@ -78,6 +80,12 @@ constexpr Pass passes[] = {
      [](Unit u) {
          lower_accesses(u.module, u.function, u.options.machine), tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
      }},
+    {"interleave",
+     [](Unit u) {
+         if (interleave_accesses(u.module, u.function, u.options.machine))
+             tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
+     }},
+    {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }},
     {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
     {"outline", [](Unit u) { outline_chunks(u.module, u.function), remove_dead_code(u.function, Stage::Lowered); }},
     {"place-variables", [](Unit u) { place_variables(u.module, u.function); }},

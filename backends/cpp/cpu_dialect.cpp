@@ -174,6 +174,7 @@ Expression CpuDialect::access(const ir::Function& function, const ir::Op& op,
         }
         return call(fmt::format("{}<{}>", name, type(value)), operands);
     }
+    if (op.streaming) return call(qualified(value, "stream"), operands);
     const bool is_narrow = byte_size(op.memory) < 4;
     const Scalar memory = !is_narrow ? value.scalar : op.memory == Scalar::Bool ? Scalar::U8 : op.memory;
     const bool is_strided = (op.code == Opcode::Read || op.code == Opcode::Write) && op.immediate != byte_size(memory);
@@ -192,6 +193,7 @@ Expression CpuDialect::operation(const ir::Function& function, const ir::Op& op,
     }
     if (op.code >= Opcode::Read && op.code <= Opcode::Scatter) return access(function, op, operands);
     if (op.code == Opcode::Prefetch) return call("__builtin_prefetch", operands);
+    if (op.code == Opcode::Fence) return {qualified({Scalar::F32, machine_.lanes()}, "fence()")};
     if (op.code == Opcode::Lanes) {
         const ir::Type result = function.type(op.result());
         std::string list;

@@ -151,6 +151,14 @@ void Frame::compute(const Instruction& instruction) {
     }
     const Scalar result = instruction.type.scalar;
     const Scalar operand = instruction.operand.scalar;
+    if (instruction.code == Opcode::Bitcast && instruction.operand.lanes != instruction.type.lanes) {
+        const Bits* const in = slots_ + instruction.a;
+        for (std::ptrdiff_t lane = 0; lane < instruction.type.lanes; ++lane) {
+            out[lane] = wrap(result, byte_size(result) == 4 ? in[lane / 2] >> (lane % 2 * 32)
+                                                            : (in[2 * lane] & low_bits(32)) | in[2 * lane + 1] << 32);
+        }
+        return;
+    }
     for (int lane = 0; lane < instruction.type.lanes; ++lane) {
         // An operand that is lacking reads some slot in range, and is ignored.
         const Bits a = slots_[instruction.a + lane];

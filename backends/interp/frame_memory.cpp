@@ -80,6 +80,7 @@ bool Frame::perform(const Instruction& instruction) {
         case Opcode::Write:
         case Opcode::Gather:
         case Opcode::Scatter: access_memory(instruction); break;
+        case Opcode::Fence: break;
         case Opcode::Call: out = call(instruction); break;
         case Opcode::Prefetch: break;
         case Opcode::Fail: return false;
@@ -173,6 +174,10 @@ bool Frame::reshape(const Instruction& instruction) {
 
 void Frame::access_memory(const Instruction& instruction) {
     const bool is_indirect = instruction.code == Opcode::Gather || instruction.code == Opcode::Scatter;
+    const Bits bytes = static_cast<Bits>(instruction.type.lanes) * byte_size(instruction.memory);
+    if (instruction.op->streaming && instruction.type.is_vector() && slots_[instruction.a] % bytes != 0) {
+        throw InternalError("a streaming write is not aligned");
+    }
     const bool reads = instruction.code == Opcode::Read || instruction.code == Opcode::Gather;
     for (int lane = 0; lane < instruction.type.lanes; ++lane) {
         const bool is_live = instruction.mask == 0 || slots_[instruction.mask + lane] != 0;

@@ -347,6 +347,7 @@ private:
                 // For reading, into every level of the data cache.
                 return intrinsic(Intrinsic::prefetch,
                                  {in[0], builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+            case Opcode::Fence: return builder_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}, {});
             case Opcode::Call: return call(static_cast<Routine>(op.immediate), in);
             default: refuse(op);
         }
@@ -452,6 +453,12 @@ private:
             builder_.CreateMaskedScatter(stored, access.address, unaligned, access.mask);
         } else if (access.mask != nullptr) {
             builder_.CreateMaskedStore(stored, access.address, unaligned, access.mask);
+        } else if (op.streaming && access.value.is_vector()) {
+            const llvm::Align whole(access.memory.lanes * op.immediate);
+            builder_.CreateAlignedStore(stored, access.address, whole)
+                ->setMetadata(
+                    llvm::LLVMContext::MD_nontemporal,
+                    llvm::MDNode::get(into_.getContext(), llvm::ConstantAsMetadata::get(builder_.getInt32(1))));
         } else {
             builder_.CreateAlignedStore(stored, access.address, unaligned);
         }

@@ -26,6 +26,7 @@ public:
         if (op_.code == Opcode::Load) return table_entry();
         if (op_.operands.empty() || info(op_.code).effect != Effect::None) return none;
         if (!is_arithmetic(op_.code)) return vector_operation();
+        if (op_.code == Opcode::Bitcast && function_.type(operand(0)).lanes != type_.lanes) return none;
         if (const Value value = all_constant(); value != none) return value;
         switch (op_.code) {
             case Opcode::Select: return selection();
@@ -34,7 +35,8 @@ public:
             case Opcode::Neg: return inner(0, op_.code) != nullptr ? inner(0, op_.code)->operands[0] : none;
             case Opcode::Bitcast: {
                 const Op* first = inner(0, Opcode::Bitcast);
-                return first != nullptr ? builder_.bitcast(first->operands[0], type_.scalar) : none;
+                const bool keeps_lanes = first != nullptr && function_.type(first->operands[0]).lanes == type_.lanes;
+                return keeps_lanes ? builder_.bitcast(first->operands[0], type_.scalar) : none;
             }
             default: break;
         }

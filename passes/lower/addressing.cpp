@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <bit>
 #include "analysis/multiples.hpp"
 
 namespace layc::passes {
@@ -9,6 +10,8 @@ namespace layc::passes {
 using namespace ir;
 
 namespace {
+
+constexpr Bits max_lanes_ahead = 64;
 
 std::int64_t wrapping_product(std::int64_t a, Bits b) { return static_cast<std::int64_t>(static_cast<Bits>(a) * b); }
 
@@ -94,16 +97,46 @@ Value Addressing::is_evenly_spaced() {
 Value Addressing::offset_of(Value position) {
     const Type type = builder_.type(position).with(Scalar::U64);
     const Value unsigned_position = builder_.bitcast(position, Scalar::U64);
-    const Value block = builder_.apply(Opcode::Div, {unsigned_position, builder_.integer(type, block_length_)});
+    // A signed shift also serves a position before the array, from which `first` goes on into it.
+    const auto length = static_cast<Bits>(block_length_);
+    const Value block =
+        std::has_single_bit(length)
+            ? builder_.bitcast(builder_.apply(Opcode::Shr, {position, builder_.integer(builder_.type(position),
+                                                                                       std::countr_zero(length))}),
+                               Scalar::U64)
+            : builder_.apply(Opcode::Div, {unsigned_position, builder_.integer(type, block_length_)});
     const Value skipped = builder_.integer(type, block_size_ - block_length_ * lane_stride_);
     const Value bytes = builder_.add(builder_.mul(block, skipped),
                                      builder_.mul(unsigned_position, builder_.integer(type, lane_stride_)));
     return builder_.bitcast(bytes, Scalar::I64);
 }
 
+int Addressing::run_length() const {
+    const bool is_plain = offset_.terms.empty() && offset_.stride == 0 && position_.terms.empty();
+    const bool is_in_runs = is_plain && position_.stride == 1 && block_length_ > 1 && block_length_ < lanes_ &&
+                            analysis::is_multiple_of(builder_.function(), position_.base, block_length_);
+    return is_in_runs ? static_cast<int>(block_length_) : 0;
+}
+
 Value Addressing::first() {
-    const Value element = block_length_ == 1 ? builder_.index(0) : offset_of(position_.base);
-    return builder_.add(builder_.add(element, offset_.base), builder_.index(leaf_offset_));
+    Value position = position_.base;
+    // The registers of one wide vector then have addresses that differ by constants.
+    Bits ahead = 0;
+    while (const Op* sum = block_length_ > 1 ? builder_.function().defined_by(position, Opcode::Add) : nullptr) {
+        const Bits more = builder_.function().constant(sum->operands[1]).value_or(~Bits{0});
+        if (more > max_lanes_ahead) break;
+        const auto alignment = std::min(block_length_, static_cast<std::int64_t>(std::bit_ceil(ahead + more + 1)));
+        if (!std::has_single_bit(static_cast<Bits>(block_length_)) ||
+            !analysis::is_multiple_of(builder_.function(), sum->operands[0], alignment))
+            break;
+        ahead += more;
+        position = sum->operands[0];
+    }
+    const auto lanes = static_cast<std::int64_t>(ahead);
+    const std::int64_t fixed =
+        leaf_offset_ + lanes / block_length_ * block_size_ + lanes % block_length_ * lane_stride_;
+    const Value element = block_length_ == 1 ? builder_.index(0) : offset_of(position);
+    return builder_.add(builder_.add(element, offset_.base), builder_.index(fixed));
 }
 
 std::int64_t Addressing::stride() const {

@@ -29,6 +29,10 @@ public:
     /// If they are, the offset of lane 0 and the distance from one lane to the next.
     ir::Value first();
     std::int64_t stride() const;
+    /// If they are not, but lie side by side in whole blocks that are shorter than the vector, the lanes of one block;
+    /// otherwise 0. `first` holds for these too.
+    int run_length() const;
+    std::int64_t block_size() const { return block_size_; }
     /// Of evenly spaced bit fields.
     ir::Value starts_on_byte();
     /// Whether even lanes that are masked off lie in the array's memory.

@@ -57,6 +57,13 @@ private:
 
     Type value_type(const Op& op) const { return function_.type(op.code == Opcode::Load ? op.result() : op.stored()); }
 
+    bool is_streaming(const Op& op) const {
+        const Storage& storage = function_.storage(op.storage);
+        if (op.code != Opcode::Store || !storage.is_array()) return false;
+        const std::vector<Cell>& cells = module_.array_types[storage.array_type].layout.plan.cells;
+        return op.leaf < std::ssize(cells) && cells[op.leaf].is_streaming;
+    }
+
     Values access(Builder& builder, const Op& op) {
         const Type type = value_type(op);
         const Value memory = memory_of(builder, op);
@@ -65,12 +72,23 @@ private:
         if (storage.is_array() && module_.array_types[storage.array_type].layout.placements[op.leaf].is_bit_field) {
             return access_bit_field(builder, op, memory, addressing, gather_lanes_);
         }
-        const auto evenly = [&] {
+        const auto in_runs = [&](std::int64_t stride, int run_length) {
             const Opcode code = op.code == Opcode::Load ? Opcode::Read : Opcode::Write;
-            const std::int64_t stride = type.is_vector() ? addressing.stride() : 0;
             const Value first = builder.apply(Opcode::Offset, {memory, addressing.first()});
-            return emit(builder, op, {.code = code, .operands = {first}, .immediate = stride}, {});
+            return emit(builder, op,
+                        {.code = code,
+                         .operands = {first},
+                         .immediate = stride,
+                         .streaming = is_streaming(op),
+                         .lanes = run_length},
+                        {});
         };
+        const int size = byte_size(module_.scalar(storage, op.leaf));
+        if (addressing.run_length() > 0 && !op.masked && size >= 4 && addressing.block_size() % size == 0 &&
+            gather_lanes_ > 0) {
+            return in_runs(addressing.block_size(), addressing.run_length());
+        }
+        const auto evenly = [&] { return in_runs(type.is_vector() ? addressing.stride() : 0, 1); };
         const auto unevenly = [&] { return scattered(builder, op, memory, addressing); };
         const Value is_even = addressing.is_evenly_spaced();
         if (const auto known = function_.constant(is_even)) return *known != 0 ? evenly() : unevenly();

@@ -126,6 +126,7 @@ private:
         const auto registers_of = [&](Scalar scalar) { return byte_size(scalar) == 8 ? 2 : 1; };
         int carried = 0;
         bool is_plain = vector.scattered_accesses == 0;
+        bool stores_half_lines = false;
         std::set<StorageId> totals;
         for (const Value result : loop.results) carried += registers_of(function_.type(result).scalar);
         walk_inside(loop, [&](const Op& op) {
@@ -133,14 +134,20 @@ private:
             for (const Value result : op.code == Opcode::For ? op.results : Values{}) {
                 if (shapes.of(result).is_varying) carried += registers_of(function_.type(result).scalar);
             }
+            stores_half_lines |=
+                op.code == Opcode::Store && function_.storage(op.storage).is_array() &&
+                byte_size(function_.type(op.stored()).scalar) * lanes_ * 2 == options_.machine.cache_line;
             if (op.code != Opcode::Accumulate) return;
             is_plain &= op.indices().empty();
             if (totals.insert(op.storage).second) carried += registers_of(function_.type(op.stored()).scalar);
         });
-        const int size = analysis::effects_of(loop).size;
-        if (!is_plain || carried == 0 || size > 80) return 1;
+        const analysis::Effects effects = analysis::effects_of(loop);
+        const int size = effects.size;
+        if (!is_plain || size > 80) return 1;
         const int budget = options_.machine.vector_registers();
         int factor = size <= 16 && carried * 16 <= budget * 2 ? 4 : carried * 5 <= budget ? 2 : 1;
+        // Stores can bypass the cache only in whole lines.
+        if (carried == 0) factor = stores_half_lines && !effects.has_loop ? 2 : 1;
         while (factor > 1 && analysis::expected_trips(function_, loop) < factor * lanes_) factor /= 2;
         return factor;
     }

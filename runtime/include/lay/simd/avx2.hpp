@@ -221,6 +221,13 @@ LAY_INLINE void store(void* pointer, V value) {
     }
 }
 
+/// Stores an aligned register past the cache. Other threads may not see it until after a fence.
+template <class V>
+LAY_INLINE void stream(void* pointer, V value) {
+    _mm256_stream_si256(static_cast<__m256i*>(pointer), I64(value));
+}
+LAY_INLINE void fence() { _mm_sfence(); }
+
 template <class Memory>
 LAY_INLINE I64 load_extended(void* pointer) {
     if constexpr (sizeof(Memory) == 1) {

@@ -223,6 +223,13 @@ LAY_INLINE I64 extend_narrow(__m256i words) {
     return std::is_signed_v<Memory> ? _mm512_cvtepi16_epi32(words) : _mm512_cvtepu16_epi32(words);
 }
 
+/// Stores an aligned register past the cache. Other threads may not see it until after a fence.
+template <class V>
+LAY_INLINE void stream(void* pointer, V value) {
+    _mm512_stream_si512(static_cast<__m512i*>(pointer), I64(value));
+}
+LAY_INLINE void fence() { _mm_sfence(); }
+
 template <class Memory>
 LAY_INLINE I64 load_extended(void* pointer) {
     if constexpr (sizeof(Memory) == 1) {

@@ -1,0 +1,209 @@
+#include "passes/lower/stream_stores.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <unordered_set>
+
+#include <utility>
+#include "analysis/effects.hpp"
+#include "analysis/linear_address.hpp"
+#include "analysis/multiples.hpp"
+#include "passes/rewrite.hpp"
+
+namespace layc::passes {
+namespace {
+
+using namespace ir;
+using analysis::LinearAddress;
+
+/// A longer body takes more time than its stores, and is not worth compiling twice.
+constexpr int max_streamed_size = 600;
+
+/// Writes of one iteration that lie side by side.
+struct WriteRun {
+    LinearAddress address;
+    std::int64_t bytes = 0;
+    std::vector<const Op*> writes;
+};
+
+class Streamer {
+public:
+    Streamer(const Module& module, Function& function, const Machine& machine)
+        : module_(module), function_(function), machine_(machine) {}
+
+    void run() {
+        walk(function_.body, [&](Op& op) {
+            if (op.code == Opcode::Write && std::exchange(op.streaming, false)) requested_.insert(&op);
+        });
+        if (!visit(function_.body)) return;
+        add_fence(function_.body, std::prev(function_.body.ops.end()));
+        rewrite(module_, function_, [](Builder& builder, Op& op) {
+            if (op.code == Opcode::Chunks) builder.insert({.code = Opcode::Fence});
+            return std::nullopt;
+        });
+    }
+
+private:
+    void add_fence(Region& region, Builder::Position before) {
+        Builder(module_, function_, region, before).insert({.code = Opcode::Fence, .location = before->location});
+    }
+
+    /// Whether the region leaves streaming stores without a Fence.
+    bool visit(Region& region) {
+        bool streams = false;
+        for (auto next = region.ops.begin(); next != region.ops.end();) {
+            const auto op = next++;
+            const bool is_counted = op->code == Opcode::For || op->code == Opcode::Chunks;
+            if (op->code == Opcode::For && op->cold) continue;
+            if (is_counted) nest_.push_back(&*op);
+            bool inside = false;
+            for (Region& inner : op->regions) inside |= visit(inner);
+            if (op->code == Opcode::For && !inside) inside = add_version(region, op);
+            if (op->code == Opcode::Chunks && std::exchange(inside, false))
+                add_fence(op->body(), std::prev(op->body().ops.end()));
+            if (is_counted) nest_.pop_back();
+            streams |= inside;
+        }
+        return streams;
+    }
+
+    std::vector<WriteRun> runs_of(const Op& loop) const {
+        const std::int64_t register_bytes = std::int64_t{4} * machine_.lanes();
+        std::vector<WriteRun> writes;
+        for (const Op& op : loop.body().ops) {
+            if (op.code != Opcode::Write || op.masked || op.immediate != byte_size(op.memory)) continue;
+            if (op.immediate * function_.type(op.stored()).lanes != register_bytes) continue;
+            writes.push_back({analysis::linear_address(function_, op.operands[0]), register_bytes, {&op}});
+        }
+        std::ranges::stable_sort(writes, {}, [](const WriteRun& write) { return write.address.constant; });
+        std::vector<WriteRun> runs;
+        for (WriteRun& write : writes) {
+            const auto before = std::ranges::find_if(runs, [&](const WriteRun& run) {
+                return run.address.differs_by_constant(write.address) &&
+                       static_cast<Bits>(run.address.constant) + run.bytes == static_cast<Bits>(write.address.constant);
+            });
+            WriteRun& run = before != runs.end() ? *before : runs.emplace_back(WriteRun{write.address});
+            run.bytes += write.bytes;
+            run.writes.push_back(write.writes[0]);
+        }
+        return runs;
+    }
+
+    /// Whether the run is whole lines of an array in every iteration, given that it starts on one in the first.
+    bool fills_lines(const WriteRun& run, const std::unordered_set<Value>& varying) const {
+        const Op* block = function_.defined_by(run.address.root, Opcode::Block);
+        if (block == nullptr || !function_.storage(block->storage).is_array()) return false;
+        const std::int64_t line = machine_.cache_line;
+        return run.bytes % line == 0 && !varying.contains(run.address.root) &&
+               std::ranges::all_of(run.address.terms, [&](const auto& term) {
+                   return !varying.contains(term.first) ||
+                          analysis::is_multiple_of(function_, term.first, line / std::gcd(line, term.second % line));
+               });
+    }
+
+    /// The innermost loops of the nest that all move the run on.
+    std::vector<const Op*> sweeping_loops(const WriteRun& run) const {
+        std::set<const Op*> sources;
+        Values pending{run.writes[0]->operands[0]};
+        while (!pending.empty()) {
+            const Op* op = function_.definition(pending.back());
+            pending.pop_back();
+            if (op == nullptr || !sources.insert(op).second) continue;
+            // An index moves with the start of its loop, as that of a chunk does.
+            if (op->code == Opcode::For) pending.push_back(op->operands[0]);
+            if (op->regions.empty()) pending.insert(pending.end(), op->operands.begin(), op->operands.end());
+        }
+        const auto is_source = [&](const Op* loop) { return sources.contains(loop); };
+        return {nest_.rbegin(), std::find_if_not(nest_.rbegin(), nest_.rend(), is_source)};
+    }
+
+    bool is_read_in(const Op& loop, Value root) const {
+        bool is_read = false;
+        walk_inside(loop, [&](const Op& op) {
+            if (!analysis::reads_memory(op.code)) return;
+            is_read |=
+                analysis::may_share_memory(function_, root, analysis::linear_address(function_, op.operands[0]).root);
+        });
+        return is_read;
+    }
+
+    Value is_aligned(Builder& builder, const WriteRun& run, const std::unordered_set<Value>& varying) const {
+        const auto number = [&](std::int64_t value) { return builder.integer(Scalar::U64, value); };
+        Value address = builder.bitcast(run.address.root, Scalar::U64);
+        address = builder.add(address, number(run.address.constant % machine_.cache_line));
+        for (const auto& [term, factor] : run.address.terms) {
+            if (varying.contains(term) || factor % machine_.cache_line == 0) continue;
+            address = builder.add(address, builder.mul(builder.bitcast(term, Scalar::U64), number(factor)));
+        }
+        return builder.equal(builder.both(address, number(machine_.cache_line - 1)), number(0));
+    }
+
+    static Value bytes_swept(Builder& builder, const WriteRun& run, const std::vector<const Op*>& loops) {
+        Value bytes = builder.index(run.bytes);
+        for (const Op* loop : loops) {
+            const Values& bounds = loop->operands;
+            bytes = builder.mul(bytes, loop->code == Opcode::Chunks ? bounds[0] : builder.sub(bounds[1], bounds[0]));
+        }
+        return bytes;
+    }
+
+    bool add_version(Region& region, Builder::Position loop) {
+        std::vector<WriteRun> runs = runs_of(*loop);
+        if (runs.empty()) return false;
+        std::unordered_set<Value> varying(loop->body().arguments.begin(), loop->body().arguments.end());
+        for (const Op& op : loop->body().ops) varying.insert(op.results.begin(), op.results.end());
+        std::erase_if(runs, [&](const WriteRun& run) { return !fills_lines(run, varying); });
+
+        const auto is_requested = [&](const WriteRun& run) { return requested_.contains(run.writes[0]); };
+        const bool by_request = std::ranges::any_of(runs, is_requested);
+        const analysis::Effects effects = analysis::effects_of(loop->body());
+        if (!by_request && (effects.has_loop || effects.size > max_streamed_size)) return false;
+        std::erase_if(runs, [&](const WriteRun& run) {
+            if (by_request) return !is_requested(run);
+            const std::vector<const Op*> loops = sweeping_loops(run);
+            return loops.empty() || is_read_in(*loops.back(), run.address.root);
+        });
+        if (runs.empty()) return false;
+
+        Builder builder(module_, function_, region, loop);
+        builder.location = loop->location;
+        Value streams = builder.boolean(true);
+        Value bytes = builder.index(by_request ? machine_.caches.back() : 0);
+        std::set<const Op*> chosen;
+        for (const WriteRun& run : runs) {
+            streams = builder.both(streams, is_aligned(builder, run, varying));
+            if (!by_request) bytes = builder.add(bytes, bytes_swept(builder, run, sweeping_loops(run)));
+            chosen.insert(run.writes.begin(), run.writes.end());
+        }
+        streams = builder.both(streams, builder.less_equal(builder.index(machine_.caches.back()), bytes));
+        const auto version = [&](bool is_streaming) {
+            for (Op& op : loop->body().ops) op.streaming = is_streaming && chosen.contains(&op);
+            ValueMap copied;
+            return builder.clone(*loop, copied).results;
+        };
+        std::vector<Type> types;
+        for (const Value result : loop->results) types.push_back(function_.type(result));
+        Op& choice = builder.branch(streams, types, [&] { return version(true); }, [&] { return version(false); });
+        choice.results = loop->results;
+        function_.define(choice);
+        walk_inside(*loop, [&](const Op& op) { requested_.erase(&op); });
+        region.ops.erase(loop);
+        return true;
+    }
+
+    const Module& module_;
+    Function& function_;
+    const Machine& machine_;
+    std::unordered_set<const Op*> requested_;
+    /// The For and Chunks operations around the place being visited.
+    std::vector<const Op*> nest_;
+};
+
+}  // namespace
+
+void stream_stores(const Module& module, Function& function, const Machine& machine) {
+    if (machine.lanes() > 1) Streamer(module, function, machine).run();
+}
+
+}  // namespace layc::passes

@@ -1,11 +1,14 @@
 // What C++ contenders share, so that they are fed and timed as `layc run --repeat` feeds and times a kernel.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <span>
 #include <vector>
 
@@ -29,6 +32,15 @@ void write(const char* path, const std::vector<T>& values) {
     file.open(path, std::ios::binary);
     file.write(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
     file.close();
+}
+
+/// On huge pages, as Lay's large arrays are. It lasts as long as the program.
+template <class T>
+T* allocate(std::size_t count) {
+    constexpr std::align_val_t huge_page{2 << 20};
+    void* const memory = operator new(count * sizeof(T), huge_page);
+    madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
+    return static_cast<T*>(memory);
 }
 
 /// Reports the best time of `kernel`, with its inputs restored before each run.

@@ -1,23 +1,18 @@
 // Usage: PROGRAM BODIES REPEATS [RESULT]. Times a peer's kernel.
-#include <sys/mman.h>
-
 #include <cstdlib>
-#include <new>
 
 #include "contender.hpp"
 #include "nbody/peer.hpp"
 
 int main(int argument_count, char** arguments) {
     constexpr std::size_t fields = 7;
-    constexpr std::size_t huge_page = 2 << 20;
     auto rows = contender::read<float>(arguments[1]);
     const std::size_t count = rows.size() / fields;
 
     // Peers get what Lay's arrays have: huge pages, and columns that start in different cache sets.
     const std::size_t stride = count + 144;
     std::vector<float> initial(fields * stride);
-    auto* columns = static_cast<float*>(operator new(std::span(initial).size_bytes(), std::align_val_t{huge_page}));
-    madvise(columns, std::span(initial).size_bytes(), MADV_HUGEPAGE);
+    auto* columns = contender::allocate<float>(initial.size());
     const auto place = [&](std::size_t index) { return index % fields * stride + index / fields; };
     for (std::size_t index = 0; index < rows.size(); ++index) initial[place(index)] = rows[index];
 

@@ -148,8 +148,8 @@ def check_rows(work: str, best: dict[str, Times]) -> list[Row]:
 class Update:
     def __init__(self, bench: Bench, programs: Programs) -> None:
         self.bench, self.programs = bench, programs
-        self.repeats = 30 if bench.quick else 3
-        bodies = random_bodies(2048 if bench.quick else 16384)
+        self.repeats = 200 if bench.quick else 3
+        bodies = random_bodies(1024 if bench.quick else 16384)
         programs.save(bodies)
         self.error_of = error_against_f64(bodies)
 

@@ -104,7 +104,10 @@ Fitted fit_whole_number(std::string_view text, const Column& column) {
 Fitted fit_text(std::string_view text, const Column& column) {
     if (column.scalar == Scalar::F64) return fit_float<double>(text, column);
     if (column.scalar == Scalar::F32) return fit_float<float>(text, column);
-    return fit_whole_number(text, column);
+    if (column.cases.empty()) return fit_whole_number(text, column);
+    const auto found = std::ranges::find(column.cases, text);
+    return {static_cast<Bits>(found - column.cases.begin()),
+            found == column.cases.end() ? Misfit::UnknownName : Misfit::None};
 }
 
 bool is_value(std::string_view text) { return fit_text(text, {.scalar = Scalar::Bool}).misfit != Misfit::NotANumber; }

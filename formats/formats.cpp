@@ -26,9 +26,9 @@ Error::Error(const std::string& file, const std::string& message) : std::runtime
 Error::Error(const std::string& file, std::int64_t line, const std::string& message)
     : Error(file + ":" + std::to_string(line), message) {}
 
-Extents read(const std::string& path, const Schema& schema, const Allocate& allocate, const Progress& progress) {
+void read(const std::string& path, const Schema& schema, const Receiver& receiver, const Progress& progress) {
     const auto reader = format_of(path) == Format::Npy ? read_npy : read_table;
-    return reader(InputFile(path), schema, allocate, progress);
+    reader(InputFile(path), schema, receiver, progress);
 }
 
 void check_writable(const std::string& path, const Schema& schema) {

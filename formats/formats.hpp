@@ -40,6 +40,8 @@ struct Column {
     std::optional<Bits> default_value;
     /// The file's name for this column, where the user gave it outright.
     std::optional<std::string> source_name;
+    /// Of an enum, an i32 that tables hold as these names. Its limits leave no other value.
+    std::vector<std::string> cases;
 };
 
 /// An array's type, as far as files care.
@@ -62,19 +64,53 @@ public:
     Error(const std::string& file, std::int64_t line, const std::string& message);
 };
 
-/// Gives the memory of each column: product(extents) contiguous values, row-major. It need not be initialized.
-using Allocate = std::function<std::vector<void*>(const Extents& extents)>;
 /// Told every megabyte or so how far a load has come, from 0 to 1.
 using Progress = std::function<void(double fraction)>;
 
-/// Calls `allocate` once, with the exact extents, fills all of that memory and returns the extents. Throws Error.
+/// How a file's elements will arrive. Items count them in the file's order.
+struct Batches {
+    Extents extents;
+    /// No batch has more items.
+    std::int64_t capacity = 0;
+    /// Whether the first index is the fastest. Never at rank 1.
+    bool is_column_major = false;
+
+    /// In row-major order.
+    std::int64_t position(std::int64_t item) const;
+};
+
+/// Takes a file's elements in batches, so that only a few of them are ever held at their declared width.
+struct Receiver {
+    /// Called once. Gives each column room for a batch of contiguous values.
+    std::function<std::vector<void*>(const Batches& batches)> start;
+    /// That room now holds these items. It may throw Refusal.
+    std::function<void(std::int64_t first, std::int64_t count)> take;
+};
+
+/// An item that the array cannot hold. The reader makes an Error of it that says where in the file that is.
+struct Refusal {
+    std::int64_t item = 0;
+    std::string problem;
+};
+
+/// Throws Error.
+void read(const std::string& path, const Schema& schema, const Receiver& receiver, const Progress& progress = {});
+
+/// Gives the memory of each column: product(extents) contiguous values, row-major. It need not be initialized. A column
+/// that gets null is only checked.
+using Allocate = std::function<std::vector<void*>(const Extents& extents)>;
+
+/// Calls `allocate` once, with the exact extents, fills all of that memory and returns the extents.
 Extents read(const std::string& path, const Schema& schema, const Allocate& allocate, const Progress& progress = {});
 
-/// An array to write, with its memory laid out as for Allocate.
+/// An array to write.
 struct ArrayView {
     Schema schema;
     Extents extents;
+    /// Laid out as for Allocate.
     std::vector<const void*> columns;
+    /// If set, it stands in for `columns` and gives those of a few elements, which must last until the next call.
+    std::function<std::vector<const void*>(std::int64_t first, std::int64_t count)> fetch;
 };
 
 /// Throws the Error that writing such an array under this name is sure to meet, so that a long run need not come first.

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include "formats/text.hpp"
 
 namespace layc::formats {
 namespace {
@@ -92,6 +93,10 @@ Fitted convert(Scalar from, Bits bits, const Column& column) {
 
 std::string describe(Misfit misfit, const Column& column) {
     const Scalar scalar = column.scalar;
+    if (misfit == Misfit::UnknownName) return "is none of the enum's names: " + listed(column.cases);
+    if (misfit == Misfit::OutsideLimits && !column.cases.empty()) {
+        return "is none of the enum's numbers, " + range_text(scalar, *column.limits);
+    }
     if (misfit == Misfit::OutsideLimits) return "is outside the declared range " + range_text(scalar, *column.limits);
     if (scalar == Scalar::Bool) return "is not a bool: write true, false, 1 or 0";
     if (misfit == Misfit::NotANumber) return "is not a number";

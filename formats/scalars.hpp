@@ -57,7 +57,7 @@ void fill_with_default(void* memory, std::size_t count, const Column& column);
 void append_value(std::string& text, Scalar scalar, Bits bits);
 
 /// Why a value cannot go into a column.
-enum class Misfit : std::uint8_t { None, NotANumber, NotWhole, OutsideType, OutsideLimits };
+enum class Misfit : std::uint8_t { None, NotANumber, UnknownName, NotWhole, OutsideType, OutsideLimits };
 
 struct Fitted {
     Bits bits = 0;

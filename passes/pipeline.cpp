@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/trial_stores.hpp"
 #include "ir/verifier.hpp"
 #include "passes/cleanup/cleanup.hpp"
 #include "passes/cleanup/dead_code.hpp"
@@ -55,7 +56,10 @@ void hoist(Unit unit, Stage stage = Stage::Logical) {
 }
 
 void drop_checks(Unit unit) {
-    if (unit.options.checked) return;
+    // What comes from a file or from host code is checked even so.
+    const bool is_helper = !unit.module.kernels.empty() &&
+                           std::ranges::count(unit.module.kernels, unit.function.name, &Kernel::function) == 0;
+    if (unit.options.checked || is_helper) return;
     rewrite(unit.module, unit.function,
             [](Builder&, Op& op) { return op.code == Opcode::Check ? std::optional(Values{}) : std::nullopt; });
 }
@@ -122,7 +126,10 @@ void settle_storage(Module& module, const Options& options) {
         if (type.layout.plan.groups.empty()) type.layout = lay_out(module.records, type.element, type.request);
     }
     apply_storage(module);
-    for (Function& function : module.functions) drop_checks({module, function, options});
+    for (Function& function : module.functions) {
+        drop_trial_stores(function);
+        drop_checks({module, function, options});
+    }
     finish(storage_pass, module, options);
 }
 

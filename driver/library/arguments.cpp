@@ -64,7 +64,9 @@ void check_complete(const ir::Module& module, const ir::Kernel& kernel, const Te
         for (const ir::Column& column : value.columns()) {
             const std::string name = full_name(root, column);
             if (value.has_default(column) || texts.contains(name)) continue;
-            missing.push_back(fmt::format("{}=<{}>", name, ir::name_of(value.scalar(column))));
+            const std::vector<std::string>& cases = value.cases(column);
+            missing.push_back(fmt::format(
+                "{}=<{}>", name, cases.empty() ? std::string(ir::name_of(value.scalar(column))) : listed(cases)));
         }
     }
     if (missing.empty()) return;
@@ -76,7 +78,7 @@ Value bind_value(const ir::Module& module, const ir::Field& parameter, const Tex
     Value value(module.records, parameter);
     for (const ir::Column& column : value.columns()) {
         const auto given = texts.find(full_name(parameter.name, column));
-        if (given != texts.end()) value.set(column, parse_scalar(value.scalar(column), given->first, given->second));
+        if (given != texts.end()) value.set(column, parse_scalar(value, column, given->first, given->second));
     }
     return value;
 }

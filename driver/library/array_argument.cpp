@@ -1,5 +1,8 @@
 #include "driver/library/array_argument.hpp"
 
+#include <algorithm>
+
+#include "driver/library/errors.hpp"
 #include "driver/library/transfers.hpp"
 
 namespace layc::driver {
@@ -11,8 +14,18 @@ HostArray empty_array(const ir::Module& module, const std::string& name, int arr
 }
 
 bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
-    return follows_layouts(backend) ? !lies_as_columns(module, array_type)
-                                    : !module.array_types[array_type].layout.is_plain();
+    const ir::ArrayType& type = module.array_types[array_type];
+    // A reader checks declared ranges, but not what `within` allows.
+    if (std::ranges::any_of(type.leaves, [](const ir::Leaf& leaf) { return leaf.tolerance.has_value(); })) return true;
+    return follows_layouts(backend) ? !lies_as_columns(module, array_type) : !type.layout.is_plain();
+}
+
+/// The first line of a run error, to go after the place in a data file.
+std::string problem_of(const LocatedError& error) {
+    constexpr std::string_view mark = "error: ";
+    std::string text = error.what();
+    text.resize(text.find('\n'));
+    return text.erase(text.find(mark), mark.size());
 }
 
 }  // namespace
@@ -24,10 +37,17 @@ ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& pa
       is_output_(is_output),
       is_staged_(needs_staging(module, *parameter.array_type, backend)),
       source_(std::move(source)),
-      staging_(empty_array(module, parameter.field.name, staging_type(module, *parameter.array_type), backend)),
-      array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {
+      batch_(parameter.field.name, 1, columns_layout(module.array_types[*parameter.array_type])),
+      array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {}
+
+ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
+                             Backend backend, bool is_output)
+    : ArrayArgument(module, kernel.parameters[position], std::move(source), backend, is_output) {
+    const ir::Kernel::Parameter& parameter = kernel.parameters[position];
+    kept_ = leaves_read(module, kernel, position);
+    if (is_output_) kept_.assign(kept_.size(), true);
     if (std::holds_alternative<Extents>(source_)) fill_function_ = add_creation(module, parameter);
-    if (is_staged_ && std::holds_alternative<DataFile>(source_)) fill_function_ = add_import(module, parameter);
+    if (is_staged_ && std::holds_alternative<DataFile>(source_)) fill_function_ = add_import(module, parameter, kept_);
     if (is_staged_ && is_output_) export_function_ = add_export(module, parameter);
 }
 
@@ -35,10 +55,41 @@ void ArrayArgument::fill(const Runner& runner, const Listener& listener) {
     if (auto* extents = std::get_if<Extents>(&source_)) {
         runner.call(fill_function_, {&array_.descriptor(), extents->values.data()});
     } else if (const auto* file = std::get_if<DataFile>(&source_)) {
-        columns_.read(*file, is_staged_ ? staging_ : array_, listener);
-        if (is_staged_) runner.call(fill_function_, {&staging_.descriptor(), &array_.descriptor()});
-        staging_.release();
+        is_staged_ ? import(*file, runner, listener) : columns_.read(*file, array_, kept_, listener);
     }
+}
+
+void ArrayArgument::import(const DataFile& file, const Runner& runner, const Listener& listener) {
+    bool is_column_major = false;
+    const auto start = [&](const formats::Batches& batches) {
+        is_column_major = batches.is_column_major;
+        array_.allocate(batches.extents);
+        batch_.allocate({&batches.capacity, 1});
+        return columns_.pointers(batch_);
+    };
+    const auto take = [&](std::int64_t first, std::int64_t count) {
+        try {
+            transfer(runner, fill_function_, first, count, is_column_major);
+        } catch (const LocatedError& error) {
+            throw formats::Refusal{reached_, problem_of(error)};
+        }
+    };
+    columns_.read(file, {start, take}, listener);
+    batch_.release();
+}
+
+void ArrayArgument::transfer(const Runner& runner, const std::string& function, std::int64_t first, std::int64_t count,
+                             bool is_column_major) {
+    const std::vector<std::int64_t> extents = array_.extents();
+    std::vector<std::int64_t> strides(extents.size());
+    std::int64_t stride = 1;
+    for (std::size_t step = 0; step < extents.size(); ++step) {
+        const std::size_t axis = is_column_major ? step : extents.size() - 1 - step;
+        strides[axis] = stride;
+        stride *= extents[axis];
+    }
+    batch_.descriptor().extents[0] = count;
+    runner.call(function, {&array_.descriptor(), &batch_.descriptor(), &first, strides.data(), &reached_});
 }
 
 void ArrayArgument::save() {
@@ -49,10 +100,23 @@ void ArrayArgument::restore() {
     if (saved_) array_.assign(*saved_);
 }
 
-void ArrayArgument::finish(const Runner& runner) {
+void ArrayArgument::finish() {
     saved_.reset();
-    if (is_staged_ && is_output_) runner.call(export_function_, {&array_.descriptor(), &staging_.descriptor()});
-    if (is_staged_ || !is_output_) array_.release();
+    if (!is_output_) array_.release();
+}
+
+formats::ArrayView ArrayArgument::view(const Runner& runner) {
+    const auto columns_in = [this](const HostArray& array) {
+        const std::vector<void*> starts = columns_.pointers(array);
+        return std::vector<const void*>(starts.begin(), starts.end());
+    };
+    if (!is_staged_) return {columns_.schema(), array_.extents(), columns_in(array_)};
+    const auto fetch = [this, &runner, columns_in](std::int64_t first, std::int64_t count) {
+        if (count > batch_.descriptor().capacity) batch_.allocate({&count, 1});
+        transfer(runner, export_function_, first, count);
+        return columns_in(batch_);
+    };
+    return {columns_.schema(), array_.extents(), {}, fetch};
 }
 
 }  // namespace layc::driver

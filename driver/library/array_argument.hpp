@@ -13,8 +13,8 @@ namespace layc::driver {
 class ArrayArgument {
 public:
     /// Adds to the module, which is not yet compiled, the functions that this array will need.
-    ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, ArraySource source, Backend backend,
-                  bool is_output);
+    ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
+                  Backend backend, bool is_output);
 
     lay::Array& descriptor() { return array_.descriptor(); }
 
@@ -25,21 +25,33 @@ public:
     void restore();
 
     /// After the last run: frees all but what `view` needs.
-    void finish(const Runner& runner);
-    formats::ArrayView view() const { return columns_.view(is_staged_ ? staging_ : array_); }
+    void finish();
+    /// Of an output. It lasts as long as this and the runner.
+    formats::ArrayView view(const Runner& runner);
 
 private:
+    ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, ArraySource source, Backend backend,
+                  bool is_output);
+
+    void import(const DataFile& file, const Runner& runner, const Listener& listener);
+    /// Moves these items between the array and the batch. If that fails, `reached_` is the item at fault.
+    void transfer(const Runner& runner, const std::string& function, std::int64_t first, std::int64_t count,
+                  bool is_column_major = false);
+
     FileColumns columns_;
     bool is_mut_;
     bool is_output_;
-    /// Whether files are read into, and written from, a second array.
+    /// Whether files are read into, and written from, a batch of plain columns.
     bool is_staged_;
+    /// For each leaf, whether anything will see the values that a file has for it.
+    std::vector<bool> kept_;
     ArraySource source_;
-    HostArray staging_;
+    HostArray batch_;
     HostArray array_;
     std::optional<HostArray> saved_;
     std::string fill_function_;
     std::string export_function_;
+    std::int64_t reached_ = 0;
 };
 
 }  // namespace layc::driver

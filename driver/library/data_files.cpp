@@ -14,9 +14,10 @@ formats::Scalar file_scalar(ir::Scalar scalar) {
 
 }  // namespace
 
-ir::Bits parse_scalar(ir::Scalar scalar, const std::string& name, const std::string& text) {
+ir::Bits parse_scalar(const Value& value, const ir::Column& column, const std::string& name, const std::string& text) {
     if (text.empty()) throw Error(fmt::format("{}=: the value is empty", name));
-    const formats::ParsedCell cell = formats::parse_cell(text, {.scalar = file_scalar(scalar)});
+    const formats::ParsedCell cell =
+        formats::parse_cell(text, {.scalar = file_scalar(value.scalar(column)), .cases = value.cases(column)});
     if (!cell.value) throw Error(fmt::format("{}={}: {}", name, text, cell.problem));
     return *cell.value;
 }
@@ -30,22 +31,25 @@ FileColumns::FileColumns(const ir::Module& module, const ir::Kernel::Parameter& 
         formats::Column described{.path = column.path, .scalar = file_scalar(leaf.scalar)};
         if (leaf.limits) described.limits = {leaf.limits->low, leaf.limits->high};
         if (!leaf.defaults.empty()) described.default_value = leaf.default_at(column.slot);
+        if (leaf.named_type) {
+            const ir::Record& named = module.records[*leaf.named_type];
+            described.cases = named.cases;
+            // No other program's file has the words of an extern value.
+            if (named.external) described.default_value = 0;
+        }
         schema_.columns.push_back(std::move(described));
     }
 }
 
-void FileColumns::read(const DataFile& file, HostArray& staging, const Listener& listener) const {
+template <class Target>
+void FileColumns::read_into(const DataFile& file, const Target& target, const Listener& listener) const {
     formats::Schema schema = schema_;
     for (const auto& [index, header] : file.named_columns) schema.columns[index].source_name = header;
-    const auto allocate = [&](const formats::Extents& extents) {
-        staging.allocate(extents);
-        return pointers(staging);
-    };
     const auto progress = [&](double fraction) {
         if (listener.progress) listener.progress(file.path, fraction);
     };
     try {
-        formats::read(file.path, schema, allocate, progress);
+        formats::read(file.path, schema, target, progress);
     } catch (...) {
         progress(1);
         throw;
@@ -53,13 +57,25 @@ void FileColumns::read(const DataFile& file, HostArray& staging, const Listener&
     progress(1);
 }
 
-formats::ArrayView FileColumns::view(const HostArray& staging) const {
-    const std::vector<void*> columns = pointers(staging);
-    return {schema_, staging.extents(), {columns.begin(), columns.end()}};
+void FileColumns::read(const DataFile& file, HostArray& array, const std::vector<bool>& kept,
+                       const Listener& listener) const {
+    const formats::Allocate allocate = [&](const formats::Extents& extents) {
+        array.allocate(extents);
+        std::vector<void*> starts = pointers(array);
+        for (std::size_t index = 0; index < starts.size(); ++index) {
+            if (!kept[columns_[index].leaf]) starts[index] = nullptr;
+        }
+        return starts;
+    };
+    read_into(file, allocate, listener);
 }
 
-std::vector<void*> FileColumns::pointers(const HostArray& staging) const {
-    const lay::Array& array = staging.descriptor();
+void FileColumns::read(const DataFile& file, const formats::Receiver& receiver, const Listener& listener) const {
+    read_into(file, receiver, listener);
+}
+
+std::vector<void*> FileColumns::pointers(const HostArray& host) const {
+    const lay::Array& array = host.descriptor();
     std::vector<void*> starts(columns_.size());
     if (array.blocks == nullptr) return starts;
     for (std::size_t index = 0; index < columns_.size(); ++index) {

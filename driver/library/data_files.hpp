@@ -9,7 +9,7 @@
 namespace layc::driver {
 
 /// Reads an argument's text as a table's cell is read.
-ir::Bits parse_scalar(ir::Scalar scalar, const std::string& name, const std::string& text);
+ir::Bits parse_scalar(const Value& value, const ir::Column& column, const std::string& name, const std::string& text);
 
 /// What files see of an array parameter, whatever its layout.
 class FileColumns {
@@ -17,11 +17,15 @@ public:
     FileColumns(const ir::Module& module, const ir::Kernel::Parameter& parameter);
 
     const formats::Schema& schema() const { return schema_; }
-    void read(const DataFile& file, HostArray& staging, const Listener& listener) const;
-    formats::ArrayView view(const HostArray& staging) const;
+    /// Into an array that lies as columns. Leaves that are not `kept` are only checked.
+    void read(const DataFile& file, HostArray& array, const std::vector<bool>& kept, const Listener& listener) const;
+    void read(const DataFile& file, const formats::Receiver& receiver, const Listener& listener) const;
+    /// In an array that lies as columns.
+    std::vector<void*> pointers(const HostArray& host) const;
 
 private:
-    std::vector<void*> pointers(const HostArray& staging) const;
+    template <class Target>
+    void read_into(const DataFile& file, const Target& target, const Listener& listener) const;
 
     std::vector<ir::Column> columns_;
     formats::Schema schema_;

@@ -49,7 +49,7 @@ void KernelRun::prepare_arguments(ir::Module& module, const ir::Kernel& kernel, 
         const bool is_output =
             std::any_of(outputs_.begin(), outputs_.end(), [&](const auto& output) { return output.first == position; });
         arguments_.emplace_back(
-            ArrayArgument(module, kernel.parameters[position], std::get<ArraySource>(argument), backend, is_output));
+            ArrayArgument(module, kernel, position, std::get<ArraySource>(argument), backend, is_output));
     }
 }
 
@@ -92,11 +92,11 @@ std::vector<Milliseconds> KernelRun::call(int times) {
 }
 
 void KernelRun::write_results() {
-    for (ArrayArgument* array : arrays()) array->finish(*runner_);
+    for (ArrayArgument* array : arrays()) array->finish();
     write_to_stdout(result_ ? result_->to_string() : "");
     formats::OutputFiles files;
     for (const auto& [position, path] : outputs_) {
-        const formats::ArrayView view = std::get<ArrayArgument>(arguments_[position]).view();
+        const formats::ArrayView view = std::get<ArrayArgument>(arguments_[position]).view(*runner_);
         if (path == standard_output) {
             formats::write(stdout, "stdout", view);
         } else {

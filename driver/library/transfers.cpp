@@ -1,6 +1,9 @@
 #include "driver/library/transfers.hpp"
 
+#include <algorithm>
+
 #include "ir/array_operations.hpp"
+#include "ir/trial_stores.hpp"
 
 namespace layc::driver {
 namespace {
@@ -28,27 +31,97 @@ ir::StorageId add_array(ir::Builder& builder, const std::string& name, int array
     return add_parameter(builder, {.kind = ir::Storage::Kind::ArrayParameter, .name = name, .array_type = array_type});
 }
 
-std::string add_copy(ir::Module& module, const std::string& verb, const ir::Field& parameter, int from_type,
-                     int to_type) {
-    ir::Builder builder = start_function(module, verb, parameter);
-    const ir::StorageId from = add_array(builder, parameter.name, from_type);
-    const ir::StorageId to = add_array(builder, parameter.name, to_type);
-    builder.insert({.code = ir::Opcode::Allocate, .operands = ir::extents_of(builder, from), .storage = to});
-    ir::copy_elements(builder, from, to);
+ir::StorageId add_numbers(ir::Builder& builder, ir::Storage::Kind kind, const std::string& name,
+                          std::vector<std::int64_t> extents = {}) {
+    return add_parameter(builder, {.kind = kind, .name = name, .type = ir::Scalar::I64, .extents = std::move(extents)});
+}
+
+int add_batch_type(ir::Module& module, int array_type) {
+    const ir::Layout layout = columns_layout(module.array_types[array_type]);
+    module.array_types.push_back({.leaves = layout.stored, .layout = layout, .is_twin = true});
+    return static_cast<int>(module.array_types.size() - 1);
+}
+
+/// One scalar, in the array and in the batch.
+struct Transfer {
+    ir::StorageId array;
+    ir::StorageId batch;
+    int leaf;
+    ir::Values in_array;
+    ir::Values in_batch;
+};
+
+/// Reading or writing the file takes far longer than this loop, so it is left scalar, which compiles fastest.
+std::string add_transfer(ir::Module& module, const std::string& verb, const ir::Kernel::Parameter& parameter,
+                         const std::function<void(ir::Builder&, const Transfer&)>& move) {
+    using Kind = ir::Storage::Kind;
+    const int batch_type = add_batch_type(module, *parameter.array_type);
+    const ir::ArrayType& type = module.array_types[*parameter.array_type];
+    ir::Builder builder = start_function(module, verb, parameter.field);
+    // A value that does not fit is the file's fault, and no line's of the program.
+    builder.location = {};
+    const ir::StorageId array = add_array(builder, parameter.field.name, *parameter.array_type);
+    const ir::StorageId batch = add_array(builder, "batch", batch_type);
+    const ir::Value first = builder.load(add_numbers(builder, Kind::Argument, "first"));
+    const ir::StorageId strides = add_numbers(builder, Kind::Argument, "strides", {type.rank});
+    const ir::StorageId reached = add_numbers(builder, Kind::Result, "reached");
+    const auto move_element = [&](ir::Value row) {
+        const ir::Value item = builder.add(first, row);
+        builder.store(reached, item);
+        ir::Values element(type.rank, item);
+        for (int axis = 0; axis < type.rank && type.rank > 1; ++axis) {
+            const ir::Value steps =
+                builder.apply(ir::Opcode::Div, {item, builder.load(strides, 0, {builder.index(axis)})});
+            element[axis] = builder.apply(ir::Opcode::Rem, {steps, builder.extent(array, axis)});
+        }
+        for (int leaf = 0; leaf < std::ssize(type.leaves); ++leaf) {
+            ir::for_each_slot(builder, type.leaves[leaf].extents, [&](const ir::Values& inner) {
+                move(builder, {array, batch, leaf, ir::joined(element, inner), ir::joined({row}, inner)});
+            });
+        }
+    };
+    builder.for_range(builder.index(0), builder.extent(batch, 0), move_element).cold = true;
     builder.yield();
     return builder.function().name;
 }
 
+/// Whether the operation names the array without handing on any of its contents.
+bool is_blind(ir::Opcode code) {
+    using enum ir::Opcode;
+    return code == Store || code == Extent || code == Allocate || code == Resize || code == Append || code == Release;
+}
+
 }  // namespace
 
-int staging_type(ir::Module& module, int array_type) {
-    const ir::DataType element = module.array_types[array_type].element.type;
-    return module.unnamed_array_type(element, module.array_types[array_type].rank, soa);
+ir::Layout columns_layout(const ir::ArrayType& type) {
+    std::vector<ir::Leaf> leaves;
+    for (const ir::Leaf& leaf : type.leaves) leaves.push_back({leaf.path, leaf.scalar, leaf.extents});
+    return ir::lay_out_columns(leaves);
+}
+
+std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel, std::size_t position) {
+    const ir::Function& function = *module.find_function(kernel.function);
+    const auto is_array = [](const ir::Kernel::Parameter& parameter) { return parameter.array_type.has_value(); };
+    std::vector<ir::StorageId> arrays = function.parameters;
+    std::erase_if(arrays, [&](ir::StorageId storage) { return !function.storage(storage).is_array(); });
+    const ir::StorageId array =
+        arrays.at(std::ranges::count_if(std::span(kernel.parameters).first(position), is_array));
+
+    std::vector<bool> is_read(module.array_types[function.storage(array).array_type].leaves.size());
+    walk(function.body, [&](const ir::Op& op) {
+        if ((op.storage != array && op.other != array) || is_blind(op.code)) return;
+        ir::is_access(op.code) ? void(is_read[op.leaf] = true) : is_read.assign(is_read.size(), true);
+    });
+    return is_read;
 }
 
 bool lies_as_columns(const ir::Module& module, int array_type) {
     const ir::ArrayType& type = module.array_types[array_type];
-    if (!type.layout.is_plain()) return false;
+    if (!type.layout.is_plain() || std::ranges::any_of(type.leaves, [&](const ir::Leaf& leaf) {
+            return leaf.named_type && module.records[*leaf.named_type].external;
+        })) {
+        return false;
+    }
     if (type.layout.plan.groups == std::vector{soa}) return true;
     // An element of one scalar has nothing to arrange.
     return type.leaves.size() == 1 && type.leaves.front().slot_count() == 1 &&
@@ -59,8 +132,7 @@ std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parame
     const int rank = module.array_types[*parameter.array_type].rank;
     ir::Builder builder = start_function(module, "create", parameter.field);
     const ir::StorageId array = add_array(builder, parameter.field.name, *parameter.array_type);
-    const ir::StorageId given = add_parameter(
-        builder, {.kind = ir::Storage::Kind::Argument, .name = "extents", .type = ir::Scalar::I64, .extents = {rank}});
+    const ir::StorageId given = add_numbers(builder, ir::Storage::Kind::Argument, "extents", {rank});
     ir::Values extents;
     for (int axis = 0; axis < rank; ++axis) extents.push_back(builder.load(given, 0, {builder.index(axis)}));
     ir::create_array(builder, array, extents);
@@ -68,14 +140,24 @@ std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parame
     return builder.function().name;
 }
 
-std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter) {
-    const int type = *parameter.array_type;
-    return add_copy(module, "import", parameter.field, staging_type(module, type), type);
+std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter, const std::vector<bool>& kept) {
+    ir::StorageId trial = ir::StorageId::None;
+    return add_transfer(module, "import", parameter, [&](ir::Builder& builder, const Transfer& scalar) {
+        if (trial == ir::StorageId::None) trial = ir::trial_array(builder, parameter.field.name, *parameter.array_type);
+        const ir::StorageId target = kept[scalar.leaf] ? scalar.array : trial;
+        const ir::Value value = builder.load(scalar.batch, scalar.leaf, scalar.in_batch);
+        if (builder.module().array_types[*parameter.array_type].leaves[scalar.leaf].tolerance) {
+            ir::check_limits(builder, target, scalar.leaf, value);
+        }
+        builder.store(target, scalar.leaf, scalar.in_array, value);
+    });
 }
 
 std::string add_export(ir::Module& module, const ir::Kernel::Parameter& parameter) {
-    const int type = *parameter.array_type;
-    return add_copy(module, "export", parameter.field, type, staging_type(module, type));
+    return add_transfer(module, "export", parameter, [](ir::Builder& builder, const Transfer& scalar) {
+        builder.store(scalar.batch, scalar.leaf, scalar.in_batch,
+                      builder.load(scalar.array, scalar.leaf, scalar.in_array));
+    });
 }
 
 }  // namespace layc::driver

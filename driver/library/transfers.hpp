@@ -3,24 +3,30 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "ir/module.hpp"
 
 namespace layc::driver {
 
-/// The unnamed `soa` type with the same element and rank.
-int staging_type(ir::Module& module, int array_type);
-
-/// Whether the type's layout is that of its staging type, so that nothing has to be copied.
+/// A plain run of values for each scalar of the element.
+ir::Layout columns_layout(const ir::ArrayType& type);
+/// Whether the type's memory is just that.
 bool lies_as_columns(const ir::Module& module, int array_type);
+
+/// For each leaf of the kernel's array parameter at this position, whether the kernel can see what it held at first.
+std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel, std::size_t position);
 
 // Each of these adds an Entry function for an array parameter, and returns its name.
 
 /// (array, i64[rank] extents) gives the array those extents, and every element its defaults.
 std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parameter);
-/// (staging, array) makes the array a copy of the staging array.
-std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter);
-/// (array, staging) does the reverse.
+
+/// (array, batch, i64 first, i64[rank] strides, i64 result) stores the batch, a rank-1 array that lies as columns,
+/// from item `first` on. Each index of an item is `item / stride % extent`. The result is the last item that it tried.
+/// Leaves that are not `kept` are only checked.
+std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter, const std::vector<bool>& kept);
+/// Takes the same, and fills the batch.
 std::string add_export(ir::Module& module, const ir::Kernel::Parameter& parameter);
 
 }  // namespace layc::driver

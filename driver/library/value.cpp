@@ -6,7 +6,10 @@ namespace layc::driver {
 
 Value::Value(const std::vector<ir::Record>& records, const ir::Field& field)
     : leaves_(ir::leaves_of(records, field)), columns_(ir::columns_of(records, field.type)) {
-    for (const ir::Leaf& leaf : leaves_) memory_.emplace_back(leaf.slot_count() * ir::byte_size(leaf.scalar));
+    for (const ir::Leaf& leaf : leaves_) {
+        memory_.emplace_back(leaf.slot_count() * ir::byte_size(leaf.scalar));
+        cases_.push_back(leaf.named_type ? records[*leaf.named_type].cases : std::vector<std::string>{});
+    }
     for (const ir::Column& column : columns_) set(column, leaves_[column.leaf].default_at(column.slot));
 }
 
@@ -30,7 +33,8 @@ std::string Value::to_string() const {
     std::string text;
     for (const ir::Column& column : columns_) {
         if (!column.path.empty()) text += column.path + " = ";
-        text += ir::to_string(scalar(column), get(column)) + "\n";
+        const ir::Bits bits = get(column);
+        text += (bits < cases(column).size() ? cases(column)[bits] : ir::to_string(scalar(column), bits)) + "\n";
     }
     return text;
 }

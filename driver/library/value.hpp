@@ -17,6 +17,8 @@ public:
 
     const std::vector<ir::Column>& columns() const { return columns_; }
     ir::Scalar scalar(const ir::Column& column) const { return leaves_[column.leaf].scalar; }
+    /// The names of an enum, and none for any other type.
+    const std::vector<std::string>& cases(const ir::Column& column) const { return cases_[column.leaf]; }
     bool has_default(const ir::Column& column) const { return !leaves_[column.leaf].defaults.empty(); }
 
     ir::Bits get(const ir::Column& column) const;
@@ -31,6 +33,7 @@ public:
 private:
     std::vector<ir::Leaf> leaves_;
     std::vector<ir::Column> columns_;
+    std::vector<std::vector<std::string>> cases_;
     std::vector<std::vector<std::byte>> memory_;
 };
 

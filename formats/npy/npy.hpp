@@ -10,7 +10,7 @@ constexpr std::string_view npy_magic = "\x93NUMPY";
 /// As Python prints a tuple: `(3,)`, `(2, 3)`.
 std::string shape_text(const Extents& shape);
 
-Extents read_npy(const InputFile& file, const Schema& schema, const Allocate& allocate, const Progress& progress);
+void read_npy(const InputFile& file, const Schema& schema, const Receiver& receiver, const Progress& progress);
 void write_npy(std::FILE* stream, const std::string& name, const ArrayView& array);
 
 }  // namespace layc::formats

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
+#include "formats/batches.hpp"
 #include "formats/column_matcher.hpp"
 #include "formats/npy/header.hpp"
 #include "formats/npy/npy.hpp"
@@ -12,9 +12,7 @@
 namespace layc::formats {
 namespace {
 
-std::size_t product(const Extents& extents) {
-    return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies<>());
-}
+std::size_t product(const Extents& extents) { return static_cast<std::size_t>(element_count(extents)); }
 
 /// Counts through a shape in row-major order, and gives each position's place in column-major order.
 std::size_t reverse_axes(std::size_t position, const Extents& shape) {
@@ -52,42 +50,51 @@ public:
         if (std::ssize(header_.shape) < schema.rank) throw wrong_shape("");
         extents_.assign(header_.shape.begin(), header_.shape.begin() + schema.rank);
         inner_shape_.assign(header_.shape.begin() + schema.rank, header_.shape.end());
-        if (header_.fortran_order && schema.rank > 1) reversed_extents_.assign(extents_.rbegin(), extents_.rend());
+
         choose_sources();
     }
 
-    Extents read(const Allocate& allocate) {
-        memory_ = allocate(extents_);
-        const std::size_t count = product(extents_);
+    void read(const Receiver& receiver) try {
+        batches_ = plan_batches(schema_, extents_, header_.fortran_order);
+        memory_ = receiver.start(batches_);
         const std::size_t planes = header_.fortran_order ? product(inner_shape_) : 1;
-        const std::size_t stride = header_.item_size * product(inner_shape_) / planes;
+        stride_ = header_.item_size * product(inner_shape_) / planes;
         std::vector<std::vector<std::size_t>> leaves_in_plane(planes);
         for (std::size_t leaf = 0; leaf < sources_.size(); ++leaf) {
-            if (!sources_[leaf]) {
-                fill_with_default(memory_[leaf], count, schema_.columns[leaf]);
-                continue;
+            if (sources_[leaf]) {
+                const std::size_t item = fields_[*sources_[leaf]].offset / stride_;
+                leaves_in_plane[reverse_axes(item, inner_shape_)].push_back(leaf);
+            } else {
+                fill_with_default(memory_[leaf], static_cast<std::size_t>(batches_.capacity), schema_.columns[leaf]);
             }
-            const std::size_t item = fields_[*sources_[leaf]].offset / stride;
-            leaves_in_plane[reverse_axes(item, inner_shape_)].push_back(leaf);
         }
 
-        const std::size_t batch = std::max<std::size_t>(chunk_size / stride, 1);
-        std::string bytes;
-        for (std::size_t plane = 0; plane < planes; ++plane) {
-            for (std::size_t first = 0; first < count && !leaves_in_plane[plane].empty(); first += batch) {
-                const std::uint64_t offset = header_.data_offset + (plane * count + first) * stride;
-                bytes.resize(std::min(batch, count - first) * stride);
-                if (file_.read(offset, bytes.data(), bytes.size()) < bytes.size()) {
-                    throw Error(file_.path(), "the file changed while it was read");
-                }
-                if (progress_) progress_(static_cast<double>(offset) / static_cast<double>(file_.size()));
-                for (const std::size_t leaf : leaves_in_plane[plane]) store_values(leaf, bytes, stride, first);
+        const std::int64_t total = element_count(extents_);
+        for (first_ = 0; first_ < total; first_ += batches_.capacity) {
+            const std::int64_t count = std::min(batches_.capacity, total - first_);
+            for (std::size_t plane = 0; plane < planes; ++plane) {
+                read_plane(plane, leaves_in_plane[plane], static_cast<std::size_t>(count));
             }
+            receiver.take(first_, count);
+            if (progress_) progress_(static_cast<double>(first_) / static_cast<double>(total));
         }
-        return extents_;
+    } catch (const Refusal& refusal) {
+        throw Error(file_.path(), element_text(refusal.item) + ": " + refusal.problem);
     }
 
 private:
+    void read_plane(std::size_t plane, const std::vector<std::size_t>& leaves, std::size_t count) {
+        const std::size_t step = std::max<std::size_t>(chunk_size / stride_, 1);
+        for (std::size_t done = 0; done < count && !leaves.empty(); done += step) {
+            const std::uint64_t offset = header_.data_offset + (plane * product(extents_) + first_ + done) * stride_;
+            bytes_.resize(std::min(step, count - done) * stride_);
+            if (file_.read(offset, bytes_.data(), bytes_.size()) < bytes_.size()) {
+                throw Error(file_.path(), "the file changed while it was read");
+            }
+            for (const std::size_t leaf : leaves) store_values(leaf, done);
+        }
+    }
+
     Error wrong_shape(const std::string& detail) const {
         return {file_.path(), "the shape " + shape_text(header_.shape) + " does not suit a rank-" +
                                   std::to_string(schema_.rank) + " array" + detail};
@@ -126,34 +133,37 @@ private:
         }
     }
 
-    void store_values(std::size_t leaf, std::string_view bytes, std::size_t stride, std::size_t first) const {
+    /// From the bytes last read, to the batch from `index` on.
+    void store_values(std::size_t leaf, std::size_t index) const {
         const Column& column = schema_.columns[leaf];
         const NpyField& field = fields_[*sources_[leaf]];
-        const bool transposed = !reversed_extents_.empty();
         const bool as_in_memory = field.scalar == column.scalar && column.scalar != Scalar::Bool && !column.limits &&
                                   field.size == byte_size(column.scalar) && !field.big_endian;
-        if (as_in_memory && !transposed && stride == field.size) {
-            std::memcpy(static_cast<char*>(memory_[leaf]) + first * stride, bytes.data(), bytes.size());
+        if (as_in_memory && stride_ == field.size) {
+            std::memcpy(static_cast<char*>(memory_[leaf]) + index * stride_, bytes_.data(), bytes_.size());
             return;
         }
-        for (std::size_t at = field.offset % stride, position = first; at < bytes.size(); at += stride, ++position) {
-            const std::size_t index = transposed ? reverse_axes(position, reversed_extents_) : position;
-            const Bits bits = load_field(&bytes[at], field);
+        for (std::size_t at = field.offset % stride_; at < bytes_.size(); at += stride_, ++index) {
+            const Bits bits = load_field(&bytes_[at], field);
             const Fitted fitted = as_in_memory ? Fitted{bits} : convert(*field.scalar, bits, column);
             if (fitted.misfit != Misfit::None) throw misfit_error(index, field, bits, describe(fitted.misfit, column));
             store(memory_[leaf], index, column.scalar, fitted.bits);
         }
     }
 
-    Error misfit_error(std::size_t index, const NpyField& field, Bits bits, const std::string& problem) const {
+    std::string element_text(std::int64_t item) const {
         std::string place;
-        for (auto axis = extents_.rbegin(); axis != extents_.rend(); ++axis) {
-            const auto extent = static_cast<std::size_t>(*axis);
-            place.insert(0, std::to_string(index % extent) + (place.empty() ? "" : ", "));
-            index /= extent;
+        std::int64_t position = batches_.position(item);
+        for (auto extent = extents_.rbegin(); extent != extents_.rend(); ++extent) {
+            place.insert(0, std::to_string(position % *extent) + (place.empty() ? "" : ", "));
+            position /= *extent;
         }
-        std::string text =
-            "element [" + place + "]" + (field.path.empty() ? "" : ", field " + shown(field.path)) + ": ";
+        return "element [" + place + "]";
+    }
+
+    Error misfit_error(std::size_t index, const NpyField& field, Bits bits, const std::string& problem) const {
+        std::string text = element_text(first_ + static_cast<std::int64_t>(index)) +
+                           (field.path.empty() ? "" : ", field " + shown(field.path)) + ": ";
         append_value(text, *field.scalar, bits);
         return {file_.path(), text + " " + problem};
     }
@@ -163,19 +173,23 @@ private:
     const Progress& progress_;
     NpyHeader header_;
     Extents extents_;
-    /// Empty unless the elements come in column-major order.
-    Extents reversed_extents_;
     Extents inner_shape_;
     /// The scalars of one element, with offsets as in C order.
     std::vector<NpyField> fields_;
     Sources sources_;
+    Batches batches_;
+    /// The batch's first item, and its columns.
+    std::int64_t first_ = 0;
     std::vector<void*> memory_;
+    /// A run of items from one plane, and the size of each.
+    std::string bytes_;
+    std::size_t stride_ = 0;
 };
 
 }  // namespace
 
-Extents read_npy(const InputFile& file, const Schema& schema, const Allocate& allocate, const Progress& progress) {
-    return NpyReader(file, schema, progress).read(allocate);
+void read_npy(const InputFile& file, const Schema& schema, const Receiver& receiver, const Progress& progress) {
+    NpyReader(file, schema, progress).read(receiver);
 }
 
 }  // namespace layc::formats

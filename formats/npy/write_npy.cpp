@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <span>
 
+#include "formats/batches.hpp"
 #include "formats/npy/npy.hpp"
 #include "formats/scalars.hpp"
 
@@ -68,23 +69,12 @@ std::string header_of(const ArrayView& array) {
     return start + text;
 }
 
-}  // namespace
-
-std::string shape_text(const Extents& shape) {
-    std::string text = "(";
-    for (const std::int64_t extent : shape) text += (text.size() == 1 ? "" : ", ") + std::to_string(extent);
-    return text + (shape.size() == 1 ? ",)" : ")");
-}
-
-void write_npy(std::FILE* stream, const std::string& name, const ArrayView& array) {
-    write_bytes(stream, name, header_of(array));
-    const std::vector<Column>& columns = array.schema.columns;
-    std::size_t count = 1;
-    for (const std::int64_t extent : array.extents) count *= static_cast<std::size_t>(extent);
+void write_elements(std::FILE* stream, const std::string& name, const std::vector<Column>& columns,
+                    const std::vector<const void*>& values, std::size_t count) {
     std::size_t stride = 0;
     for (const Column& column : columns) stride += byte_size(column.scalar);
     if (columns.size() <= 1) {
-        if (stride > 0) write_bytes(stream, name, {static_cast<const char*>(array.columns.front()), count * stride});
+        if (stride > 0) write_bytes(stream, name, {static_cast<const char*>(values.front()), count * stride});
         return;
     }
 
@@ -95,12 +85,27 @@ void write_npy(std::FILE* stream, const std::string& name, const ArrayView& arra
         for (std::size_t leaf = 0, offset = 0; leaf < columns.size(); ++leaf) {
             const Scalar scalar = columns[leaf].scalar;
             for (std::size_t at = offset, index = first; at < bytes.size(); at += stride, ++index) {
-                store(&bytes[at], 0, scalar, load(array.columns[leaf], index, scalar));
+                store(&bytes[at], 0, scalar, load(values[leaf], index, scalar));
             }
             offset += byte_size(scalar);
         }
         write_bytes(stream, name, bytes);
     }
+}
+
+}  // namespace
+
+std::string shape_text(const Extents& shape) {
+    std::string text = "(";
+    for (const std::int64_t extent : shape) text += (text.size() == 1 ? "" : ", ") + std::to_string(extent);
+    return text + (shape.size() == 1 ? ",)" : ")");
+}
+
+void write_npy(std::FILE* stream, const std::string& name, const ArrayView& array) {
+    write_bytes(stream, name, header_of(array));
+    for_each_batch(array, [&](const std::vector<const void*>& values, std::size_t count) {
+        write_elements(stream, name, array.schema.columns, values, count);
+    });
 }
 
 }  // namespace layc::formats

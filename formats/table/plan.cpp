@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <unordered_set>
 
 #include "formats/cells.hpp"
 #include "formats/text.hpp"
@@ -79,12 +80,6 @@ bool has_width(const Cells& cells, const TablePlan& plan) {
     return cells.size() >= plan.width && filled_width(cells) <= plan.full_width;
 }
 
-bool reads_as_row(const Cells& cells, const TablePlan& plan) {
-    return has_width(cells, plan) && std::ranges::all_of(plan.sources, [&](std::optional<std::size_t> source) {
-               return !source || is_value_or_empty(cells[*source], plan.separator);
-           });
-}
-
 TablePlan plan_below(const Sample& sample, const SampledRow& header) {
     const Cells cells = sample.cells(header);
     const std::size_t width = filled_width(cells);
@@ -112,6 +107,7 @@ class Planner {
 public:
     Planner(const InputFile& file, const Schema& schema) : file_(file), schema_(schema), matcher_(schema) {
         for (const Separator separator : separators) samples_.emplace_back(file, separator);
+        for (const Column& column : schema.columns) cases_.insert(column.cases.begin(), column.cases.end());
     }
 
     TablePlan plan() const {
@@ -123,6 +119,17 @@ public:
     }
 
 private:
+    /// A value of some leaf's kind, or nothing.
+    bool is_sound(std::string_view cell, Separator separator) const {
+        return is_value_or_empty(cell, separator) || cases_.contains(cell);
+    }
+
+    bool reads_as_row(const Cells& cells, const TablePlan& plan) const {
+        return has_width(cells, plan) && std::ranges::all_of(plan.sources, [&](std::optional<std::size_t> source) {
+                   return !source || is_sound(cells[*source], plan.separator);
+               });
+    }
+
     std::optional<Header> as_header(const Sample& sample, const SampledRow& row, std::size_t next_row) const {
         const Cells cells = sample.cells(row);
         const auto names_a_leaf = [&](std::string_view cell) { return matcher_.names_a_leaf(cell); };
@@ -204,8 +211,9 @@ private:
             if (index >= sample.rows.size()) continue;
             const Cells cells = sample.cells(sample.rows[index]);
             if (cells.size() < 2) continue;
-            const auto is_sound = [&](std::string_view cell) { return is_value_or_empty(cell, sample.separator); };
-            if (std::ranges::all_of(cells, is_sound)) return sample;
+            if (std::ranges::all_of(cells, [&](std::string_view cell) { return is_sound(cell, sample.separator); })) {
+                return sample;
+            }
             if (cutting == nullptr) cutting = &sample;
         }
         return cutting != nullptr ? *cutting : *std::ranges::find(samples_, Separator::Comma, &Sample::separator);
@@ -217,7 +225,8 @@ private:
             if (index >= sample.rows.size()) throw lack_of_rows(sample);
             const Cells cells = sample.cells(sample.rows[index]);
             const auto filled = std::ssize(cells) - std::ranges::count(cells, std::string_view());
-            if (2 * std::ranges::count_if(cells, looks_like_data) >= filled) return plan_from_row(sample, index);
+            const auto is_data = [&](std::string_view cell) { return looks_like_data(cell) || cases_.contains(cell); };
+            if (2 * std::ranges::count_if(cells, is_data) >= filled) return plan_from_row(sample, index);
         }
     }
 
@@ -237,10 +246,15 @@ private:
     void check_text_above(const Sample& sample, std::size_t first_row) const {
         const std::size_t width = filled_width(sample.cells(sample.rows[first_row]));
         const bool one_choice = width == 1 && holds_scalars(schema_) && !schema_.columns.front().source_name;
-        if (schema_.rank == 2 || one_choice) return;
+        // Above an enum's names, a word may as well be a mistyped one.
+        if ((schema_.rank == 2 || one_choice) && cases_.empty()) return;
         std::optional<std::size_t> header;
         for (std::size_t index = 0; index < first_row; ++index) {
             const std::size_t words = filled_width(sample.cells(sample.rows[index]));
+            if (words == width && schema_.rank == 2) {
+                throw Error(file_.path(), sample.rows[index].start.line,
+                            "these are not the enum's names; if this is a title, start it with #");
+            }
             if (words == width) throw unknown_header(sample, index);
             if (words > 1) header = index;
         }
@@ -273,6 +287,8 @@ private:
     const Schema& schema_;
     ColumnMatcher matcher_;
     std::vector<Sample> samples_;
+    /// The names of all enums.
+    std::unordered_set<std::string_view> cases_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "formats/batches.hpp"
 #include "formats/cells.hpp"
 #include "formats/table/plan.hpp"
 #include "formats/table/table.hpp"
@@ -41,13 +42,13 @@ struct Sighting {
     bool may_group = false;
 };
 
-/// Reads in two passes, first to count the rows and then to parse them, so that it holds only the array and a chunk.
+/// Reads in two passes, first to count the rows and then to parse them, so that it holds only a batch and a chunk.
 class TableReader {
 public:
-    TableReader(const InputFile& file, const Schema& schema, const Progress& progress)
-        : file_(file), schema_(schema), progress_(progress), plan_(plan_table(file, schema)) {}
+    TableReader(const InputFile& file, const Schema& schema, const Receiver& receiver, const Progress& progress)
+        : file_(file), schema_(schema), receiver_(receiver), progress_(progress), plan_(plan_table(file, schema)) {}
 
-    Extents read(const Allocate& allocate) {
+    void read() {
         constexpr double counting_share = 0.1;
         std::size_t count = 0;
         std::uint64_t bytes = 0;
@@ -59,16 +60,18 @@ public:
         });
         Extents extents{static_cast<std::int64_t>(count)};
         if (schema_.rank == 2) extents.push_back(static_cast<std::int64_t>(plan_.width));
-        memory_ = allocate(extents);
+        const Batches batches = plan_batches(schema_, extents);
+        capacity_ = static_cast<std::size_t>(batches.capacity);
+        memory_ = receiver_.start(batches);
 
         std::size_t index = 0;
         const Error changed(file_.path(), "the file changed while it was read");
         for_each_row(counting_share, 1, [&](const Row& row) {
-            if (index == count) throw changed;
-            store_row(row, index++);
+            if (index++ == count) throw changed;
+            store_row(row);
         });
         if (index != count) throw changed;
-        return extents;
+        hand_over();
     }
 
 private:
@@ -109,20 +112,36 @@ private:
         throw Error(file_.path(), line_, message);
     }
 
-    void store_row(const Row& row, std::size_t index) {
+    void store_row(const Row& row) {
         split_checked(row);
         if (schema_.rank == 2) {
             const Column& column = schema_.columns.front();
             for (std::size_t cell = 0; cell < plan_.width; ++cell) {
-                store(memory_.front(), index * plan_.width + cell, column.scalar, value_of(cell, column));
+                store(memory_.front(), lines_.size(), column.scalar, value_of(cell, column));
+                end_element();
             }
             return;
         }
         for (std::size_t leaf = 0; leaf < schema_.columns.size(); ++leaf) {
             const Column& column = schema_.columns[leaf];
             const std::optional<std::size_t> source = plan_.sources[leaf];
-            store(memory_[leaf], index, column.scalar, source ? value_of(*source, column) : *column.default_value);
+            store(memory_[leaf], lines_.size(), column.scalar,
+                  source ? value_of(*source, column) : *column.default_value);
         }
+        end_element();
+    }
+
+    void end_element() {
+        lines_.push_back(line_);
+        if (lines_.size() == capacity_) hand_over();
+    }
+
+    void hand_over() try {
+        if (!lines_.empty()) receiver_.take(handed_over_, std::ssize(lines_));
+        handed_over_ += std::ssize(lines_);
+        lines_.clear();
+    } catch (const Refusal& refusal) {
+        throw Error(file_.path(), lines_.at(static_cast<std::size_t>(refusal.item - handed_over_)), refusal.problem);
     }
 
     Bits value_of(std::size_t cell, const Column& column) {
@@ -192,9 +211,14 @@ private:
 
     const InputFile& file_;
     const Schema& schema_;
+    const Receiver& receiver_;
     const Progress& progress_;
     TablePlan plan_;
     std::vector<void*> memory_;
+    std::size_t capacity_ = 0;
+    /// The line of each element in the batch, and how many came before.
+    std::vector<std::int64_t> lines_;
+    std::int64_t handed_over_ = 0;
     Cells cells_;
     std::int64_t line_ = 0;
     std::string respelled_;
@@ -210,10 +234,10 @@ void check_table_schema(const std::string& path, const Schema& schema) {
                           std::to_string(schema.rank) + " array" + (schema.rank == 2 ? " of records" : ""));
 }
 
-Extents read_table(const InputFile& file, const Schema& schema, const Allocate& allocate, const Progress& progress) {
+void read_table(const InputFile& file, const Schema& schema, const Receiver& receiver, const Progress& progress) {
     check_is_text(file);
     check_table_schema(file.path(), schema);
-    return TableReader(file, schema, progress).read(allocate);
+    TableReader(file, schema, receiver, progress).read();
 }
 
 }  // namespace layc::formats

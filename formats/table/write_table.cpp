@@ -1,3 +1,4 @@
+#include "formats/batches.hpp"
 #include "formats/column_matcher.hpp"
 #include "formats/scalars.hpp"
 #include "formats/table/table.hpp"
@@ -8,7 +9,7 @@ void write_table(std::FILE* stream, const std::string& name, const ArrayView& ar
     check_table_schema(name, array.schema);
     const std::vector<Column>& columns = array.schema.columns;
     const bool grid = array.schema.rank == 2;
-    const auto rows = static_cast<std::size_t>(array.extents[0]);
+
     const std::size_t width = grid ? static_cast<std::size_t>(array.extents[1]) : columns.size();
 
     std::string text;
@@ -23,14 +24,18 @@ void write_table(std::FILE* stream, const std::string& name, const ArrayView& ar
         text += label_of(columns[cell]);
         end_cell(cell);
     }
-    for (std::size_t row = 0; row < rows && width > 0; ++row) {
-        for (std::size_t cell = 0; cell < width; ++cell) {
-            const std::size_t leaf = grid ? 0 : cell;
-            const Scalar scalar = columns[leaf].scalar;
-            append_value(text, scalar, load(array.columns[leaf], grid ? row * width + cell : row, scalar));
-            end_cell(cell);
+    std::size_t cell = 0;
+    for_each_batch(array, [&](const std::vector<const void*>& values, std::size_t count) {
+        for (std::size_t item = 0; item < count; ++item) {
+            for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) {
+                const Column& column = columns[leaf];
+                const Bits bits = load(values[leaf], item, column.scalar);
+                bits < column.cases.size() ? void(text += column.cases[bits]) : append_value(text, column.scalar, bits);
+                end_cell(cell);
+                if (++cell == width) cell = 0;
+            }
         }
-    }
+    });
     write_bytes(stream, name, text);
 }
 

@@ -77,7 +77,8 @@ private:
         merge(word, builder_.apply(Opcode::Shl, {mask, shift}), builder_.apply(Opcode::Shl, {value, shift}));
         if (!may_straddle_) return;
         builder_.when(builder_.less(builder_.constant(Scalar::U64, word_bits - bits_), shift), [&] {
-            const Value done = builder_.sub(builder_.constant(Scalar::U64, word_bits), shift);
+            // Below 64 even for a shift of zero, since it may be hoisted out of this branch.
+            const Value done = with(Opcode::And, builder_.apply(Opcode::Neg, {shift}), word_bits - 1);
             merge(offset_by(builder_, word, word_bits / 8), builder_.apply(Opcode::Shr, {mask, done}),
                   builder_.apply(Opcode::Shr, {value, done}));
         });

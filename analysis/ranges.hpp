@@ -30,6 +30,7 @@ public:
     void define(ir::Value value, ValueRange interval) { facts_[value] = {interval, {}}; }
     void enter_loop(const ir::Op& loop);
     void assume(ir::Value condition, bool holds);
+    void restrict(ir::Value value, ValueRange range) { edit(value).interval = range; }
     std::size_t save() const { return undo_.size(); }
     void restore(std::size_t saved);
 

@@ -79,6 +79,7 @@ private:
         switch (op_.code) {
             case Opcode::Splat:
             case Opcode::Any: return constant(0) ? make(*constant(0)) : none;
+            case Opcode::MaskBits: return word_behind(operand(0), 0);
             case Opcode::Offset: return constant(1) == Bits{0} ? operand(0) : none;
             case Opcode::Half: {
                 const Op* whole = inner(0, Opcode::Concat);
@@ -93,6 +94,29 @@ private:
             }
             default: return none;
         }
+    }
+
+    /// The bits of a mask that was made from words of a bit plane, computed from those words.
+    Value word_behind(Value mask, int depth) {
+        const Op* op = function_.definition(mask);
+        if (op == nullptr || depth > 8) return none;
+        const Bits all_lanes = low_bits(function_.type(mask).lanes);
+        if (op->code == Opcode::Not || op->code == Opcode::And || op->code == Opcode::Or) {
+            const Value first = word_behind(op->operands[0], depth + 1);
+            if (first == none) return none;
+            if (op->code == Opcode::Not) return builder_.apply(Opcode::Xor, {first, make(all_lanes)});
+            const Value second = word_behind(op->operands[1], depth + 1);
+            return second == none ? none : builder_.apply(op->code, {first, second});
+        }
+        if (op->code != Opcode::NotEqual || function_.constant(op->operands[1]) != Bits{0}) return none;
+        const Op* test = function_.defined_by(op->operands[0], Opcode::And);
+        const Op* word = test != nullptr ? function_.defined_by(test->operands[0], Opcode::Splat) : nullptr;
+        const Op* own_bits = test != nullptr ? function_.defined_by(test->operands[1], Opcode::Lanes) : nullptr;
+        if (word == nullptr || own_bits == nullptr) return none;
+        for (std::size_t lane = 0; lane < own_bits->numbers.size(); ++lane) {
+            if (own_bits->numbers[lane] != std::int64_t{1} << lane) return none;
+        }
+        return builder_.both(builder_.convert(word->operands[0], Scalar::U64), make(all_lanes));
     }
 
     Value selection() {
@@ -145,6 +169,18 @@ private:
                                                                 : builder_.invert(choice->operands[0]);
     }
 
+    /// A widened or reinterpreted integer is zero where its source is.
+    Value compared_with_zero() {
+        const Op* cast = inner(0, Opcode::Convert);
+        if (cast == nullptr || stage_ == Stage::Lowered) return compared_choice(0);
+        const Value source = cast->operands[0];
+        const Type type = function_.type(source);
+        if (type.scalar == Scalar::Bool) return op_.code == Opcode::NotEqual ? source : builder_.invert(source);
+        if (!is_integer(type.scalar) || byte_size(type.scalar) > byte_size(function_.type(operand(0)).scalar))
+            return none;
+        return builder_.apply(op_.code, {source, builder_.constant(type, 0)});
+    }
+
     Value with_constant(Bits value) {
         const Value left = operand(0);
         const Bits ones = wrap(type_.scalar, ~Bits{0});
@@ -171,7 +207,7 @@ private:
                 break;
             case Opcode::Xor: return value == 0 ? left : value == ones ? builder_.invert(left) : none;
             case Opcode::Equal:
-            case Opcode::NotEqual: return compared_choice(value);
+            case Opcode::NotEqual: return value == 0 ? compared_with_zero() : compared_choice(value);
             default: return none;
         }
         const Op* first = inner(0, op_.code);

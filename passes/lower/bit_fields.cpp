@@ -84,8 +84,32 @@ private:
         });
     }
 
+    /// The i64 as a value plus a constant.
+    std::pair<Value, Bits> peel_constant(Value value, int depth = 0) {
+        const Function& function = builder_.function();
+        if (const auto whole = function.constant(value)) return {builder_.index(0), *whole};
+        const Op* op = depth < 8 ? function.definition(value) : nullptr;
+        if (op == nullptr || (op->code != Opcode::Add && op->code != Opcode::Mul)) return {value, 0};
+        const auto [left, left_part] = peel_constant(op->operands[0], depth + 1);
+        if (op->code == Opcode::Mul) {
+            const auto factor = function.constant(op->operands[1]);
+            if (!factor || left_part == 0) return {value, 0};
+            return {builder_.mul(left, op->operands[1]), left_part * *factor};
+        }
+        const auto [right, right_part] = peel_constant(op->operands[1], depth + 1);
+        return {left_part == 0 && right_part == 0 ? value : builder_.add(left, right), left_part + right_part};
+    }
+
+    /// The registers of one wide vector get addresses that differ by constants.
+    Value byte_at(Value bit) {
+        const auto [rest, ahead] = peel_constant(bit);
+        const bool is_peeled = ahead % 8 == 0 && ahead < Bits{1} << 32;
+        const Value base = builder_.apply(Opcode::Offset, {memory_, with(Opcode::Shr, is_peeled ? rest : bit, 3)});
+        return is_peeled ? offset_by(builder_, base, static_cast<std::int64_t>(ahead / 8)) : base;
+    }
+
     Values as_run(Value first) {
-        const Value start = builder_.apply(Opcode::Offset, {memory_, with(Opcode::Shr, first, 3)});
+        const Value start = byte_at(first);
         if (is_load_) return {read_bit_run(builder_, start, bits_, type_.lanes)};
         Value codes = op_.stored();
         if (op_.masked) codes = builder_.select(op_.mask(), codes, read_bit_run(builder_, start, bits_, type_.lanes));

@@ -13,6 +13,7 @@ using namespace ir;
 /// Costs are in bytes streamed from memory. A condition pays if it costs less than the survivors that it may save.
 constexpr double survivor_cost = 200;
 constexpr double vector_operation_cost = 0.25;
+constexpr std::int64_t max_scanned_row_bits = 128;
 
 /// What the filter knows of a value.
 struct Known {
@@ -312,8 +313,10 @@ private:
             return {};
         const Placement& placement = type.layout.placements[op.leaf];
         const Group& group = type.layout.groups[placement.group];
+        // A few hot leaves side by side are still read as whole registers, and then shuffled apart.
+        const bool is_narrow_row = !placement.is_bit_field && group.block_bits <= max_scanned_row_bits;
         const bool is_plane =
-            group.block_length == 1 ? group.block_bits == placement.bits : group.block_length % 8 == 0;
+            group.block_length == 1 ? group.block_bits == placement.bits || is_narrow_row : group.block_length % 8 == 0;
         const double bytes = static_cast<double>(placement.bits) / byte_bits;
         if (!is_plane || bytes > budget || (placement.is_bit_field && placement.bits > 32)) return {};
         Values indices;

@@ -2,8 +2,10 @@
 
 #include <bit>
 
+#include <algorithm>
 #include "analysis/effects.hpp"
 #include "analysis/reductions.hpp"
+#include "analysis/small_sums.hpp"
 #include "ir/evaluate.hpp"
 #include "passes/rewrite.hpp"
 #include "passes/vectorize/lane_emitter.hpp"
@@ -12,6 +14,7 @@ namespace layc::passes {
 namespace {
 
 using namespace ir;
+using analysis::Addend;
 
 /// Past this many operations masks cost little beside the work, and one copy of the body compiles twice as fast.
 constexpr int max_size_with_unmasked_copy = 1000;
@@ -23,6 +26,7 @@ public:
           loop_(loop),
           shapes_(builder.function(), loop),
           combines_(std::move(combines)),
+          addends_(analysis::classify_addends(builder.module(), builder.function(), loop)),
           totals_(loop.operands.begin() + 2, loop.operands.end()) {}
 
     Values run(int register_lanes) {
@@ -32,14 +36,22 @@ public:
         Value whole = builder_.index(0);
         if (analysis::effects_of(loop_).size <= max_size_with_unmasked_copy) {
             whole = builder_.both(count, builder_.index(-loop_.lanes));
-            emit_part(begin, whole, loop_.lanes, false);
+            emit_part({begin, whole, loop_.lanes, false});
         }
-        emit_part(builder_.add(begin, whole), builder_.sub(count, whole), register_lanes, true);
+        emit_part({builder_.add(begin, whole), builder_.sub(count, whole), register_lanes, true});
         return totals_;
     }
 
 private:
-    void emit_part(Value begin, Value count, int lanes, bool is_masked) {
+    /// A run of iterations, and how many of them each step takes.
+    struct Part {
+        Value begin;
+        Value count;
+        int lanes;
+        bool is_masked;
+    };
+
+    void emit_part(const Part& part) {
         builder_.location = loop_.location;
         std::vector<Type> types;
         for (const Value total : totals_) types.push_back(builder_.type(total));
@@ -47,24 +59,77 @@ private:
             Values neutral;
             for (std::size_t index = 0; index < types.size(); ++index) {
                 const Scalar scalar = types[index].scalar;
-                neutral.push_back(builder_.constant({scalar, lanes}, neutral_element(combines_[index], scalar)));
+                neutral.push_back(
+                    addends_[index] == Addend::Bit
+                        ? builder_.constant(Scalar::U64, 0)
+                        : builder_.constant({scalar, part.lanes}, neutral_element(combines_[index], scalar)));
             }
-            const Value rounded = builder_.add(count, builder_.index(is_masked ? lanes - 1 : 0));
-            const Value steps =
-                builder_.apply(Opcode::Shr, {rounded, builder_.index(std::countr_zero(static_cast<unsigned>(lanes)))});
-            Op& part = builder_.for_range(builder_.index(0), steps, neutral, [&](Value step, const Values& carried) {
-                const Value offset = builder_.mul(step, builder_.index(lanes));
-                const Value mask = is_masked ? first_lanes(builder_.sub(count, offset), lanes) : Value::None;
-                return LaneEmitter(builder_, shapes_, lanes, mask)
-                    .emit_body(loop_, builder_.add(begin, offset), carried);
-            });
-            part.fast = loop_.fast;
-            part.synthetic = loop_.synthetic;
+            const Value steps = quotient_rounded_up(part.count, part.lanes, part.is_masked);
+            const bool has_blocks = !part.is_masked && std::ranges::count(addends_, Addend::Short) > 0;
+            const Values partials =
+                has_blocks ? run_blocks(part, steps, neutral) : run_steps(part, builder_.index(0), steps, neutral);
             builder_.location = loop_.location;
-            return add_lanes(part.results, lanes);
+            return add_lanes(partials, part.lanes);
         };
         totals_ =
-            builder_.branch(builder_.less(builder_.index(0), count), types, emit, [&] { return totals_; }).results;
+            builder_.branch(builder_.less(builder_.index(0), part.count), types, emit, [&] { return totals_; }).results;
+    }
+
+    Value quotient_rounded_up(Value count, int power_of_two, bool may_be_inexact) {
+        const Value rounded = builder_.add(count, builder_.index(may_be_inexact ? power_of_two - 1 : 0));
+        return builder_.apply(Opcode::Shr,
+                              {rounded, builder_.index(std::countr_zero(static_cast<unsigned>(power_of_two)))});
+    }
+
+    /// Short sums run in 32-bit lanes for as long as those cannot overflow.
+    Values run_blocks(const Part& part, Value steps, const Values& initial) {
+        const Value size = builder_.index(analysis::max_short_addends);
+        const Value blocks = quotient_rounded_up(steps, analysis::max_short_addends, true);
+        Op& loop = builder_.for_range(builder_.index(0), blocks, initial, [&](Value block, const Values& wide) {
+            Values partials = wide;
+            for (std::size_t index = 0; index < wide.size(); ++index) {
+                if (addends_[index] == Addend::Short) partials[index] = builder_.constant({Scalar::I32, part.lanes}, 0);
+            }
+            const Value first = builder_.mul(block, size);
+            partials =
+                run_steps(part, first, builder_.apply(Opcode::Min, {builder_.add(first, size), steps}), partials);
+            for (std::size_t index = 0; index < wide.size(); ++index) {
+                if (addends_[index] == Addend::Short) partials[index] = add_converted(wide[index], partials[index]);
+            }
+            return partials;
+        });
+        loop.synthetic = true;
+        return loop.results;
+    }
+
+    Values run_steps(const Part& part, Value first, Value last, const Values& initial) {
+        Op& loop = builder_.for_range(first, last, initial, [&](Value step, const Values& partials) {
+            const Value offset = builder_.mul(step, builder_.index(part.lanes));
+            const Value mask = part.is_masked ? first_lanes(builder_.sub(part.count, offset), part.lanes) : Value::None;
+            // A small sum starts each step from zero, so that the body gives just its addends.
+            Values carried = partials;
+            for (std::size_t index = 0; index < carried.size(); ++index) {
+                if (addends_[index] != Addend::Any)
+                    carried[index] = builder_.constant({builder_.type(totals_[index]).scalar, part.lanes}, 0);
+            }
+            Values next = LaneEmitter(builder_, shapes_, part.lanes, mask)
+                              .emit_body(loop_, builder_.add(part.begin, offset), carried);
+            for (std::size_t index = 0; index < next.size(); ++index) {
+                if (addends_[index] == Addend::Bit) {
+                    const Value ones = builder_.apply(Opcode::NotEqual, {next[index], carried[index]});
+                    next[index] = builder_.apply(Opcode::Popcount, {builder_.apply(Opcode::MaskBits, {ones})});
+                }
+                if (addends_[index] != Addend::Any) next[index] = add_converted(partials[index], next[index]);
+            }
+            return next;
+        });
+        loop.fast = loop_.fast;
+        loop.synthetic = loop_.synthetic;
+        return loop.results;
+    }
+
+    Value add_converted(Value total, Value addend) {
+        return builder_.add(total, builder_.convert(addend, builder_.type(total).scalar));
     }
 
     Value first_lanes(Value count, int lanes) {
@@ -74,14 +139,20 @@ private:
 
     /// The totals with every lane's partial result added, in lane order.
     Values add_lanes(const Values& partials, int lanes) {
-        std::vector<StorageId> buffers;
-        for (const Value partial : partials) {
-            buffers.push_back(builder_.declare(builder_.type(partial).scalar, {lanes}, "partials"));
-            builder_.store(buffers.back(), 0, {builder_.ramp(builder_.index(0), 1, lanes)}, partial);
+        Values initial = totals_;
+        std::vector<StorageId> buffers(partials.size(), StorageId::None);
+        for (std::size_t index = 0; index < partials.size(); ++index) {
+            if (addends_[index] == Addend::Bit) {
+                initial[index] = add_converted(initial[index], partials[index]);
+                continue;
+            }
+            buffers[index] = builder_.declare(builder_.type(partials[index]).scalar, {lanes}, "partials");
+            builder_.store(buffers[index], 0, {builder_.ramp(builder_.index(0), 1, lanes)}, partials[index]);
         }
         Op& loop =
-            builder_.for_range(builder_.index(0), builder_.index(lanes), totals_, [&](Value lane, Values totals) {
+            builder_.for_range(builder_.index(0), builder_.index(lanes), initial, [&](Value lane, Values totals) {
                 for (std::size_t index = 0; index < totals.size(); ++index) {
+                    if (buffers[index] == StorageId::None) continue;
                     totals[index] =
                         builder_.apply(combines_[index], {totals[index], builder_.load(buffers[index], 0, {lane})});
                 }
@@ -95,6 +166,7 @@ private:
     const Op& loop_;
     analysis::LaneShapes shapes_;
     std::vector<Opcode> combines_;
+    std::vector<Addend> addends_;
     Values totals_;
 };
 

@@ -1,0 +1,18 @@
+// Takes the arguments of plain.cpp, and prints the same.
+#include <string>
+
+#include "b2hhh.hpp"
+#include "contender.hpp"
+
+int main(int, char** argv) {
+    const auto plain = contender::read<b2hhh::Event>(argv[1]);
+    b2hhh::Events events(plain.size());
+    lay::copy(std::span(plain), events);
+    std::vector<std::int64_t> counts;
+    const auto restore = [&] {
+        counts.assign(500, 0);
+        contender::flush_caches();
+    };
+    contender::measure(std::stoi(argv[2]), restore, [&] { b2hhh::spectrum(events, counts); });
+    for (const long count : counts) std::printf("%ld\n", count);
+}

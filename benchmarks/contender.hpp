@@ -43,6 +43,12 @@ T* allocate(std::size_t count) {
     return static_cast<T*>(memory);
 }
 
+/// Pushes everything else out of the caches.
+inline void flush_caches() {
+    static std::vector<char> filler(512 << 20);
+    for (std::size_t at = 0; at < filler.size(); at += 64) static_cast<volatile char&>(filler[at]) = 1;
+}
+
 /// Reports the best time of `kernel`, with its inputs restored before each run.
 template <class Restore, class Kernel>
 void measure(int repeats, Restore restore, Kernel kernel) {

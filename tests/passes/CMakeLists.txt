@@ -1,0 +1,1 @@
+lay_unit_tests(passes_tests lay_frontend lay_passes)

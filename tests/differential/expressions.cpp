@@ -65,6 +65,24 @@ std::string Expressions::condition(int depth) {
                  right_operand(type, depth), ")"});
 }
 
+std::string Expressions::cut(const Counter& row) {
+    std::optional<Choice> choice = choose([&](const Choice& any) {
+        return is_readable(any.access->use) && any.variable->extents.size() == 1 && !any.variable->array_type.empty();
+    });
+    if (!choice || random_.percent(10)) return scalar(Bool, 2);
+    if (random_.percent(20)) return text({"(", cut(row), random_.pick({" && ", " || ", " & ", " | "}), cut(row), ")"});
+    Access at_row = *choice->access;
+    const Variable& array = *choice->variable;
+    at_row.claimed.try_emplace(0, std::vector{affine_index(row, 1, 0, false, array.extents[0], array.length(0))});
+    choice->access = &at_row;
+    const Guarded found = place(*choice, 1);
+    const Scalar type = choice->leaf->scalar;
+    const std::string comparison =
+        text({"(", found.text, type == Bool ? " == " : random_.pick({" < ", " <= ", " > ", " >= ", " == ", " != "}),
+              random_.percent(80) ? literal(random_, type) : scalar(type, 1), ")"});
+    return where_guarded({comparison, found.guards}, "false");
+}
+
 std::string Expressions::integer(Scalar type, int depth) {
     switch (random_.below(7)) {
         case 0: return text({random_.pick({"(~", "popcount("}), scalar(type, depth), ")"});
@@ -107,7 +125,8 @@ std::string Expressions::real(Scalar type, int depth) {
     }
     switch (random_.below(8)) {
         case 0: return text({"fma(", operand(), ", ", operand(), ", ", operand(), ")"});
-        case 1: return text({"copysign(", operand(), ", ", operand(), ")"});
+        // A NaN's sign is not promised, and this `max` never gives one.
+        case 1: return text({"copysign(", operand(), ", max(", cast(type, "-inf"), ", ", operand(), "))"});
         case 2: return text({"clamp(", operand(), ", -4, ", operand(), ")"});
         case 3:
         case 4: return text({"(", operand(), " / ", right_operand(type, depth), ")"});

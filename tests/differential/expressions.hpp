@@ -46,6 +46,8 @@ public:
     std::string value(const Type& type, int depth);
     /// A small number of the type, from zero to `mask`.
     std::string masked(Scalar type, int mask);
+    /// A condition, most often on one leaf at this index.
+    std::string cut(const Counter& row);
 
     /// Recent variables are likelier, so that values get used.
     std::optional<Choice> choose(const std::function<bool(const Choice&)>& suits);

@@ -12,7 +12,8 @@ using enum ir::Scalar;
 using std::to_string;
 using Size = Extent::Size;
 
-constexpr Sizes large{20011, 2};
+/// Of the last run.
+constexpr std::int64_t large_m = 2;
 
 /// `make_T(h)` turns a hash into a value that is usually small and sometimes awkward.
 std::string maker(Scalar scalar) {
@@ -23,6 +24,12 @@ std::string maker(Scalar scalar) {
     return text({"const awkward_", type, ": ", type, "[16] = [", joined(awkward_values(scalar)), "];\n", "fn make_",
                  type, "(h: u32) -> ", type, " { return h >> 13 & 7 == 0 ? awkward_", type, "[h >> 16 & 15] : ", usual,
                  "; }\n"});
+}
+
+/// Spreads a hash over the whole range.
+std::string within(Limits limits, const std::string& hash) {
+    return text({"i64(u64(", hash, ") * 11400714819323198485 % ", to_string(limits.high - limits.low + 1), ") + ",
+                 to_string(limits.low)});
 }
 
 class Generator {
@@ -37,10 +44,10 @@ public:
         kernel();
         Program program{
             world_.types.declarations() + declarations_ + helpers() + statements_.source(), array_types_, {}};
-        for (const int n : {0, 1, 7, 9, 33, random_.between(2, 130)})
+        for (const int n : {0, 1, 7, 9, 33, random_.between(2, 300)})
             program.sizes.push_back({n, random_.pick({1, 2, 3, 5})});
         program.sizes.push_back({random_.between(1, 3), random_.pick({0, 9, 17})});
-        program.sizes.push_back({large.n / elements_per_n_, large.m});
+        program.sizes.push_back({random_.pick({1511, 3001, 3001, 20011}) / elements_per_n_, large_m});
         return program;
     }
 
@@ -48,6 +55,7 @@ private:
     std::string helpers() const {
         std::string source;
         for (const Scalar scalar : made_) source += maker(scalar);
+        for (const Scalar scalar : stored_) source += scalar == Bool ? "" : codec_functions(scalar);
         for (const std::string type : {"f32", "f64"}) {
             if (statements_.source().find("nonzero_" + type) == std::string::npos) continue;
             source += text({"fn nonzero_", type, "(x: ", type, ") -> ", type, " { return x == 0 ? 1 : x; }\n"});
@@ -99,14 +107,16 @@ private:
         const Type element =
             use == Use::Accumulate ? Type{.scalar = random_.pick({F32, F64, I32, U8})} : world_.types.element();
         Variable& array = scope_.add(world_.types, world_.new_name("a"), element, use);
-        array.array_type = "T" + to_string(array_types_++);
+        array.array_type = "T" + to_string(array_types_.size());
+        array_types_.push_back(is_lossy_ ? with_lossy_storage(random_, array.leaves) : array.leaves);
+        for (const Leaf& leaf : array.leaves) stored_.insert(leaf.scalar);
         array.extents = extents(use);
         if (use == Use::Accumulate) array.accesses[0].update = "+=";
         declarations_ += text({"array ", array.array_type, ": ", name(element), "[",
                                std::string(array.extents.size() - 1, ','), "]", limits_text(element), ";\n"});
         std::int64_t elements = 1;
         for (const Extent axis : array.extents) {
-            elements *= axis.size == Size::Long ? axis.scale : axis.scale * large.m + axis.offset;
+            elements *= axis.size == Size::Long ? axis.scale : axis.scale * large_m + axis.offset;
         }
         elements_per_n_ = std::max(elements_per_n_, elements);
         if (use != Use::ReadWrite || !random_.percent(15)) return;
@@ -170,11 +180,9 @@ private:
             hash = text({"(", hash, " * 5 + u32(", counter, "))"});
         }
         hash += " * " + to_string(1000000001 + 2 * random_.below(500000000));
-        const std::string type = name(leaf.scalar);
         if (!leaf.limits) made_.insert(leaf.scalar);
-        const std::string store =
-            text({place, " = ",
-                  leaf.limits ? text({type, "((", hash, " >> 30) + 2)"}) : text({"make_", type, "(", hash, ")"}), ";"});
+        const std::string store = text({place, leaf.limits ? " = " : " = make_", name(leaf.scalar), "(",
+                                        leaf.limits ? within(*leaf.limits, hash) : hash, ");"});
         line(ranges.empty() ? store : text({"for ", joined(ranges), " { ", store, " }"}));
     }
 
@@ -188,8 +196,12 @@ private:
             sum.accesses[0].update = "+=";
             line(text({"var ", sum.name, ": ", name(type), ";"}));
         }
+        if (random_.percent(40)) {
+            const Variable& count = scope_.add(world_.types, world_.new_name("v"), {.scalar = I64}, Use::ReadWrite);
+            line(text({"var ", count.name, " = 0;"}));
+        }
         statements_.allow(random_.pick({2, 5, 9, 14}));
-        statements_.for_loop(scope_);
+        random_.percent(30) ? statements_.cut_flow(scope_) : statements_.for_loop(scope_);
         for (std::size_t index = first; index < scope_.variables.size(); ++index) {
             const std::string& variable = scope_.variables[index].name;
             line(text({"print(\"", variable, "\", ", variable, ");"}));
@@ -206,9 +218,11 @@ private:
     Scope scope_{.depth = 1};
     std::string declarations_;
     std::set<Scalar> made_;
+    std::set<Scalar> stored_;
     /// Pairs of arrays of one type and equal extents, as arguments.
     std::vector<std::string> twins_;
-    int array_types_ = 0;
+    std::vector<Element> array_types_;
+    bool is_lossy_ = random_.percent(30);
     std::int64_t elements_per_n_ = 1;
 };
 

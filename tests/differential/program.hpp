@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/differential/layouts.hpp"
+
 namespace layc::differential {
 
 /// The arguments `n` and `m` of `main`, from which all extents follow.
@@ -16,7 +18,7 @@ struct Sizes {
 /// and so on, and any array parameters start empty.
 struct Program {
     std::string source;
-    int array_types = 0;
+    std::vector<Element> array_types;
     /// Worth running; the last is long enough for several chunks.
     std::vector<Sizes> sizes;
 };

@@ -32,56 +32,68 @@ struct Finding {
     std::string details;
 };
 
-/// A program's IR from the front end, and after the race checker.
-struct Translated {
-    ir::Module raw;
-    Sources sources;
-
-    explicit Translated(const Program& program) {
-        Diagnostics diagnostics;
-        raw = frontend::translate({.path = "random.lay", .text = program.source}, sources, diagnostics).module;
-        if (diagnostics.has_errors()) throw Finding{Kind::Rejected, diagnostics.render(sources)};
-        if (raw.kernels.size() != 1) throw Finding{Kind::Rejected, "there is no kernel"};
-    }
-
-    ir::Module checked(const Configuration& configuration, const passes::Options& options) const {
-        ir::Module module = clone(raw);
-        for (ir::ArrayType& type : module.array_types) {
-            if (!type.name.empty()) type.request = {{configuration.layouts.at(std::stoi(type.name.substr(1)))}, {}};
-        }
-        Diagnostics diagnostics;
-        passes::check(module, options, diagnostics);
-        if (diagnostics.has_errors()) throw Finding{Kind::Rejected, diagnostics.render(sources)};
-        passes::choose_layouts(module, options);
-        return module;
-    }
-
-    Outcome run(Executable& executable, Sizes sizes, int threads) const {
-        const ir::Kernel& kernel = raw.kernels[0];
-        std::vector<lay::Array> arrays(kernel.parameters.size() - 2);
-        std::vector<void*> arguments{&sizes.n, &sizes.m};
-        for (lay::Array& array : arrays) arguments.push_back(&array);
-        char* printed = nullptr;
-        std::size_t size = 0;
-        lay::Context context;
-        lay::use_threads(context, threads);
-        context.output = open_memstream(&printed, &size);
-        Outcome outcome;
-        if (!executable.call(kernel.function, context, arguments.data())) {
-            std::string& error = outcome.error.emplace();
-            lay::render(context.error, [&](const char* piece, std::size_t length) { error.append(piece, length); });
-        }
-        std::fclose(context.output);
-        outcome.output.assign(printed, size);
-        std::free(printed);
-        for (lay::Array& array : arrays) lay::detail::release(array);
-        return outcome;
-    }
+struct Loaded {
+    ir::Kernel kernel;
+    std::unique_ptr<Executable> executable;
 };
+
+Loaded interpreted(const ir::Module& module) { return {module.kernels[0], interp::load(clone(module))}; }
+
+/// Without options it is the front end's own IR; with them it is checked and has its layouts.
+ir::Module translated(const Program& program, const std::vector<std::string>& layouts,
+                      const std::optional<passes::Options>& options) {
+    Sources sources;
+    Diagnostics diagnostics;
+    const frontend::Request request{.path = "random.lay", .text = program.source, .layouts = layouts};
+    ir::Module module = frontend::translate(request, sources, diagnostics).module;
+    if (options && !diagnostics.has_errors()) passes::check(module, *options, diagnostics);
+    if (diagnostics.has_errors()) throw Finding{Kind::Rejected, diagnostics.render(sources)};
+    if (module.kernels.size() != 1) throw Finding{Kind::Rejected, "there is no kernel"};
+    if (options) passes::choose_layouts(module, *options);
+    return module;
+}
+
+std::vector<std::string> layouts_by(const Program& program, const std::function<std::string(const Element&)>& layout) {
+    std::vector<std::string> all;
+    for (const Element& element : program.array_types)
+        all.push_back(text({"T", to_string(all.size()), " = ", layout(element)}));
+    return all;
+}
+
+/// No pass touches it, unless there is rounding to write out.
+Loaded oracle_for(const Program& program) {
+    if (std::ranges::none_of(program.array_types, is_lossy)) return interpreted(translated(program, {}, std::nullopt));
+    ir::Module module = translated(program, layouts_by(program, simplest_layout), passes::Options{});
+    passes::settle_storage(module, {});
+    return interpreted(module);
+}
+
+Outcome run(const Loaded& loaded, Sizes sizes, int threads) {
+    const ir::Kernel& kernel = loaded.kernel;
+    std::vector<lay::Array> arrays(kernel.parameters.size() - 2);
+    std::vector<void*> arguments{&sizes.n, &sizes.m};
+    for (lay::Array& array : arrays) arguments.push_back(&array);
+    char* printed = nullptr;
+    std::size_t size = 0;
+    lay::Context context;
+    lay::use_threads(context, threads);
+    context.output = open_memstream(&printed, &size);
+    Outcome outcome;
+    if (!loaded.executable->call(kernel.function, context, arguments.data())) {
+        std::string& error = outcome.error.emplace();
+        lay::render(context.error, [&](const char* piece, std::size_t length) { error.append(piece, length); });
+    }
+    std::fclose(context.output);
+    outcome.output.assign(printed, size);
+    std::free(printed);
+    for (lay::Array& array : arrays) lay::detail::release(array);
+    return outcome;
+}
 
 passes::Options options_of(const Configuration& configuration) {
     return {.machine = {configuration.target},
             .checked = configuration.checked,
+            .optimizes_size = configuration.optimizes_size,
             .vectorize = configuration.vectorize,
             .verify_each = true};
 }
@@ -108,12 +120,13 @@ void require_same(const Outcome& expected, const Outcome& actual, const std::str
     if (const auto found = difference(expected, actual)) throw Finding{Kind::Mismatch, "in " + engine + "\n" + *found};
 }
 
-std::vector<std::string> layout_flags(const Configuration& configuration) {
-    std::vector<std::string> flags;
-    for (std::size_t index = 0; index < configuration.layouts.size(); ++index) {
-        if (!configuration.layouts[index]) continue;
-        flags.push_back(text({"--layout=T", to_string(index), " = ", to_string(*configuration.layouts[index])}));
-    }
+std::vector<std::string> flags_of(const Configuration& configuration) {
+    std::vector<std::string> flags{"--target=" + std::string(name_of(configuration.target))};
+    for (const std::string& layout : configuration.layouts) flags.push_back("--layout=" + layout);
+    if (configuration.vectorize == passes::Vectorize::Always) flags.emplace_back("--vectorize=always");
+    if (configuration.optimizes_size) flags.emplace_back("--optimize=size");
+    if (!configuration.checked) flags.emplace_back("--unchecked");
+    if (!configuration.layc.empty()) flags.emplace_back("--backend=cpp");
     return flags;
 }
 
@@ -125,15 +138,9 @@ Outcome run_through_cpp(const Program& program, const Configuration& configurati
     if (file == nullptr) throw std::runtime_error("cannot write " + path);
     std::fputs(program.source.c_str(), file);
     std::fclose(file);
-    std::vector<std::string> words{configuration.layc,
-                                   "run",
-                                   path,
-                                   "n=" + to_string(sizes.n),
-                                   "m=" + to_string(sizes.m),
-                                   "--backend=cpp",
-                                   "--threads=3",
-                                   "--target=" + std::string(name_of(configuration.target))};
-    for (const std::string& flag : layout_flags(configuration)) words.push_back(flag);
+    std::vector<std::string> words{configuration.layc,        "run",        path, "n=" + to_string(sizes.n),
+                                   "m=" + to_string(sizes.m), "--threads=3"};
+    for (const std::string& flag : flags_of(configuration)) words.push_back(flag);
     const Finished finished = run_in_child([&] {
         std::vector<char*> arguments;
         for (std::string& word : words) arguments.push_back(word.data());
@@ -154,10 +161,9 @@ void announce(int configuration, int sizes) {
 }
 
 void compare_here(const Program& program, const std::vector<Configuration>& configurations) {
-    const Translated translated(program);
-    const auto oracle = interp::load(clone(translated.raw));
+    const Loaded oracle = oracle_for(program);
     std::vector<Outcome> expected;
-    for (const Sizes sizes : program.sizes) expected.push_back(translated.run(*oracle, sizes, 1));
+    for (const Sizes sizes : program.sizes) expected.push_back(run(oracle, sizes, 1));
     const int last = static_cast<int>(program.sizes.size()) - 1;
     for (int index = 0; index < std::ssize(configurations); ++index) {
         const Configuration& configuration = configurations[index];
@@ -166,18 +172,18 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
             require_same(expected[last], run_through_cpp(program, configuration, program.sizes[last]), "C++");
             continue;
         }
-        ir::Module module = translated.checked(configuration, options_of(configuration));
+        ir::Module module = translated(program, configuration.layouts, options_of(configuration));
         passes::compile(module, options_of(configuration));
-        const auto interpreted = interp::load(clone(module));
-        const auto compiled = jit::load(module, std::min(configuration.target, jit::native_target()));
-        for (int run = 0; run <= last; ++run) {
-            if (expected[run].error && !configuration.checked) continue;
-            announce(index, run);
-            const Sizes sizes = program.sizes[run];
-            if (sizes.n < 200)
-                require_same(expected[run], translated.run(*interpreted, sizes, 3), "interpreted memory IR");
-            require_same(expected[run], translated.run(*compiled, sizes, 1), "the JIT on one thread");
-            require_same(expected[run], translated.run(*compiled, sizes, 3), "the JIT on three threads");
+        const Loaded stepped = interpreted(module);
+        const Loaded compiled{module.kernels[0],
+                              jit::load(module, std::min(configuration.target, jit::native_target()))};
+        for (int size = 0; size <= last; ++size) {
+            if (expected[size].error && !configuration.checked) continue;
+            announce(index, size);
+            const Sizes sizes = program.sizes[size];
+            if (sizes.n < 400) require_same(expected[size], run(stepped, sizes, 3), "interpreted memory IR");
+            require_same(expected[size], run(compiled, sizes, 1), "the JIT on one thread");
+            require_same(expected[size], run(compiled, sizes, 3), "the JIT on three threads");
         }
     }
 }
@@ -199,17 +205,14 @@ int reporting(const std::function<void()>& work) {
 }  // namespace
 
 std::vector<Configuration> configurations(const Program& program, std::uint64_t seed, const std::string& layc) {
-    using enum ir::Arrangement::Kind;
     Random random(~seed);
     std::vector<Configuration> all;
     for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512}) {
         Configuration configuration{.target = target, .checked = !layc.empty() || random.percent(85), .layc = layc};
         if (random.percent(25)) configuration.vectorize = passes::Vectorize::WherePaying;
-        for (int type = 0; type < program.array_types; ++type) {
-            const ir::Arrangement arrangement = random.pick<ir::Arrangement>(
-                {{Aos}, {AosPacked}, {AosSorted}, {Soa}, {Soa}, {Aosoa, 3}, {Aosoa, 4}, {Aosoa, 16}});
-            configuration.layouts.push_back(random.percent(90) ? std::optional(arrangement) : std::nullopt);
-        }
+        configuration.optimizes_size = random.percent(50);
+        configuration.layouts =
+            layouts_by(program, [&](const Element& element) { return random_layout(random, element); });
         if (layc.empty() || jit::can_run(target)) all.push_back(configuration);
     }
     // Each run of a C++ compiler takes seconds, so a program gets one, most often for the widest target.
@@ -217,13 +220,7 @@ std::vector<Configuration> configurations(const Program& program, std::uint64_t 
     return all;
 }
 
-std::string to_string(const Configuration& configuration) {
-    std::string flags = "--target=" + std::string(name_of(configuration.target));
-    for (const std::string& flag : layout_flags(configuration)) flags += " '" + flag + "'";
-    if (!configuration.checked) flags += " --unchecked";
-    if (!configuration.layc.empty()) return flags + " --backend=cpp";
-    return flags + (configuration.vectorize == passes::Vectorize::Always ? ", vectorizing every loop" : "");
-}
+std::string to_string(const Configuration& configuration) { return "'" + joined(flags_of(configuration), "' '") + "'"; }
 
 std::optional<Failure> compare(const Program& program, const std::vector<Configuration>& configurations) {
     const Finished finished = run_in_child([&] { return reporting([&] { compare_here(program, configurations); }); });
@@ -244,20 +241,21 @@ std::optional<Failure> compare(const Program& program, const std::vector<Configu
 
 std::string blame(const Program& program, const Configuration& configuration) {
     const auto search = [&] {
-        const Translated translated(program);
-        const Outcome expected = translated.run(*interp::load(clone(translated.raw)), program.sizes[0], 1);
+        const Outcome expected = run(oracle_for(program), program.sizes[0], 1);
         passes::Options options = options_of(configuration);
         options.after_pass = [&](std::string_view pass, const ir::Module& module) {
             std::printf("%s, ", std::string(pass).c_str());
             std::fflush(stdout);
+            // Until storage is written out, nothing rounds.
+            if (pass == passes::pass_names().front() && std::ranges::any_of(program.array_types, is_lossy)) return;
             try {
-                require_same(expected, translated.run(*interp::load(clone(module)), program.sizes[0], 3), "this pass");
+                require_same(expected, run(interpreted(module), program.sizes[0], 3), "this pass");
             } catch (const InternalError&) {
                 // Half-lowered IR need not keep the promises of memory IR yet.
                 std::printf("(not run) ");
             }
         };
-        ir::Module module = translated.checked(configuration, options);
+        ir::Module module = translated(program, configuration.layouts, options);
         passes::compile(module, options);
         std::puts("none of which changes the result");
     };

@@ -5,20 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "ir/layout.hpp"
 #include "passes/pipeline.hpp"
 #include "tests/differential/program.hpp"
 
 namespace layc::differential {
 
 struct Configuration {
-    /// For each array type; without one the compiler chooses.
-    std::vector<std::optional<ir::Arrangement>> layouts;
+    /// `Name = layout` for each array type.
+    std::vector<std::string> layouts;
     ir::Target target = ir::Target::Scalar;
     passes::Vectorize vectorize = passes::Vectorize::Always;
     /// Without checks only the runs that have no error are compared.
     bool checked = true;
-    /// If set, this `layc` runs the program through the C++ back end, with its own choice of what to vectorize.
+    bool optimizes_size = false;
+    /// If set, this `layc` runs the program through the C++ back end.
     std::string layc;
 };
 

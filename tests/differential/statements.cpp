@@ -1,6 +1,7 @@
 #include "tests/differential/statements.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace layc::differential {
 namespace {
@@ -192,6 +193,44 @@ void Statements::while_loop(Scope& scope) {
 
 void Statements::for_loop(const Scope& scope) {
     const Header loop = header(scope);
+    const auto [head, inner] = enter(scope, loop);
+    block(scope, head, inner);
+    line(scope, "}");
+}
+
+void Statements::cut_flow(const Scope& scope) {
+    const auto array = Expressions(world_, scope).choose([](const Choice& any) {
+        return is_readable(any.access->use) && !any.variable->array_type.empty() && any.variable->extents.size() == 1;
+    });
+    if (!array) return for_loop(scope);
+    const Variable& rows = *array->variable;
+    const Header loop = random_.percent(75) ? array_header(rows) : range_header(rows.extents[0], rows.length(0));
+    auto [head, inner] = enter(scope, loop);
+    for (int cuts = random_.between(1, 4); cuts > 0; --cuts) {
+        if (!head.empty()) line(inner, head + " {"), ++inner.depth;
+        if (random_.percent(50)) count_row(inner);
+        if (random_.percent(10)) statement(inner);
+        head = "if " + Expressions(world_, inner).cut(loop.counters[0]);
+        if (cuts > 1 && random_.percent(50)) line(inner, std::exchange(head, "") + " { continue; }");
+    }
+    block(inner, head, inner);
+    for (; inner.depth >= scope.depth; --inner.depth) line(inner, "}");
+}
+
+void Statements::count_row(const Scope& scope) {
+    Expressions expressions(world_, scope);
+    const auto choice = expressions.choose([](const Choice& any) {
+        const bool sums = any.access->use == Use::Accumulate && any.access->update == "+=";
+        return is_integer(any.leaf->scalar) && !any.leaf->limits &&
+               (sums || (any.access->use == Use::ReadWrite && any.variable->array_type.empty()));
+    });
+    if (!choice) return;
+    Guarded place = expressions.place(*choice, 0);
+    place.text += random_.pick({" += 1;", " += 1;", " += 3;", " -= 1;"});
+    guarded(scope, place);
+}
+
+std::pair<std::string, Scope> Statements::enter(const Scope& scope, const Header& loop) {
     const bool is_parallel =
         !scope.in_function && !loop.counters.empty() && random_.percent(scope.in_long_loop ? 25 : 70);
     const bool is_independent = is_parallel || (!scope.in_long_loop && random_.percent(50));
@@ -204,8 +243,7 @@ void Statements::for_loop(const Scope& scope) {
     inner.aliases.insert(loop.aliases.begin(), loop.aliases.end());
     inner.in_parallel |= is_parallel;
     inner.may_break = !is_parallel;
-    block(scope, (is_parallel ? "parallel for " : "for ") + loop.text, inner);
-    line(scope, "}");
+    return {(is_parallel ? "parallel for " : "for ") + loop.text, inner};
 }
 
 Statements::Header Statements::header(const Scope& scope) {
@@ -230,7 +268,7 @@ Statements::Header Statements::array_header(const Variable& array) {
     std::vector<std::string> names;
     std::vector<std::string> ranges;
     for (const Extent extent : array.extents) {
-        loop.counters.push_back({world_.new_name("i"), I64, extent});
+        loop.counters.push_back({world_.new_name("j"), I64, extent});
         ranges.push_back(loop.counters.back().name + " in 0.." + array.length(static_cast<int>(names.size())));
         names.push_back(loop.counters.back().name);
     }
@@ -245,7 +283,7 @@ Statements::Header Statements::array_header(const Variable& array) {
 }
 
 Statements::Header Statements::range_header(Extent bound, const std::string& end) {
-    const Counter counter{world_.new_name("i"), random_.percent(55) ? I64 : world_.types.integer(), bound};
+    const Counter counter{world_.new_name("j"), random_.percent(55) ? I64 : world_.types.integer(), bound};
     const std::string type = name(counter.scalar);
     const std::string fitted =
         byte_size(counter.scalar) < 4 ? text({"min(", end, ", ", to_string(ir::highest(counter.scalar)), ")"}) : end;
@@ -260,7 +298,7 @@ Statements::Header Statements::range_header(Extent bound, const std::string& end
 Statements::Header Statements::short_header(const Scope& scope) {
     Expressions expressions(world_, scope);
     const Scalar type = world_.types.integer();
-    const std::string counter = world_.new_name("i");
+    const std::string counter = world_.new_name("j");
     if (random_.percent(30)) {
         const int count = random_.between(1, 5);
         return range_header({.offset = count}, "i64(" + to_string(count) + ")");

@@ -17,6 +17,8 @@ public:
     void declaration(Scope& scope);
     /// A `for` of any form, most often parallel and over the long axis where it may be.
     void for_loop(const Scope& scope);
+    /// A loop over rows whose work stands behind a chain of conditions, with counts between them.
+    void cut_flow(const Scope& scope);
 
     const std::string& source() const { return source_; }
 
@@ -36,7 +38,10 @@ private:
     void changing_call(Scope& scope);
     void branch(const Scope& scope);
     void exit(const Scope& scope);
+    void count_row(const Scope& scope);
     void while_loop(Scope& scope);
+    /// Decides whether a loop is parallel. Gives its text up to the brace, and the scope of its body.
+    std::pair<std::string, Scope> enter(const Scope& scope, const Header& loop);
     Header header(const Scope& scope);
     Header array_header(const Variable& array);
     Header range_header(Extent bound, const std::string& end);

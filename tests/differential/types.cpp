@@ -26,9 +26,11 @@ Scalar Types::integer() {
 Type Types::element() {
     if (!records_.empty() && random_.percent(55)) return {.record = random_.below(records_.size())};
     Type type{.scalar = scalar()};
-    if (type.scalar == Bool || !random_.percent(12)) return type;
+    if (type.scalar == Bool || !random_.percent(is_float(type.scalar) ? 15 : 30)) return type;
     type.limits =
         Limits{is_unsigned(type.scalar) ? random_.pick({0, 2}) : random_.pick({-3, 0, 2}), random_.pick({5, 100})};
+    if (is_integer(type.scalar) && random_.percent(60))
+        type.limits->high = (std::int64_t{1} << random_.between(2, bit_size(type.scalar) - 2)) - 1;
     return type;
 }
 

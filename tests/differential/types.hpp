@@ -13,8 +13,8 @@ namespace layc::differential {
 using ir::Scalar;
 
 struct Limits {
-    int low = 0;
-    int high = 0;
+    std::int64_t low = 0;
+    std::int64_t high = 0;
 
     bool operator==(const Limits&) const = default;
 };
@@ -39,6 +39,8 @@ struct Leaf {
     std::vector<Step> path;
     Scalar scalar = Scalar::I64;
     std::optional<Limits> limits;
+    /// Of an array's leaf, as it stands in a layout: ` as f16`.
+    std::string lossy_storage;
 };
 
 /// The records of one program, and the scalars that it favours: most real loops mix few widths.

@@ -1,0 +1,23 @@
+// Random layouts. A program's lossy storage is part of its meaning; everything else in a layout must change nothing.
+#pragma once
+
+#include "tests/differential/types.hpp"
+
+namespace layc::differential {
+
+/// The leaves of an array type.
+using Element = std::vector<Leaf>;
+
+/// Gives some float leaves storage that rounds.
+Element with_lossy_storage(Random& random, Element element);
+bool is_lossy(const Element& element);
+
+/// What follows `layout Name =`: the element's lossy storage, and otherwise nothing of interest.
+std::string simplest_layout(const Element& element);
+/// The same storage, with any groups and lossless options.
+std::string random_layout(Random& random, const Element& element);
+
+/// The `fn`s that a random layout may name for leaves of this type.
+std::string codec_functions(Scalar scalar);
+
+}  // namespace layc::differential

@@ -37,7 +37,9 @@ void spectrum(std::span<const Event> events, std::array<long, bins>& counts) {
 }  // namespace
 
 int main(int, char** argv) {
-    const auto events = contender::read<Event>(argv[1]);
+    const auto file = contender::read<Event>(argv[1]);
+    const std::span events(contender::allocate<Event>(file.size()), file.size());
+    std::ranges::copy(file, events.begin());
     std::array<long, bins> counts{};
     const auto restore = [&] {
         counts = {};

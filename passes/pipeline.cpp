@@ -8,6 +8,9 @@
 #include "passes/cleanup/dead_code.hpp"
 #include "passes/cleanup/use_ranges.hpp"
 #include "passes/fast_math/fast_math.hpp"
+#include "passes/gpu/independent_loops.hpp"
+#include "passes/gpu/lower_launches.hpp"
+#include "passes/gpu/place.hpp"
 #include "passes/layout_selection/select_layouts.hpp"
 #include "passes/loops/hoist_invariants.hpp"
 #include "passes/loops/spread_over_threads.hpp"
@@ -43,10 +46,15 @@ struct Unit {
     const Options& options;
 };
 
+enum class Runs { Always, OnCpu, OnGpu };
+
 struct Pass {
     std::string_view name;
     void (*run)(Unit);
+    Runs runs = Runs::Always;
 };
+
+bool is_for_gpu(const Options& options) { return options.machine.target == Target::Cuda; }
 
 void tidy(Unit unit, Stage stage = Stage::Logical) { clean_up(unit.module, unit.function, stage); }
 
@@ -70,16 +78,18 @@ constexpr Pass passes[] = {
     {"hoist", [](Unit u) { hoist(u); }},
     {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
-    {"share-words", [](Unit u) { share_words(u.module, u.function, true); }},
-    {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }},
-    {"threads", [](Unit u) { spread_over_threads(u.module, u.function); }},
-    {"selective", [](Unit u) { make_loops_selective(u.module, u.function, u.options), tidy(u); }},
-    {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }},
+    {"independent-loops", [](Unit u) { gpu::find_independent_loops(u.function); }, Runs::OnGpu},
+    {"share-words", [](Unit u) { share_words(u.module, u.function, !is_for_gpu(u.options)); }},
+    {"place", [](Unit u) { gpu::place(u.module, u.function), tidy(u); }, Runs::OnGpu},
+    {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }, Runs::OnCpu},
+    {"threads", [](Unit u) { spread_over_threads(u.module, u.function); }, Runs::OnCpu},
+    {"selective", [](Unit u) { make_loops_selective(u.module, u.function, u.options), tidy(u); }, Runs::OnCpu},
+    {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},
     {"fast-math", [](Unit u) { apply_fast_math(u.module, u.function, u.options.machine), tidy(u), hoist(u); }},
     {"legalize", [](Unit u) { legalize_arithmetic(u.module, u.function); }},
-    {"widen", [](Unit u) { widen_narrow_lanes(u.module, u.function); }},
-    {"split", [](Unit u) { split_vectors(u.module, u.function, u.options.machine); }},
+    {"widen", [](Unit u) { widen_narrow_lanes(u.module, u.function); }, Runs::OnCpu},
+    {"split", [](Unit u) { split_vectors(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"lower-accesses",
      [](Unit u) {
          lower_accesses(u.module, u.function, u.options.machine), tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
@@ -90,7 +100,9 @@ constexpr Pass passes[] = {
              tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
      }},
     {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }},
+    {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},
     {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
+    {"kernels", [](Unit u) { gpu::outline_launches(u.module, u.function); }, Runs::OnGpu},
     {"outline", [](Unit u) { outline_chunks(u.module, u.function), remove_dead_code(u.function, Stage::Lowered); }},
     {"place-variables", [](Unit u) { place_variables(u.module, u.function); }},
 };
@@ -136,6 +148,7 @@ void settle_storage(Module& module, const Options& options) {
 void compile(Module& module, const Options& options) {
     settle_storage(module, options);
     for (const Pass& pass : passes) {
+        if (pass.runs == (is_for_gpu(options) ? Runs::OnCpu : Runs::OnGpu)) continue;
         // A pass may add functions, which start with the next one.
         const std::size_t count = module.functions.size();
         for (std::size_t index = 0; index < count; ++index) pass.run({module, module.functions[index], options});

@@ -53,9 +53,12 @@ Expression DeviceDialect::operation(const ir::Function& function, const ir::Op& 
         case Opcode::Lane: return {fmt::format("{}.lanes[{}]", operands[0].as_operand(), op.immediate)};
         case Opcode::Pack: return {fmt::format("{}{{{{{}}}}}", type(value), listed(operands))};
         case Opcode::Call:
-            if (static_cast<ir::Routine>(op.immediate) != ir::Routine::Fail)
-                throw InternalError("a device calls the host");
-            return {"scalar::fail(context, " + listed(operands) + ")"};
+            switch (const auto routine = static_cast<ir::Routine>(op.immediate)) {
+                case ir::Routine::Fail: return {"scalar::fail(context, " + listed(operands) + ")"};
+                case ir::Routine::ReadWord:
+                case ir::Routine::MergeWord: return call(fmt::format("scalar::{}", info(routine).name));
+                default: throw InternalError("a device calls the host");
+            }
         case Opcode::Div:
         case Opcode::Sqrt:
             if (op.fast && value == ir::Scalar::F32)

@@ -7,7 +7,8 @@ bool can_run(ir::Target target) {
                           __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
                             __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
-    return target == ir::Target::Scalar || (has_avx2 && (target == ir::Target::Avx2 || has_avx512));
+    return target == ir::Target::Scalar ||
+           (has_avx2 && (target == ir::Target::Avx2 || (target == ir::Target::Avx512 && has_avx512)));
 }
 
 ir::Target native_target() {

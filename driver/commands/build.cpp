@@ -1,9 +1,11 @@
 #include <filesystem>
 
 #include "backends/cpp/header.hpp"
+#include "backends/cuda/device_printer.hpp"
 #include "backends/jit/jit.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/library/errors.hpp"
+#include "driver/library/gpu.hpp"
 #include "ir/printer.hpp"
 
 namespace layc::driver {
@@ -31,6 +33,11 @@ std::string depfile_text(const std::string& output, const std::vector<std::strin
 }
 
 std::string generate(Program& program, const BuildCommand& command) {
+    const bool is_for_gpu = program.target() == ir::Target::Cuda;
+    if (is_for_gpu && (command.emit == Emit::Llvm || command.emit == Emit::Assembly)) {
+        throw UsageError("for --target cuda, --emit takes header, ir, cuda or ptx");
+    }
+    if (is_for_gpu && command.emit == Emit::Header) throw Error("a header for --target cuda is not supported yet");
     program.choose_layouts();
     if (command.emit == Emit::Header) cpp::add_accessors(program.module());
     program.compile();
@@ -38,6 +45,8 @@ std::string generate(Program& program, const BuildCommand& command) {
         case Emit::Ir: return ir::to_string(program.module());
         case Emit::Llvm: return jit::llvm_text(program.module(), program.target());
         case Emit::Assembly: return jit::assembly(program.module(), program.target());
+        case Emit::Cuda: return cuda::print_device_source(program.module());
+        case Emit::Ptx: return ptx_of(program.module(), command.gpu);
         case Emit::Header: break;
     }
     return cpp::print_header(program.module(), {.target = program.target(), .name_space = command.name_space});
@@ -46,7 +55,9 @@ std::string generate(Program& program, const BuildCommand& command) {
 }  // namespace
 
 void execute(const BuildCommand& command) {
-    Program program = open_program(command.compile);
+    CompileOptions compile = command.compile;
+    if (command.emit == Emit::Cuda || command.emit == Emit::Ptx) compile.target = ir::Target::Cuda;
+    Program program = open_program(compile);
     std::vector<std::string> paths{command.output};
     if (command.depfile) paths.push_back(*command.depfile);
     check_distinct_outputs(paths, program.dependencies());

@@ -18,6 +18,7 @@ template <class Choice>
 using Choices = std::vector<std::pair<std::string, Choice>>;
 
 constexpr int most_threads = 4096;
+constexpr int newest_gpu = 999;
 constexpr int most_repeats = 10'000'000;
 
 constexpr const char* examples = R"(Examples:
@@ -55,10 +56,10 @@ Choice choose(const std::string& option, const std::string& word, const Choices<
 std::optional<ir::Target> parse_target(const std::string& word) {
     if (word.find(',') != std::string::npos) not_supported("a list of targets");
     Choices<std::optional<ir::Target>> targets{{"native", std::nullopt}};
-    for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512}) {
+    for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512, ir::Target::Cuda}) {
         targets.emplace_back(ir::name_of(target), target);
     }
-    return choose("--target", word, targets, {"neon", "cuda"});
+    return choose("--target", word, targets, {"neon"});
 }
 
 int parse_count(const std::string& option, const std::string& word, int most) {
@@ -80,7 +81,8 @@ std::array<std::int64_t, 3> parse_caches(const std::string& word) {
         size = std::int64_t{number} << (unit == std::string_view::npos ? 0 : 10 * (unit + 1));
         at += unit == std::string_view::npos ? 0 : 1;
         if (size < least || *at++ != (&size == &sizes.back() ? '\0' : ','))
-            throw UsageError(fmt::format("--caches takes three sizes, the smallest first, such as 32K,1M,32M, not '{}'", word));
+            throw UsageError(
+                fmt::format("--caches takes three sizes, the smallest first, such as 32K,1M,32M, not '{}'", word));
         least = size;
     }
     return sizes;
@@ -157,13 +159,15 @@ void add_compile_options(Options& options, CompileOptions& compile) {
                      [&](auto& word) { request.layouts.push_back(word); });
     options.repeated("--layouts", "FILE", "Replace layouts with those in a file",
                      [&](auto& word) { request.layout_files.push_back(word); });
-    options.single("--target", "TARGET", "native (default), scalar, avx2 or avx512",
+    options.single("--target", "TARGET", "native (default), scalar, avx2, avx512 or cuda",
                    [&](auto& word) { compile.target = parse_target(word); });
-    options.single("--caches", "L1,L2,L3", "Cache sizes, as in 32K,1M,32M (default: this machine's if the target is native)",
+    options.single("--caches", "L1,L2,L3",
+                   "Cache sizes, as in 32K,1M,32M (default: this machine's if the target is native)",
                    [&](auto& word) { compile.caches = parse_caches(word); });
-    options.single("--optimize", "GOAL", "speed (default), or size: the fewest bits that the source allows", [&](auto& word) {
-        compile.optimizes_size = choose<bool>("--optimize", word, {{"speed", false}, {"size", true}});
-    });
+    options.single("--optimize", "GOAL", "speed (default), or size: the fewest bits that the source allows",
+                   [&](auto& word) {
+                       compile.optimizes_size = choose<bool>("--optimize", word, {{"speed", false}, {"size", true}});
+                   });
     options.flag("--unchecked", compile.unchecked, "Drop the checks that raise run errors");
     options.single("--vectorize", "WHEN", "auto (default: where it pays), always or never", [&](auto& word) {
         using enum passes::Vectorize;
@@ -185,10 +189,17 @@ void add_options(Options options, BuildCommand& build) {
         .single("--depfile", "FILE", "Also write the files that the output depends on, for Make or Ninja",
                 [&](auto& word) { build.depfile = word; })
         ->needs("--output");
-    options.single("--emit", "FORM", "header (default), ir, llvm or asm", [&](auto& word) {
-        using enum Emit;
-        build.emit =
-            choose<Emit>("--emit", word, {{"header", Header}, {"ir", Ir}, {"llvm", Llvm}, {"asm", Assembly}}, {"ptx"});
+    options.single(
+        "--emit", "FORM", "header (default), ir, llvm or asm; for a GPU also cuda (its kernels alone) or ptx",
+        [&](auto& word) {
+            using enum Emit;
+            build.emit = choose<Emit>(
+                "--emit", word,
+                {{"header", Header}, {"ir", Ir}, {"llvm", Llvm}, {"asm", Assembly}, {"cuda", Cuda}, {"ptx", Ptx}});
+        });
+    options.single("--gpu", "sm_NN", "The GPU that --emit ptx compiles for (default: sm_75)", [&](auto& word) {
+        if (!word.starts_with("sm_")) throw UsageError(fmt::format("--gpu takes a name such as sm_90, not '{}'", word));
+        build.gpu = parse_count("--gpu sm_", word.substr(3), newest_gpu);
     });
     add_compile_options(options, build.compile);
 }
@@ -202,11 +213,13 @@ void add_options(Options options, RunCommand& run) {
     options.repeated("--column", "ARRAY.LEAF=HEADER", "Fill a leaf from the column with this header", [&](auto& word) {
         request.columns.push_back(parse_assignment(word, "--column ARRAY.LEAF=HEADER"));
     });
-    options.single("--backend", "BACKEND", "jit (default), interp or cpp (built with $CXX)", [&](auto& word) {
-        using enum Backend;
-        request.backend =
-            choose<Backend>("--backend", word, {{"jit", Jit}, {"interp", Interpreter}, {"cpp", Cpp}}, {"cuda"});
-    });
+    options.single(
+        "--backend", "BACKEND", "jit (default), interp, cpp (built with $CXX), cuda or cuda-emulated", [&](auto& word) {
+            using enum Backend;
+            request.backend = choose<Backend>(
+                "--backend", word,
+                {{"jit", Jit}, {"interp", Interpreter}, {"cpp", Cpp}, {"cuda", Cuda}, {"cuda-emulated", CudaEmulated}});
+        });
     options.single("--threads", "N", "Threads for parallel loops (default: OpenMP's)",
                    [&](auto& word) { request.threads = parse_count("--threads", word, most_threads); });
     options.single("--repeat", "N", "Run N times on the same inputs and report the kernel's time",

@@ -30,7 +30,7 @@ struct CompileOptions {
 /// The checked program, with its warnings, dumps, log and progress going to stderr.
 Program open_program(const CompileOptions& options);
 
-enum class Emit { Header, Ir, Llvm, Assembly };
+enum class Emit { Header, Ir, Llvm, Assembly, Cuda, Ptx };
 
 struct BuildCommand {
     CompileOptions compile;
@@ -39,6 +39,8 @@ struct BuildCommand {
     /// If empty, from the program's name.
     std::string name_space;
     std::optional<std::string> depfile;
+    /// 90 for sm_90.
+    int gpu = 75;
 };
 
 struct CheckCommand {

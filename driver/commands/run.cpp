@@ -25,7 +25,9 @@ std::vector<Milliseconds> call(KernelRun& run, int times) {
 }  // namespace
 
 void execute(const RunCommand& command) {
-    Program program = open_program(command.compile);
+    CompileOptions compile = command.compile;
+    if (runs_cuda(command.request.backend)) compile.target = ir::Target::Cuda;
+    Program program = open_program(compile);
     KernelRun run(program, command.request);
     const std::vector<Milliseconds> times = call(run, command.repeat.value_or(1));
     program.finished("ran the kernel");

@@ -102,7 +102,7 @@ void ArrayArgument::restore() {
 
 void ArrayArgument::finish() {
     saved_.reset();
-    if (!is_output_) array_.release();
+    is_output_ ? array_.bring_to_host() : array_.release();
 }
 
 formats::ArrayView ArrayArgument::view(const Runner& runner) {

@@ -6,6 +6,7 @@
 #include "backends/interp/interpreter.hpp"
 #include "backends/jit/jit.hpp"
 #include "driver/library/errors.hpp"
+#include "driver/library/gpu.hpp"
 #include "driver/library/shared_library.hpp"
 #include "ir/builder.hpp"
 
@@ -13,6 +14,8 @@ namespace layc::driver {
 namespace {
 
 void compile_for_this_processor(Program& program) {
+    if (program.target() == ir::Target::Cuda)
+        throw UsageError("--target cuda runs with --backend cuda or cuda-emulated");
     if (!jit::can_run(program.target())) {
         throw Error(fmt::format("this processor cannot run code for the target '{}'; the best that it runs is '{}'",
                                 ir::name_of(program.target()), ir::name_of(jit::native_target())));
@@ -22,12 +25,16 @@ void compile_for_this_processor(Program& program) {
 
 }  // namespace
 
+bool runs_cuda(Backend backend) { return backend == Backend::Cuda || backend == Backend::CudaEmulated; }
+
 bool follows_layouts(Backend backend) { return backend != Backend::Interpreter; }
 
 std::unique_ptr<Executable> load(Program& program, Backend backend) {
     switch (backend) {
         case Backend::Interpreter: program.settle_storage(); return interp::load(ir::clone(program.module()));
         case Backend::Jit: compile_for_this_processor(program); return jit::load(program.module(), program.target());
+        case Backend::Cuda: program.compile(); return load_on_gpu(program.module());
+        case Backend::CudaEmulated: program.compile(); return load_on_emulator(program.module());
         case Backend::Cpp:
             cpp::add_accessors(program.module());
             compile_for_this_processor(program);

@@ -8,7 +8,10 @@
 
 namespace layc::driver {
 
-enum class Backend { Jit, Interpreter, Cpp };
+enum class Backend { Jit, Interpreter, Cpp, Cuda, CudaEmulated };
+
+/// Whether it takes programs for ir::Target::Cuda, and no others.
+bool runs_cuda(Backend backend);
 
 /// Whether arrays lie as their layouts say. If not, every array lies as `soa` does.
 bool follows_layouts(Backend backend);

@@ -1,5 +1,6 @@
 #include "driver/library/host_array.hpp"
 
+#include <lay/cuda/device.hpp>
 #include <utility>
 
 #include "driver/library/errors.hpp"
@@ -32,6 +33,10 @@ void HostArray::allocate(std::span<const std::int64_t> extents) {
     if (!lay::detail::allocate(array_, format_.data(), extents.data(), rank_)) {
         throw Error(ir::out_of_memory_text(name_).front());
     }
+}
+
+void HostArray::bring_to_host() {
+    if (!lay::detail::move_to(array_, format_.data(), nullptr)) throw Error(ir::out_of_memory_text(name_).front());
 }
 
 HostArray HostArray::copy() const {

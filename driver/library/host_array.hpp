@@ -26,6 +26,8 @@ public:
     /// Replaces the contents with zeros.
     void allocate(std::span<const std::int64_t> extents);
     void release() { lay::detail::release(array_); }
+    /// After a run on a device.
+    void bring_to_host();
     HostArray copy() const;
     /// Becomes a copy of an array of the same layout, in the memory that it has if the extents are equal.
     void assign(const HostArray& other);

@@ -71,6 +71,7 @@ std::vector<Milliseconds> KernelRun::call(int times) {
 
     std::vector<Milliseconds> durations;
     const auto timed_call = [&](std::FILE* output) {
+        runner_->prepare(function_, pointers);
         const auto start = std::chrono::steady_clock::now();
         runner_->call(function_, pointers, output);
         durations.emplace_back(std::chrono::steady_clock::now() - start);

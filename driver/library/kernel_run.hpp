@@ -40,13 +40,14 @@ private:
                            Backend backend);
     std::vector<ArrayArgument*> arrays();
 
+    /// It outlives the arrays, which may be on its device.
+    std::optional<Runner> runner_;
     std::string function_;
     /// One for each parameter.
     std::vector<std::variant<Value, ArrayArgument>> arguments_;
     std::optional<Value> result_;
     /// A parameter's position and a path.
     std::vector<std::pair<std::size_t, std::string>> outputs_;
-    std::optional<Runner> runner_;
 };
 
 }  // namespace layc::driver

@@ -15,6 +15,9 @@ public:
     /// With 0 threads, as many as OpenMP offers. The program must outlive this.
     Runner(Program& program, Backend backend, int threads);
 
+    void prepare(const std::string& function, std::vector<void*> arguments) const {
+        executable_->prepare(function, arguments.data());
+    }
     /// `print` writes to `output`. A run error throws LocatedError.
     void call(const std::string& function, std::vector<void*> arguments, std::FILE* output = stdout) const;
 

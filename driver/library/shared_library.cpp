@@ -50,33 +50,27 @@ private:
 
 class SharedLibrary final : public Executable {
 public:
-    explicit SharedLibrary(const std::string& path) : handle_(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL), dlclose) {
-        if (!handle_) throw Error(fmt::format("cannot load what the C++ compiler built: {}", dlerror()));
-        find_ = reinterpret_cast<Finder>(dlsym(handle_.get(), "lay_find_function"));
-        if (find_ == nullptr) throw Error(fmt::format("cannot use what the C++ compiler built: {}", dlerror()));
-    }
+    explicit SharedLibrary(FunctionFinder find) : find_(std::move(find)) {}
 
     bool call(const std::string& function, lay::Context& context, void** arguments) override {
-        const lay::EntryFunction entry = find_(function.c_str());
-        if (entry == nullptr) throw InternalError("the generated C++ lacks the function " + function);
-        return entry(&context, static_cast<void*>(arguments));
+        return reinterpret_cast<lay::EntryFunction>(find_(function.c_str()))(&context, static_cast<void*>(arguments));
     }
 
 private:
-    using Finder = lay::EntryFunction (*)(const char*);
-
-    std::unique_ptr<void, int (*)(void*)> handle_;
-    Finder find_ = nullptr;
+    FunctionFinder find_;
 };
 
-/// The build tree has the headers beside the executable, and an installation wherever its prefix has moved.
-std::string runtime_headers() {
-    const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-    const fs::path installed = (folder / LAY_INSTALLED_HEADERS).lexically_normal();
-    for (const fs::path& candidate : {folder / "include", installed}) {
-        if (fs::exists(candidate / "lay" / "context.hpp")) return candidate;
-    }
-    throw Error(fmt::format("the runtime's headers are missing from '{}'", installed.string()));
+FunctionFinder open_library(const std::string& path) {
+    void* const opened = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (opened == nullptr) throw Error(fmt::format("cannot load what the C++ compiler built: {}", dlerror()));
+    const std::shared_ptr<void> handle(opened, dlclose);
+    const auto find = reinterpret_cast<void* (*)(const char*)>(dlsym(opened, "lay_find_function"));
+    if (find == nullptr) throw Error(fmt::format("cannot use what the C++ compiler built: {}", dlerror()));
+    return [handle, find](const char* name) {
+        void* const function = find(name);
+        if (function == nullptr) throw InternalError(fmt::format("the generated C++ lacks the function {}", name));
+        return function;
+    };
 }
 
 /// $CXX split at blanks. Its own flags follow the optimization level, so that they can change it.
@@ -116,7 +110,17 @@ void run_compiler(std::vector<std::string> words) {
 
 }  // namespace
 
-std::unique_ptr<Executable> load_shared_library(const std::string& source) {
+/// The build tree has the headers beside the executable, and an installation wherever its prefix has moved.
+std::string runtime_headers() {
+    const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+    const fs::path installed = (folder / LAY_INSTALLED_HEADERS).lexically_normal();
+    for (const fs::path& candidate : {folder / "include", installed}) {
+        if (fs::exists(candidate / "lay" / "context.hpp")) return candidate;
+    }
+    throw Error(fmt::format("the runtime's headers are missing from '{}'", installed.string()));
+}
+
+FunctionFinder build_library(const std::string& source) {
     const TemporaryFolder folder;
     const std::string source_path = folder.file("kernels.cpp");
     const std::string library_path = folder.file("kernels.so");
@@ -128,7 +132,11 @@ std::unique_ptr<Executable> load_shared_library(const std::string& source) {
     command.insert(command.end(),
                    {"-std=c++20", "-shared", "-fPIC", "-I", runtime_headers(), source_path, "-o", library_path});
     run_compiler(std::move(command));
-    return std::make_unique<SharedLibrary>(library_path);
+    return open_library(library_path);
+}
+
+std::unique_ptr<Executable> load_shared_library(const std::string& source) {
+    return std::make_unique<SharedLibrary>(build_library(source));
 }
 
 }  // namespace layc::driver

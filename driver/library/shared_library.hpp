@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -7,7 +8,15 @@
 
 namespace layc::driver {
 
+/// The folder that holds `lay/`.
+std::string runtime_headers();
+
+/// Gives a function of a library by its name, and keeps the library loaded.
+using FunctionFinder = std::function<void*(const char* name)>;
+
 /// Builds C++ that defines `lay_find_function` with the compiler that $CXX names, and loads it.
+FunctionFinder build_library(const std::string& source);
+/// The same where those are Entry functions.
 std::unique_ptr<Executable> load_shared_library(const std::string& source);
 
 }  // namespace layc::driver

@@ -12,6 +12,8 @@ using namespace ir;
 constexpr int max_halves = 7;
 /// From this many good bits on, a correction of the first order serves every power.
 constexpr int fine_estimate_bits = 14;
+/// This many need no correction.
+constexpr int final_estimate_bits = 22;
 
 /// The good bits of RsqrtEstimate on this type, or 0 if it has none.
 int estimate_bits(const Machine& machine, Type type) {
@@ -19,6 +21,7 @@ int estimate_bits(const Machine& machine, Type type) {
     switch (machine.target) {
         case Target::Avx512: return 14;
         case Target::Avx2: return 11;
+        case Target::Cuda: return final_estimate_bits;
         default: return 0;
     }
 }
@@ -91,6 +94,9 @@ bool can_estimate_inverse_root(const Machine& machine, Type type, int halves) {
 }
 
 InverseRoot estimate_inverse_root(Builder& builder, const Machine& machine, Value base, int halves) {
+    if (estimate_bits(machine, builder.type(base)) >= final_estimate_bits) {
+        return {1, {whole_power(builder, builder.apply(Opcode::RsqrtEstimate, {base}), halves)}};
+    }
     const bool is_fine = estimate_bits(machine, builder.type(base)) >= fine_estimate_bits;
     Refiner refiner(builder, base);
     return halves == 1 ? refiner.first_power(is_fine) : refiner.higher_power(halves, is_fine);

@@ -41,7 +41,9 @@ Value Outliner::renamed(Value value) {
         half.operands = {renamed(half.operands[0])};
         return values_[value] = entry_.insert(std::move(half), type);
     }
-    const Value read = read_at(entry_, captures_, capture_bytes * std::ssize(captured_), type.scalar);
+    const Value read = captures_ == Value::None
+                           ? to_.body.arguments.emplace_back(to_.new_value(type))
+                           : read_at(entry_, captures_, capture_bytes * std::ssize(captured_), type.scalar);
     to_.values[index_of(read)].name = from_.values[index_of(value)].name;
     captured_.push_back(value);
     return values_[value] = read;

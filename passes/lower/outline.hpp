@@ -10,7 +10,7 @@ public:
     Outliner(const ir::Module& module, ir::Function& from, ir::Function& to, ir::Value captures);
 
     /// The region's arguments become these. Returns the values from around it that it uses, and reads the n-th from 8 n
-    /// bytes into `captures`.
+    /// bytes into `captures`; or, if that is Value::None, adds an argument to the function for each.
     ir::Values move(ir::Region& region, const ir::Values& arguments);
 
 private:

@@ -95,4 +95,18 @@ LAY_DEVICE void atomic(void* pointer, T value) {
     }
 }
 
+/// These two are for aligned words of bit fields that other threads write too.
+LAY_DEVICE U64 read_word(void* word) { return load_relaxed(pointer_to<U64>(word)); }
+
+LAY_DEVICE void merge_word(void* word, U64 mask, U64 bits) {
+    U64* const place = pointer_to<U64>(word);
+    // Single bits are the most crowded, and need no second try.
+    if ((mask & (mask - 1)) == 0) return void(bits != 0 ? atomicOr(place, mask) : atomicAnd(place, ~mask));
+    for (U64 seen = load_relaxed(place); (seen & mask) != bits;) {
+        const U64 found = atomicCAS(place, seen, (seen & ~mask) | bits);
+        if (found == seen) return;
+        seen = found;
+    }
+}
+
 }  // namespace lay::cuda::scalar

@@ -96,6 +96,22 @@ inline Device& device_of(void* context) { return static_cast<Device&>(*static_ca
 
 }  // namespace lay::cuda
 
+namespace lay::detail {
+
+/// Moves an array's memory to a device, or with none to the host. If there is no room, it stays where it is.
+inline bool move_to(Array& array, const std::int64_t* format, DeviceMemory* device) {
+    if (source_of(array).device == device) return true;
+    Array moved;
+    if (!acquire(moved, format, array.capacity, {nullptr, nullptr, nullptr, device})) return false;
+    std::memcpy(moved.extents, array.extents, sizeof moved.extents);
+    copy_memory(array, moved, format, array.capacity);
+    release(array);
+    array = moved;
+    return true;
+}
+
+}  // namespace lay::detail
+
 namespace lay::routines {
 
 /// `captures` has `count` values 8 bytes apart, and then room for `count + 1` pointers.

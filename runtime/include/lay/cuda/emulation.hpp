@@ -99,6 +99,7 @@ inline void* shared_memory() { return emulated::region_address(emulated::shared_
 
 // clang-format off
 template <class T> T load_relaxed(const T* place) { return __atomic_load_n(place, __ATOMIC_RELAXED); }
+template <class T> T load_cached(const T* place) { return load_relaxed(place); }
 template <class T> void store_relaxed(T* place, T value) { __atomic_store_n(place, value, __ATOMIC_RELAXED); }
 // clang-format on
 

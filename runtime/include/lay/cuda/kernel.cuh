@@ -17,6 +17,7 @@ LAY_DEVICE void fail(void* context, void* format, U64 a, U64 b, U64 c) {
     failure->values[2] = c;
 }
 
-LAY_DEVICE bool has_failed(void* context) { return load_relaxed(&pointer_to<Failure>(context)->format) != 0; }
+/// Sure to tell only of earlier kernels.
+LAY_DEVICE bool has_failed(void* context) { return load_cached(&pointer_to<Failure>(context)->format) != 0; }
 
 }  // namespace lay::cuda::scalar

@@ -34,6 +34,12 @@ LAY_DEVICE T load_relaxed(const T* place) {
     return *static_cast<const volatile T*>(place);
 }
 
+/// It may miss what other threads of this kernel write.
+template <class T>
+LAY_DEVICE T load_cached(const T* place) {
+    return __ldca(place);
+}
+
 template <class T>
 LAY_DEVICE void store_relaxed(T* place, T value) {
     *static_cast<volatile T*>(place) = value;

@@ -1,0 +1,149 @@
+#include "passes/gpu/parallel_launch.hpp"
+
+#include <algorithm>
+
+#include "passes/gpu/contention.hpp"
+#include "passes/gpu/host_variables.hpp"
+#include "passes/gpu/nests.hpp"
+#include "passes/gpu/pushes.hpp"
+#include "passes/gpu/reductions.hpp"
+#include "passes/gpu/tiles.hpp"
+#include "passes/gpu/uses.hpp"
+#include "passes/gpu/wide_accesses.hpp"
+
+namespace layc::passes::gpu {
+namespace {
+
+using namespace ir;
+
+constexpr int warp_threads = 32;
+constexpr int light_threads = 256;
+/// Smaller blocks spread few heavy iterations over more multiprocessors.
+constexpr int heavy_threads = 128;
+constexpr std::int64_t max_grid_blocks = 0x7fffffff;
+/// Where the host sees a result from each block. They about fill the largest GPUs.
+constexpr std::int64_t max_reporting_blocks = 1024;
+constexpr std::int64_t max_reported_bytes = 4 << 20;
+/// For the variables of all threads, where they are too large for a stack.
+constexpr std::int64_t max_variable_bytes = 256 << 20;
+/// Enough that the last, partly filled wave hardly counts.
+constexpr int plain_waves = 32;
+/// Light iterations that a thread takes at least, where its block has work to do at the end.
+constexpr std::int64_t rounds_to_amortize = 4;
+
+class ParallelLauncher {
+public:
+    /// The loop counts from 0, and has at least one iteration.
+    ParallelLauncher(Module& module, Builder& host, Op& loop, Values indices)
+        : module_(module),
+          function_(host.function()),
+          host_(host),
+          loop_(loop),
+          indices_(std::move(indices)),
+          effects_(analysis::effects_of(loop.body())),
+          reductions_(function_, loop, indices_) {}
+
+    void run() {
+        Region downloads;
+        Builder after(module_, function_, downloads);
+        after.location = loop_.location;
+        lend_host_variables(module_, loop_.body(), host_, after, reductions_.own_variables());
+        size_blocks();
+        std::optional<Pushes> pushes;
+        if (!effects_.reshaped.empty()) {
+            grid_.blocks = blocks_for(loop_.operands[1], true);
+            pushes.emplace(module_, host_, loop_, grid_, most_blocks_);
+        }
+        const Contention contention(host_, loop_, indices_, effects_.reshaped);
+        const Tiles tiles(module_, function_, loop_);
+        const bool is_tiled = !pushes && !tiles.empty();
+        const bool is_wide = !pushes && !loop_.cold && can_widen_accesses(module_, function_, loop_);
+        const Value items = is_wide ? divide_up(host_, loop_.operands[1], host_.index(wide_lanes)) : loop_.operands[1];
+        if (!pushes) grid_.blocks = blocks_for(items, !reductions_.empty() || contention.has_histograms());
+        if (!pushes && reductions_.empty()) grid_.waves = contention.has_histograms() ? 1 : plain_waves;
+        const std::int64_t tile_bytes = is_tiled ? tiles.bytes_per_thread() * grid_.threads : 0;
+        grid_.shared_bytes = host_.add(contention.shared_bytes(), host_.index(tile_bytes));
+
+        reductions_.prepare(module_, host_, grid_.blocks);
+        launch(module_, host_, grid_, [&](const Thread& thread) {
+            reductions_.start(host_);
+            contention.start(host_, thread);
+            if (pushes) {
+                pushes->run_loop(host_, thread);
+            } else if (is_tiled) {
+                tiles.run_loop(host_, thread, contention.shared_bytes());
+            } else {
+                stride_through(thread, items, is_wide);
+            }
+            contention.finish(host_, thread);
+            reductions_.finish(host_, thread);
+        });
+        reductions_.merge(host_, grid_.blocks, most_blocks_);
+        host_.region().ops.splice(host_.region().ops.end(), downloads.ops);
+        remark({{indices_.size() > 1, "with the loops inside it"},
+                {is_wide, "four iterations to a thread, with vector loads and stores"},
+                {is_tiled, "its inner loop reading tiles of shared memory"},
+                {!reductions_.empty(), "reducing in each block"},
+                {contention.has_histograms(), "accumulating atomically, in shared memory if the array is small"},
+                {pushes.has_value(), "counting its pushes in a first pass"}});
+    }
+
+private:
+    void size_blocks() {
+        grid_.threads = effects_.has_loop ? heavy_threads : light_threads;
+        if (!reductions_.empty() || !effects_.reshaped.empty()) {
+            most_blocks_ = std::min(max_reporting_blocks, max_reported_bytes / (reductions_.bytes() + 1));
+        }
+        std::int64_t bytes = reductions_.bytes();
+        for (const StorageId variable : effects_.declared) bytes += bytes_of(function_.storage(variable));
+        if (bytes > max_thread_bytes) {
+            grid_.threads = warp_threads;
+            most_blocks_ = std::min(most_blocks_, max_variable_bytes / bytes / warp_threads);
+        }
+        most_blocks_ = std::max<std::int64_t>(most_blocks_, 1);
+    }
+
+    Value blocks_for(Value items, bool has_work_at_end) {
+        const std::int64_t rounds = has_work_at_end && !effects_.has_loop ? rounds_to_amortize : 1;
+        const Value wanted = divide_up(host_, items, host_.index(grid_.threads * rounds));
+        return host_.apply(Opcode::Min, {wanted, host_.index(most_blocks_)});
+    }
+
+    void stride_through(const Thread& thread, Value items, bool is_wide) {
+        const Value threads = host_.index(thread.count);
+        const Value first = host_.add(host_.mul(thread.block, threads), thread.index);
+        for_each_step(host_, first, items, host_.mul(thread.blocks, threads), [&](Value item) {
+            is_wide ? run_wide_group(host_, loop_, item) : inline_round(host_, loop_, item);
+        });
+    }
+
+    void remark(std::initializer_list<std::pair<bool, const char*>> clauses) {
+        if (loop_.cold || loop_.synthetic) return;
+        std::string text = "runs on the GPU in blocks of " + std::to_string(grid_.threads) + " threads";
+        for (const auto& [holds, clause] : clauses) text += holds ? std::string(", ") + clause : "";
+        module_.remarks.push_back({function_.name, loop_.location, text});
+    }
+
+    Module& module_;
+    Function& function_;
+    Builder& host_;
+    Op& loop_;
+    Values indices_;
+    analysis::Effects effects_;
+    Reductions reductions_;
+    Grid grid_;
+    std::int64_t most_blocks_ = max_grid_blocks;
+};
+
+}  // namespace
+
+void launch_in_parallel(Module& module, Function& function, Region& region, Builder::Position loop) {
+    Builder host(module, function, region, loop);
+    host.location = loop->location;
+    const Values indices = flatten_nest(host, *loop);
+    walk_inside(*loop, [](Op& op) { op.parallel = false; });
+    host.when(host.less(host.index(0), loop->operands[1]), [&] { ParallelLauncher(module, host, *loop, indices).run(); });
+    region.ops.erase(loop);
+}
+
+}  // namespace layc::passes::gpu

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/array_operations.hpp"
+
 namespace layc::analysis {
 
 using namespace ir;
@@ -112,18 +114,10 @@ private:
     /// being applied at each store or once at the end, so with them it takes the loop's own variable to make a leaf
     /// owned.
     void judge_updated(const Storage& storage, int leaf, const Accesses& accesses) {
-        const bool may_be_owned =
-            stores_show(storage, leaf) ? share_the_loop_variable(accesses) : !accesses[0].op->indices().empty();
+        const bool stores_show = module_.leaf(storage, leaf).limits || requests_storage(module_, storage, leaf);
+        const bool may_be_owned = stores_show ? share_the_loop_variable(accesses) : !accesses[0].op->indices().empty();
         if (may_be_owned && !prover_.prove(accesses, false).collision) return;
         for (const GuardedAccess& access : accesses) verdict_.accumulations.push_back(access.op);
-    }
-
-    bool stores_show(const Storage& storage, int leaf) const {
-        if (!storage.is_array()) return false;
-        const ArrayType& type = module_.array_types[storage.array_type];
-        return type.leaves[leaf].limits || std::ranges::any_of(type.request.cells, [&](const Cell& cell) {
-                   return cell.leaf == leaf && cell.encoding && cell.encoding->kind != Encoding::Kind::Plain;
-               });
     }
 
     bool share_the_loop_variable(const Accesses& accesses) const {

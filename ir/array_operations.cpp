@@ -27,6 +27,13 @@ bool defaults_to_zero(const Leaf& leaf) {
     return std::all_of(leaf.defaults.begin(), leaf.defaults.end(), [](Bits bits) { return bits == 0; });
 }
 
+/// Rounding or a codec may turn a value within the leaf's limits into one outside.
+bool may_load_outside_limits(const ArrayType& type, int leaf) {
+    return std::ranges::any_of(
+        std::ranges::equal_range(type.request.cells, leaf, {}, &Cell::leaf),
+        [](const Cell& cell) { return cell.encoding && cell.encoding->kind > Encoding::Kind::Integer; });
+}
+
 void store_defaults(Builder& builder, StorageId array, const Values& element, bool is_zeroed) {
     int index = -1;
     for (const Leaf& leaf : type_of(builder, array).leaves) {
@@ -92,7 +99,8 @@ void copy_elements(Builder& builder, StorageId from, StorageId to) {
         for (const Leaf& leaf : type_of(builder, from).leaves) {
             const auto& wanted = type_of(builder, to).leaves[++index].limits;
             const bool is_known =
-                !wanted || (leaf.limits && leaf.limits->low == wanted->low && leaf.limits->high == wanted->high);
+                !wanted || (leaf.limits && leaf.limits->low == wanted->low && leaf.limits->high == wanted->high &&
+                            !may_load_outside_limits(type_of(builder, from), index));
             for_each_slot(builder, leaf.extents, [&](const Values& inner) {
                 const Value value = builder.load(from, index, joined(element, inner));
                 if (!is_known || type_of(builder, to).leaves[index].tolerance) check_limits(builder, to, index, value);
@@ -128,6 +136,14 @@ void check_limits(Builder& builder, StorageId storage, int leaf, Value value) {
         to_string(place.scalar, place.limits->low) + "..=" + to_string(place.scalar, place.limits->high);
     builder.check(builder.both(from_low, to_high),
                   {"the value ", " is outside the range " + range + " of '" + name + "'"}, {value});
+}
+
+bool requests_storage(const Module& module, const Storage& storage, int leaf) {
+    if (!storage.is_array()) return false;
+    const std::vector<Cell>& cells = module.array_types[storage.array_type].request.cells;
+    return std::ranges::any_of(std::ranges::equal_range(cells, leaf, {}, &Cell::leaf), [](const Cell& cell) {
+        return cell.encoding && cell.encoding->kind != Encoding::Kind::Plain;
+    });
 }
 
 std::vector<std::string> outside_text(const std::string& array_name) {

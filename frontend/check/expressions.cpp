@@ -238,7 +238,8 @@ Expression Checker::index(const ast::Expression& written) {
     element.data.extents.erase(element.data.extents.begin(), element.data.extents.begin() + (given - rank));
     Expression result = make(Kind::Index, std::move(element), written, std::move(operands));
     result.text = array;
-    return result.type.is_untyped() ? pick_literal(std::move(result)) : result;
+    if (result.type.is_untyped()) return pick_literal(std::move(result));
+    return result;
 }
 
 /// An element of a table of literals is a literal itself, whatever its neighbours fit.

@@ -110,7 +110,8 @@ Expression Checker::apply(Operation operation, const ast::Expression& written) {
     }
     Expression result = make(Expression::Kind::Operator, std::move(type), written, std::move(operands));
     result.operation = operation;
-    return result.type.is_untyped() ? fold_literals(std::move(result)) : result;
+    if (result.type.is_untyped()) return fold_literals(std::move(result));
+    return result;
 }
 
 Expression Checker::fold_literals(Expression expression) {
@@ -119,7 +120,7 @@ Expression Checker::fold_literals(Expression expression) {
     if (!first || !last || expression.operands.size() > 2 || !expression.type.is_scalar()) return expression;
     try {
         const auto folded = fold(expression.operation, first->numbers[0], last->numbers[0], expression.mark);
-        return folded ? make_literal({*folded}, {}, expression.location) : expression;
+        return folded ? make_literal({*folded}, {}, expression.location) : std::move(expression);
     } catch (const NumberError& problem) {
         return fail(problem, expression.location);
     }

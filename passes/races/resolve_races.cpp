@@ -86,8 +86,10 @@ private:
             update.combine = Opcode::Add;
             update.operands.back() = builder.apply(Opcode::Neg, {update.stored()});
         }
-        if (const Leaf leaf = module_.leaf(function_.storage(update.storage), update.leaf);
-            leaf.limits || leaf.tolerance) {
+        // The totals for a leaf with storage are checked as they are stored, before any rounding.
+        const Storage& storage = function_.storage(update.storage);
+        if (requests_storage(module_, storage, update.leaf)) return;
+        if (const Leaf leaf = module_.leaf(storage, update.leaf); leaf.limits || leaf.tolerance) {
             unchecked_leaves_.emplace(Place{update.storage, update.leaf}, update.location);
         }
     }

@@ -15,11 +15,13 @@ void add_multiple(const Function& function, Value value, Bits factor, int depth,
         const auto add = [&](std::size_t operand, Bits times) {
             add_multiple(function, op->operands[operand], factor * times, depth + 1, sum);
         };
-        const auto last = op->operands.empty() ? std::nullopt : function.constant(op->operands.back());
         if (op->code == Opcode::Add) return add(0, 1), add(1, 1);
         if (op->code == Opcode::Sub) return add(0, 1), add(1, ~Bits{0});
-        if (op->code == Opcode::Mul && last) return add(0, *last);
-        if (op->code == Opcode::Shl && last) return add(0, Bits{1} << (*last % 64));
+        if (op->code == Opcode::Mul || op->code == Opcode::Shl) {
+            if (const auto by = function.constant(op->operands[1])) {
+                return add(0, op->code == Opcode::Mul ? *by : Bits{1} << (*by % 64));
+            }
+        }
         if (op->code == Opcode::Bitcast && is_integer(function.type(op->operands[0]).scalar)) return add(0, 1);
     }
     add_to(sum.terms[value], factor);

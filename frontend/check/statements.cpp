@@ -8,7 +8,6 @@
 namespace layc::frontend {
 
 using typed::Statement;
-using Written = ast::Statement::Kind;
 
 typed::Block Checker::block(const ast::Block& written) {
     // An error inside leaves out its own statement, and not those around it.
@@ -28,31 +27,32 @@ typed::Block Checker::block(const ast::Block& written) {
 bool Checker::statement(const ast::Statement& written, Statement& result) {
     const int before = failures_;
     switch (written.kind) {
-        case Written::Invalid:
+        case ast::Statement::Kind::Invalid:
             for (const ast::Name& name : written.names) doubtful_.insert(name.text);
             fail();
             break;
-        case Written::Variable:
+        case ast::Statement::Kind::Variable:
             variable(*written.binding, result);
             locals_[result.variable].is_missing |= failures_ != before;
             break;
-        case Written::Assign: assignment(written, result); break;
-        case Written::Evaluate: evaluation(written.expressions[0], result); break;
-        case Written::If:
-        case Written::Nested:
-            result.kind = written.kind == Written::If ? Statement::Kind::If : Statement::Kind::Nested;
+        case ast::Statement::Kind::Assign: assignment(written, result); break;
+        case ast::Statement::Kind::Evaluate: evaluation(written.expressions[0], result); break;
+        case ast::Statement::Kind::If:
+        case ast::Statement::Kind::Nested:
+            result.kind = written.kind == ast::Statement::Kind::If ? Statement::Kind::If : Statement::Kind::Nested;
             for (const ast::Expression& test : written.expressions) result.expressions.push_back(condition(test));
             for (const ast::Block& body : written.blocks) result.blocks.push_back(block(body));
             break;
-        case Written::While:
-        case Written::For: loop(written, result); break;
-        case Written::Break:
-        case Written::Continue:
-            result.kind = written.kind == Written::Break ? Statement::Kind::Break : Statement::Kind::Continue;
+        case ast::Statement::Kind::While:
+        case ast::Statement::Kind::For: loop(written, result); break;
+        case ast::Statement::Kind::Break:
+        case ast::Statement::Kind::Continue:
+            result.kind =
+                written.kind == ast::Statement::Kind::Break ? Statement::Kind::Break : Statement::Kind::Continue;
             jump(written);
             break;
-        case Written::Return: return_statement(written, result); break;
-        case Written::Assert:
+        case ast::Statement::Kind::Return: return_statement(written, result); break;
+        case ast::Statement::Kind::Assert:
             result.kind = Statement::Kind::Assert;
             result.expressions.push_back(condition(written.expressions[0]));
             if (written.expressions.size() > 1) result.expressions.push_back(expression(written.expressions[1]));

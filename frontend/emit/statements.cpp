@@ -9,8 +9,6 @@ using namespace ir;
 
 namespace {
 
-using Kind = typed::Statement::Kind;
-
 /// A longer chain of `else if` is laid out flat, so that its length is no depth.
 constexpr std::size_t nested_arms = 16;
 
@@ -28,7 +26,7 @@ void Emitter::block(const typed::Block& statements) {
         if (builder_.terminated()) return;
     }
     for (const Statement& item : statements) {
-        if (item.kind != Kind::NewArray) continue;
+        if (item.kind != typed::Statement::Kind::NewArray) continue;
         builder_.insert({.code = Opcode::Release, .storage = frame_->variables[item.variable].front().storage});
     }
 }
@@ -36,25 +34,25 @@ void Emitter::block(const typed::Block& statements) {
 void Emitter::statement(const Statement& statement) {
     move_to(statement.location);
     switch (statement.kind) {
-        case Kind::Define: return define(statement);
-        case Kind::NewArray: return new_array(statement);
-        case Kind::Assign: return assign(statement);
-        case Kind::Evaluate: evaluate(statement.expressions[0]); return;
-        case Kind::If:
+        case typed::Statement::Kind::Define: return define(statement);
+        case typed::Statement::Kind::NewArray: return new_array(statement);
+        case typed::Statement::Kind::Assign: return assign(statement);
+        case typed::Statement::Kind::Evaluate: evaluate(statement.expressions[0]); return;
+        case typed::Statement::Kind::If:
             return statement.expressions.size() > nested_arms ? long_branch(statement) : branch(statement, 0);
-        case Kind::While:
-        case Kind::For: return loop(statement);
-        case Kind::Break: return builder_.leave(frame_->break_label);
-        case Kind::Continue: return builder_.leave(frame_->continue_label);
-        case Kind::Return: return return_statement(statement);
-        case Kind::Assert: {
+        case typed::Statement::Kind::While:
+        case typed::Statement::Kind::For: return loop(statement);
+        case typed::Statement::Kind::Break: return builder_.leave(frame_->break_label);
+        case typed::Statement::Kind::Continue: return builder_.leave(frame_->continue_label);
+        case typed::Statement::Kind::Return: return return_statement(statement);
+        case typed::Statement::Kind::Assert: {
             const Value holds = scalar(statement.expressions[0]);
             move_to(statement.location);
             const bool has_message = statement.expressions.size() > 1;
             builder_.check(holds, {"assertion failed" + (has_message ? ": " + statement.expressions[1].text : "")});
             return;
         }
-        case Kind::Nested: return block(statement.blocks[0]);
+        case typed::Statement::Kind::Nested: return block(statement.blocks[0]);
     }
 }
 

@@ -63,7 +63,7 @@ private:
 
     double of(const Op& op, bool is_masked) {
         if (is_access(op.code)) return of_access(op, is_masked);
-        if (op.code == Opcode::Append) return 6 * lanes_;
+        if (op.code == Opcode::Append) return 16;
         if (op.code == Opcode::Check) return shapes_.are_uniform(op.operands) ? 1 : 3;
         if (!op.regions.empty()) return shapes_.diverges(op) ? static_cast<double>(op.results.size()) : 1;
         if (op.results.empty() || !shapes_.of(op.result()).is_varying) return scalar_cost(function_, op);

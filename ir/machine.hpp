@@ -14,6 +14,8 @@ struct Machine {
     /// In bytes: of one core, from the nearest level on.
     std::array<std::int64_t, 3> caches = {32 << 10, 512 << 10, 16 << 20};
     std::int64_t cache_line = 64;
+    /// Whether a core fills memory faster with stores that bypass the cache than with prefetched ordinary ones.
+    bool streams_fast = true;
 
     /// The 32-bit lanes of a register, which holds half as many 64-bit ones; 1 without vectors.
     int lanes() const { return target == Target::Avx512 ? 16 : target == Target::Avx2 ? 8 : 1; }

@@ -395,6 +395,9 @@ private:
                       op.masked ? value(op.mask()) : nullptr};
         if (!moved.is_vector()) {
             if (op.masked || op.code == Opcode::Gather || op.code == Opcode::Scatter) refuse(op);
+        } else if ((op.code == Opcode::Gather || op.code == Opcode::Scatter) && !op.masked) {
+            // Single loads are no slower than a gather instruction, and far faster on some processors.
+            access.shape = Access::Shape::Elements;
         } else if (op.code == Opcode::Gather || op.code == Opcode::Scatter) {
             access.shape = Access::Shape::Indirect;
             access.address = builder_.CreatePtrAdd(access.address, value(op.operands[1]));
@@ -415,7 +418,10 @@ private:
     }
 
     llvm::Value* lane_address(const Op& op, int lane) {
-        return builder_.CreatePtrAdd(value(op.operands[0]), builder_.getInt64(static_cast<Bits>(op.immediate) * lane));
+        const bool has_offsets = op.code == Opcode::Gather || op.code == Opcode::Scatter;
+        return builder_.CreatePtrAdd(value(op.operands[0]),
+                                     has_offsets ? builder_.CreateExtractElement(value(op.operands[1]), lane)
+                                                 : builder_.getInt64(static_cast<Bits>(op.immediate) * lane));
     }
 
     llvm::Value* read(const Op& op) {
@@ -449,6 +455,10 @@ private:
                 builder_.CreateAlignedStore(builder_.CreateExtractElement(stored, lane), lane_address(op, lane),
                                             unaligned);
             }
+        } else if (access.shape == Access::Shape::Indirect && target_ != Target::Avx512) {
+            // Lanes that are left out write to the stack, which saves a branch for each.
+            llvm::Value* nowhere = builder_.CreateVectorSplat(access.value.lanes, stack(sizeof(Bits)));
+            builder_.CreateMaskedScatter(stored, builder_.CreateSelect(access.mask, access.address, nowhere), unaligned);
         } else if (access.shape == Access::Shape::Indirect) {
             builder_.CreateMaskedScatter(stored, access.address, unaligned, access.mask);
         } else if (access.mask != nullptr) {

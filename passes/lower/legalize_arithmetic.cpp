@@ -43,7 +43,23 @@ private:
     std::optional<Bits> constant() const { return builder_.function().constant(last()); }
     Value integer(std::int64_t value) { return builder_.integer(type_, value); }
 
+    /// An extent is never negative, so one unsigned comparison tests both ends of an index.
+    Value index_test() {
+        const Function& function = builder_.function();
+        const Op* from_zero = function.defined_by(first(), Opcode::LessEqual);
+        const Op* below = function.defined_by(last(), Opcode::Less);
+        if (from_zero == nullptr || below == nullptr || function.constant(from_zero->operands[0]) != Bits{0} ||
+            from_zero->operands[1] != below->operands[0])
+            return keep;
+        const Op* splat = function.defined_by(below->operands[1], Opcode::Splat);
+        if (function.defined_by(splat != nullptr ? splat->operands[0] : below->operands[1], Opcode::Extent) == nullptr)
+            return keep;
+        const Value index = builder_.bitcast(below->operands[0], Scalar::U64);
+        return builder_.less(index, builder_.bitcast(below->operands[1], Scalar::U64));
+    }
+
     Value on_bools() {
+        if (op_.code == Opcode::And) return index_test();
         if (op_.code == Opcode::Min) return builder_.both(first(), last());
         if (op_.code == Opcode::Max) return builder_.either(first(), last());
         if (!type_.is_vector()) return keep;

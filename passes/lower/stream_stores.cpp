@@ -4,11 +4,12 @@
 #include <numeric>
 #include <set>
 #include <unordered_set>
-
 #include <utility>
+
 #include "analysis/effects.hpp"
 #include "analysis/linear_address.hpp"
 #include "analysis/multiples.hpp"
+#include "passes/lower/memory_builder.hpp"
 #include "passes/rewrite.hpp"
 
 namespace layc::passes {
@@ -19,12 +20,14 @@ using analysis::LinearAddress;
 
 /// A longer body takes more time than its stores, and is not worth compiling twice.
 constexpr int max_streamed_size = 600;
+/// How far a loop prefetches, in bytes over all that it reads: about what memory delivers during its latency.
+constexpr std::int64_t bytes_in_flight = 2048;
 
-/// Writes of one iteration that lie side by side.
-struct WriteRun {
+/// Reads, or Writes, of one iteration that lie side by side.
+struct AccessRun {
     LinearAddress address;
     std::int64_t bytes = 0;
-    std::vector<const Op*> writes;
+    std::vector<const Op*> accesses;
 };
 
 class Streamer {
@@ -68,30 +71,55 @@ private:
         return streams;
     }
 
-    std::vector<WriteRun> runs_of(const Op& loop) const {
+    std::vector<AccessRun> runs_of(const Op& loop, Opcode code) const {
         const std::int64_t register_bytes = std::int64_t{4} * machine_.lanes();
-        std::vector<WriteRun> writes;
+        std::vector<AccessRun> registers;
         for (const Op& op : loop.body().ops) {
-            if (op.code != Opcode::Write || op.masked || op.immediate != byte_size(op.memory)) continue;
-            if (op.immediate * function_.type(op.stored()).lanes != register_bytes) continue;
-            writes.push_back({analysis::linear_address(function_, op.operands[0]), register_bytes, {&op}});
+            if (op.code != code || op.masked || op.immediate != byte_size(op.memory)) continue;
+            const Type type = function_.type(code == Opcode::Read ? op.result() : op.stored());
+            if (op.immediate * type.lanes != register_bytes) continue;
+            registers.push_back({analysis::linear_address(function_, op.operands[0]), register_bytes, {&op}});
         }
-        std::ranges::stable_sort(writes, {}, [](const WriteRun& write) { return write.address.constant; });
-        std::vector<WriteRun> runs;
-        for (WriteRun& write : writes) {
-            const auto before = std::ranges::find_if(runs, [&](const WriteRun& run) {
-                return run.address.differs_by_constant(write.address) &&
-                       static_cast<Bits>(run.address.constant) + run.bytes == static_cast<Bits>(write.address.constant);
+        std::ranges::stable_sort(registers, {}, [](const AccessRun& each) { return each.address.constant; });
+        std::vector<AccessRun> runs;
+        for (AccessRun& next : registers) {
+            const auto before = std::ranges::find_if(runs, [&](const AccessRun& run) {
+                return run.address.differs_by_constant(next.address) &&
+                       static_cast<Bits>(run.address.constant) + run.bytes == static_cast<Bits>(next.address.constant);
             });
-            WriteRun& run = before != runs.end() ? *before : runs.emplace_back(WriteRun{write.address});
-            run.bytes += write.bytes;
-            run.writes.push_back(write.writes[0]);
+            AccessRun& run = before != runs.end() ? *before : runs.emplace_back(AccessRun{next.address});
+            run.bytes += next.bytes;
+            run.accesses.push_back(next.accesses[0]);
         }
         return runs;
     }
 
+    /// Asks for the lines that the loop's runs of this kind will reach a few iterations on.
+    void add_prefetches(Op& loop, Opcode code) const {
+        std::vector<AccessRun> runs;
+        std::int64_t bytes = 0;
+        for (AccessRun& run : runs_of(loop, code)) {
+            const auto is_beside = [&](const AccessRun& other) {
+                return other.address.differs_by_constant(run.address) &&
+                       static_cast<Bits>(run.address.constant) - other.address.constant < static_cast<Bits>(other.bytes);
+            };
+            if (std::ranges::any_of(runs, is_beside)) continue;
+            bytes += run.bytes;
+            runs.push_back(std::move(run));
+        }
+        Builder builder(module_, function_, loop.body(), std::prev(loop.body().ops.end()));
+        builder.location = loop.location;
+        for (const AccessRun& run : runs) {
+            const std::int64_t ahead = run.bytes * std::max<std::int64_t>(2, bytes_in_flight / bytes);
+            for (std::int64_t line = 0; line < run.bytes; line += machine_.cache_line) {
+                const Value pointer = offset_by(builder, run.accesses[0]->operands[0], ahead + line);
+                builder.insert({.code = Opcode::Prefetch, .operands = {pointer}});
+            }
+        }
+    }
+
     /// Whether the run is whole lines of an array in every iteration, given that it starts on one in the first.
-    bool fills_lines(const WriteRun& run, const std::unordered_set<Value>& varying) const {
+    bool fills_lines(const AccessRun& run, const std::unordered_set<Value>& varying) const {
         const Op* block = function_.defined_by(run.address.root, Opcode::Block);
         if (block == nullptr || !function_.storage(block->storage).is_array()) return false;
         const std::int64_t line = machine_.cache_line;
@@ -103,9 +131,9 @@ private:
     }
 
     /// The innermost loops of the nest that all move the run on.
-    std::vector<const Op*> sweeping_loops(const WriteRun& run) const {
+    std::vector<const Op*> sweeping_loops(const AccessRun& run) const {
         std::set<const Op*> sources;
-        Values pending{run.writes[0]->operands[0]};
+        Values pending{run.accesses[0]->operands[0]};
         while (!pending.empty()) {
             const Op* op = function_.definition(pending.back());
             pending.pop_back();
@@ -128,7 +156,7 @@ private:
         return is_read;
     }
 
-    Value is_aligned(Builder& builder, const WriteRun& run, const std::unordered_set<Value>& varying) const {
+    Value is_aligned(Builder& builder, const AccessRun& run, const std::unordered_set<Value>& varying) const {
         const auto number = [&](std::int64_t value) { return builder.integer(Scalar::U64, value); };
         Value address = builder.bitcast(run.address.root, Scalar::U64);
         address = builder.add(address, number(run.address.constant % machine_.cache_line));
@@ -139,7 +167,7 @@ private:
         return builder.equal(builder.both(address, number(machine_.cache_line - 1)), number(0));
     }
 
-    static Value bytes_swept(Builder& builder, const WriteRun& run, const std::vector<const Op*>& loops) {
+    static Value bytes_swept(Builder& builder, const AccessRun& run, const std::vector<const Op*>& loops) {
         Value bytes = builder.index(run.bytes);
         for (const Op* loop : loops) {
             const Values& bounds = loop->operands;
@@ -149,17 +177,17 @@ private:
     }
 
     bool add_version(Region& region, Builder::Position loop) {
-        std::vector<WriteRun> runs = runs_of(*loop);
+        std::vector<AccessRun> runs = runs_of(*loop, Opcode::Write);
         if (runs.empty()) return false;
         std::unordered_set<Value> varying(loop->body().arguments.begin(), loop->body().arguments.end());
         for (const Op& op : loop->body().ops) varying.insert(op.results.begin(), op.results.end());
-        std::erase_if(runs, [&](const WriteRun& run) { return !fills_lines(run, varying); });
+        std::erase_if(runs, [&](const AccessRun& run) { return !fills_lines(run, varying); });
 
-        const auto is_requested = [&](const WriteRun& run) { return requested_.contains(run.writes[0]); };
+        const auto is_requested = [&](const AccessRun& run) { return requested_.contains(run.accesses[0]); };
         const bool by_request = std::ranges::any_of(runs, is_requested);
         const analysis::Effects effects = analysis::effects_of(loop->body());
         if (!by_request && (effects.has_loop || effects.size > max_streamed_size)) return false;
-        std::erase_if(runs, [&](const WriteRun& run) {
+        std::erase_if(runs, [&](const AccessRun& run) {
             if (by_request) return !is_requested(run);
             const std::vector<const Op*> loops = sweeping_loops(run);
             return loops.empty() || is_read_in(*loops.back(), run.address.root);
@@ -168,19 +196,24 @@ private:
 
         Builder builder(module_, function_, region, loop);
         builder.location = loop->location;
+        const bool bypasses = by_request || machine_.streams_fast;
         Value streams = builder.boolean(true);
         Value bytes = builder.index(by_request ? machine_.caches.back() : 0);
         std::set<const Op*> chosen;
-        for (const WriteRun& run : runs) {
-            streams = builder.both(streams, is_aligned(builder, run, varying));
+        for (const AccessRun& run : runs) {
             if (!by_request) bytes = builder.add(bytes, bytes_swept(builder, run, sweeping_loops(run)));
-            chosen.insert(run.writes.begin(), run.writes.end());
+            if (!bypasses) continue;
+            streams = builder.both(streams, is_aligned(builder, run, varying));
+            chosen.insert(run.accesses.begin(), run.accesses.end());
         }
         streams = builder.both(streams, builder.less_equal(builder.index(machine_.caches.back()), bytes));
-        const auto version = [&](bool is_streaming) {
-            for (Op& op : loop->body().ops) op.streaming = is_streaming && chosen.contains(&op);
+        const auto version = [&](bool is_large) {
+            for (Op& op : loop->body().ops) op.streaming = is_large && chosen.contains(&op);
             ValueMap copied;
-            return builder.clone(*loop, copied).results;
+            Op& copy = builder.clone(*loop, copied);
+            if (is_large) add_prefetches(copy, Opcode::Read);
+            if (is_large && !bypasses) add_prefetches(copy, Opcode::Write);
+            return copy.results;
         };
         std::vector<Type> types;
         for (const Value result : loop->results) types.push_back(function_.type(result));

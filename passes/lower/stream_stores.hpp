@@ -6,7 +6,7 @@
 namespace layc::passes {
 
 /// Gives a vector loop that writes whole cache lines a version whose stores bypass the cache, which saves reading the
-/// lines first.
+/// lines first, and which prefetches what it reads. Where that is slow, it prefetches the lines to be written instead.
 ///
 /// A test before the loop picks that version where the lines are aligned and either the layout says `streaming`, or the
 /// loops around it write more than the cache holds and read none of that memory. Afterwards only Writes of whole,

@@ -191,7 +191,8 @@ void LaneEmitter::emit_uniform_loop(const Op& op) {
     builder_.scope({}, [&](Label done) {
         const auto round = [&] {
             bind(carried);
-            emit_region(op.body(), [&](const Values& values) { assign(carried, values); });
+            // Once no lane is live the loop is over, which keeps that test out of the chain of carried values.
+            emit_ops(op.body(), [&](const Values& values) { assign(carried, values); }, done);
             if (is_narrowing && !builder_.terminated()) builder_.when(nothing_active(), [&] { builder_.leave(done); });
         };
         builder_.location = op.location;

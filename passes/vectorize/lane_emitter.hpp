@@ -63,7 +63,8 @@ private:
     void emit_operation(const ir::Op& op);
     void emit_access(const ir::Op& op);
     void emit_check(const ir::Op& op);
-    /// Runs the operation on scalars for each live lane in turn.
+    void emit_append(const ir::Op& op);
+    /// Runs an operation without results on scalars for each live lane in turn.
     void emit_per_lane(const ir::Op& op);
     /// Gives a function from a lane's number to that lane's scalar.
     std::function<ir::Value(ir::Value)> spill(ir::Value source);

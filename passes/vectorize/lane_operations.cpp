@@ -24,7 +24,7 @@ Value LaneEmitter::lane_numbers() { return builder_.ramp(builder_.index(0), 1, l
 void LaneEmitter::emit_operation(const Op& op) {
     if (is_access(op.code)) return emit_access(op);
     if (op.code == Opcode::Check) return emit_check(op);
-    if (op.code == Opcode::Append) return emit_per_lane(op);
+    if (op.code == Opcode::Append) return emit_append(op);
     if (op.code == Opcode::Declare) {
         Storage local = function_.storage(op.storage);
         local.extents.push_back(lanes_);
@@ -117,17 +117,34 @@ void LaneEmitter::emit_check(const Op& op) {
     branch.cold = true;
 }
 
+void LaneEmitter::emit_append(const Op& op) {
+    const Value length = builder_.extent(op.storage, 0);
+    Value count = builder_.index(lanes_);
+    Value places = builder_.ramp(length, 1, lanes_);
+    if (!all_active_) {
+        // A lane's element comes after those of the live lanes below it.
+        const Value live = builder_.convert(builder_.apply(Opcode::MaskBits, {active()}), Scalar::U32);
+        const Value one = builder_.constant({Scalar::U32, lanes_}, 1);
+        const Value own = builder_.apply(Opcode::Shl, {one, builder_.ramp(builder_.constant(Scalar::U32, 0), 1, lanes_)});
+        const Value below = builder_.both(builder_.splat(live, lanes_), builder_.sub(own, one));
+        const auto population = [&](Value bits) {
+            return builder_.convert(builder_.apply(Opcode::Popcount, {bits}), Scalar::I64);
+        };
+        count = population(live);
+        places = builder_.add(builder_.splat(length, lanes_), population(below));
+    }
+    builder_.insert({.code = Opcode::Resize, .operands = {builder_.add(length, count)}, .storage = op.storage});
+    values_[op.result()] = places;
+}
+
 void LaneEmitter::emit_per_lane(const Op& op) {
     std::vector<std::function<Value(Value)>> operands;
     for (const Value source : op.operands) operands.push_back(spill(source));
-    const StorageId results =
-        op.results.empty() ? StorageId::None : builder_.declare(function_.type(op.result()), {lanes_}, "lanes");
     const auto run_lane = [&](Value lane) {
         ValueMap scalars;
         for (std::size_t index = 0; index < operands.size(); ++index)
             scalars[op.operands[index]] = operands[index](lane);
-        const Op& scalar = builder_.clone(op, scalars);
-        if (results != StorageId::None) builder_.store(results, 0, {lane}, scalar.result());
+        builder_.clone(op, scalars);
     };
     if (all_active_) {
         builder_.for_range(builder_.index(0), builder_.index(lanes_), run_lane).synthetic = true;
@@ -143,7 +160,6 @@ void LaneEmitter::emit_per_lane(const Op& op) {
             return Values{};
         });
     }
-    if (results != StorageId::None) values_[op.result()] = builder_.load(results, 0, {lane_numbers()});
 }
 
 }  // namespace layc::passes

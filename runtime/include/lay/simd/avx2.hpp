@@ -284,13 +284,15 @@ LAY_INLINE V gather_masked(void* pointer, Offsets offsets, Mask mask) {
     }
 }
 
-/// AVX2 has no instruction for it.
+/// AVX2 has no instruction for it. Lanes that are left out write to the stack, which saves a branch for each.
 template <class V>
 LAY_INLINE void scatter_masked(void* pointer, I64 offsets, V value, Mask64 mask) {
-    for (scalar::U64 live = mask_bits(mask); live != 0; live &= live - 1) {
-        const scalar::U64 lane = scalar::trailing_zeros(live);
-        scalar::write<Lane<V>>(scalar::offset(pointer, offsets[lane]), value[lane]);
-    }
+    Lane<V> nowhere;
+    const U64 addresses = select(mask, U64(offsets) + reinterpret_cast<scalar::U64>(pointer), splat(reinterpret_cast<scalar::U64>(&nowhere)));
+    scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[0]), value[0]);
+    scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[1]), value[1]);
+    scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[2]), value[2]);
+    scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[3]), value[3]);
 }
 
 #include "lay/simd/vector_arithmetic.inc"

@@ -155,11 +155,7 @@ LAY_INLINE V gather(void* pointer, I64 offsets, Mask64 mask) {
 
 template <class V, class Memory = Lane<V>>
 LAY_INLINE V gather(void* pointer, I64 offsets) {
-    if constexpr (is_narrow<Memory>) {
-        return by_lane::read<V, Memory>(pointer, offsets, by_lane::All<V>{});
-    } else {
-        return gather<V>(pointer, offsets, splat_mask64(true));
-    }
+    return by_lane::read<V, Memory>(pointer, offsets, by_lane::All<V>{});
 }
 
 /// The highest lane wins.

@@ -1,8 +1,9 @@
 #include "analysis/loop_cost.hpp"
 
 #include <algorithm>
-
+#include <bit>
 #include <cmath>
+
 #include "analysis/multiples.hpp"
 
 namespace layc::analysis {
@@ -72,6 +73,9 @@ private:
         const double count = std::max(registers(op.result()), registers(op.operands.back()));
         const bool is_long = is_integer(operand) && byte_size(operand) == 8;
         if (is_integer(operand) && (op.code == Opcode::Div || op.code == Opcode::Rem)) {
+            const auto divisor = function_.constant(op.operands[1]);
+            if (divisor && std::has_single_bit(*divisor)) return count * 4;
+            if (divisor && !is_long) return 8;
             return is_long ? lanes_ * (scalar_cost(function_, op) + 2) : 30;
         }
         const bool is_emulated = op.code == Opcode::Mul || op.code == Opcode::Min || op.code == Opcode::Max ||
@@ -92,7 +96,10 @@ private:
             if (is_slow && byte_size(function_.type(value).scalar) < 4) return updates * 2 * lanes_;
             return updates * registers(value) * (is_slow && !reads ? 6 : 1);
         }
-        const double by_lane = lanes_ * (reads ? 1.75 : 2.25) * (is_masked ? 1.25 : 1);
+        // Unless lanes are a constant apart, each one's address has to be taken from a register.
+        const std::span<const Value> indices = op.indices();
+        const bool has_stride = !indices.empty() && shapes_.are_uniform(indices.first(indices.size() - 1)) && !shapes_.of(indices.back()).is_varying;
+        const double by_lane = lanes_ * (!reads ? 2.25 : has_stride ? 1.75 : 3) * (is_masked ? 1.25 : 1);
         const double cost = is_masked ? by_lane : std::min(by_lane, shuffled_cost(op, value));
         scattered_accesses_ += cost == by_lane ? 1 : 0;
         return updates * cost;

@@ -13,6 +13,7 @@
 #include "passes/gpu/place.hpp"
 #include "passes/layout_selection/select_layouts.hpp"
 #include "passes/loops/hoist_invariants.hpp"
+#include "passes/loops/peel_borders.hpp"
 #include "passes/loops/spread_over_threads.hpp"
 #include "passes/loops/unroll.hpp"
 #include "passes/loops/version_checked_loops.hpp"
@@ -76,6 +77,7 @@ constexpr Pass passes[] = {
     {"clean-up", [](Unit u) { tidy(u); }},
     {"unroll", [](Unit u) { unroll_short_loops(u.module, u.function) ? tidy(u) : void(); }},
     {"hoist", [](Unit u) { hoist(u); }},
+    {"borders", [](Unit u) { peel_borders(u.module, u.function) ? tidy(u) : void(); }, Runs::OnCpu},
     {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
     {"independent-loops", [](Unit u) { gpu::find_independent_loops(u.function); }, Runs::OnGpu},
@@ -99,7 +101,7 @@ constexpr Pass passes[] = {
          if (interleave_accesses(u.module, u.function, u.options.machine))
              tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
      }},
-    {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }},
+    {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},
     {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
     {"kernels", [](Unit u) { gpu::outline_launches(u.module, u.function); }, Runs::OnGpu},

@@ -1,8 +1,8 @@
 #include "passes/lower/addressing.hpp"
 
+#include <bit>
 #include <utility>
 
-#include <bit>
 #include "analysis/multiples.hpp"
 
 namespace layc::passes {

@@ -18,8 +18,8 @@ namespace {
 using namespace ir;
 using analysis::LinearAddress;
 
-/// A longer body takes more time than its stores, and is not worth compiling twice.
-constexpr int max_streamed_size = 600;
+/// With more operations for each register that it writes, a body is not bound by memory, nor worth compiling twice.
+constexpr std::size_t max_size_per_write = 60;
 /// How far a loop prefetches, in bytes over all that it reads: about what memory delivers during its latency.
 constexpr std::int64_t bytes_in_flight = 2048;
 
@@ -186,7 +186,9 @@ private:
         const auto is_requested = [&](const AccessRun& run) { return requested_.contains(run.accesses[0]); };
         const bool by_request = std::ranges::any_of(runs, is_requested);
         const analysis::Effects effects = analysis::effects_of(loop->body());
-        if (!by_request && (effects.has_loop || effects.size > max_streamed_size)) return false;
+        std::size_t writes = 0;
+        for (const AccessRun& run : runs) writes += run.accesses.size();
+        if (!by_request && (effects.has_loop || std::cmp_greater(effects.size, max_size_per_write * writes))) return false;
         std::erase_if(runs, [&](const AccessRun& run) {
             if (by_request) return !is_requested(run);
             const std::vector<const Op*> loops = sweeping_loops(run);

@@ -134,6 +134,8 @@ private:
             for (const Value result : op.code == Opcode::For ? op.results : Values{}) {
                 if (shapes.of(result).is_varying) carried += registers_of(function_.type(result).scalar);
             }
+            // A place that an inner loop keeps updating is carried as well.
+            if (op.code == Opcode::For && op.results.empty() && !op.cold) carried += 1;
             stores_half_lines |=
                 op.code == Opcode::Store && function_.storage(op.storage).is_array() &&
                 byte_size(function_.type(op.stored()).scalar) * lanes_ * 2 == options_.machine.cache_line;

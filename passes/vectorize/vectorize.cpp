@@ -1,8 +1,8 @@
 #include "passes/vectorize/vectorize.hpp"
 
+#include <algorithm>
 #include <bit>
 
-#include <algorithm>
 #include "analysis/effects.hpp"
 #include "analysis/reductions.hpp"
 #include "analysis/small_sums.hpp"
@@ -137,7 +137,8 @@ private:
         return builder_.less(builder_.ramp(builder_.integer(Scalar::I32, 0), 1, lanes), builder_.splat(live, lanes));
     }
 
-    /// The totals with every lane's partial result added, in lane order.
+    /// The totals with every lane's partial result added. Four are combined at a time, since a short loop may
+    /// otherwise spend longer waiting for this than working.
     Values add_lanes(const Values& partials, int lanes) {
         Values initial = totals_;
         std::vector<StorageId> buffers(partials.size(), StorageId::None);
@@ -150,11 +151,15 @@ private:
             builder_.store(buffers[index], 0, {builder_.ramp(builder_.index(0), 1, lanes)}, partials[index]);
         }
         Op& loop =
-            builder_.for_range(builder_.index(0), builder_.index(lanes), initial, [&](Value lane, Values totals) {
+            builder_.for_range(builder_.index(0), builder_.index(lanes / 4), initial, [&](Value lane, Values totals) {
                 for (std::size_t index = 0; index < totals.size(); ++index) {
                     if (buffers[index] == StorageId::None) continue;
-                    totals[index] =
-                        builder_.apply(combines_[index], {totals[index], builder_.load(buffers[index], 0, {lane})});
+                    const auto combined = [&](Value a, Value b) { return builder_.apply(combines_[index], {a, b}); };
+                    Values parts;
+                    for (std::int64_t offset = 0; offset < lanes; offset += lanes / 4)
+                        parts.push_back(builder_.load(buffers[index], 0, {builder_.add(lane, builder_.index(offset))}));
+                    const Value low = combined(parts[0], parts[1]);
+                    totals[index] = combined(totals[index], combined(low, combined(parts[2], parts[3])));
                 }
                 return totals;
             });

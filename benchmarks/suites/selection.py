@@ -83,7 +83,8 @@ def write_inputs(bench: Bench, case: Case) -> list[str]:
     values = random.random((count, leaves), dtype=np.float32)
     if case.flag_rate is not None:
         values[:, 0] = values[:, 0] < case.flag_rate
-    np.save(bench.scratch / "items.npy", values)
+    # Column by column, which loads fastest.
+    np.save(bench.scratch / "items.npy", np.asfortranarray(values))
     if case.order is None:
         return ["items=items.npy"]
     np.save(bench.scratch / "order.npy", case.order(random, count).astype(np.int32))

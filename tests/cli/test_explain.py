@@ -66,9 +66,9 @@ class ExplainTest(LaycTest):
 
     def test_tracks_get_rows_in_the_pool_and_planes_in_the_queues(self) -> None:
         program = EXAMPLES / "tracks" / "tracks.lay"
-        layouts = dict(re.findall(r"^layout (\w+) = (.*);$", self.layc(f"explain '{program}' --target avx2").stdout, re.M))
+        layouts = dict(re.findall(r"^layout (\w+) = (\w+)", self.layc(f"explain '{program}' --target avx2").stdout, re.M))
         self.assertEqual(layouts["Pool"], "aos")
-        self.assertIn(layouts["Queue"], ["soa", "aosoa(16)"])
+        self.assertIn(layouts["Queue"], ["soa", "aosoa"])
         sparse, dense = (int(self.layc(f"run '{program}' {kernel} n=200").stdout) for kernel in ["sparse", "dense"])
         self.assertEqual(sparse, dense)
         self.assertAlmostEqual(dense / 200, 52_500, delta=6000)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -23,14 +24,46 @@ constexpr double max_step = 64;
 constexpr double weight_of_set_up = 1e-3;
 /// An array that every iteration of a parallel loop sweeps in full cannot be long.
 constexpr double reach_of_inner_sweep = 16384;
+/// The length taken for an array that is visited in no order. It is beyond the caches, but smaller rows still help.
+constexpr double reach_of_scattering = 1 << 23;
 /// Jumps that are short stay among this many times their mean length for a while.
 constexpr double reach_of_jump = 4;
 /// The part of a declared range that values are taken to fill, where the threshold for them is no constant.
 constexpr double unknown_spread = 0.125;
+constexpr std::size_t max_link_search = 64;
 
 double real_value(Scalar scalar, Bits bits) {
     if (is_float(scalar)) return float_value(scalar, bits);
     return is_signed(scalar) ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+}
+
+/// The loads at a place that one of the loop's carried values gives, and from which the next such value comes.
+std::set<const Op*> find_links(const Function& function, const Op& loop) {
+    const Op& last = loop.body().ops.back();
+    std::set<const Op*> links;
+    if (last.code != Opcode::Yield) return links;
+    const std::span<const Value> carried = std::span(loop.body().arguments).last(last.operands.size());
+    for (std::size_t index = 0; index < carried.size(); ++index) {
+        std::set<Value> seen;
+        Values sources{last.operands[index]};
+        while (!sources.empty() && seen.size() < max_link_search) {
+            const Value value = sources.back();
+            sources.pop_back();
+            const Op* op = function.definition(value);
+            if (op == nullptr || op == &loop || !seen.insert(value).second) continue;
+            const auto is_carried = [&](Value operand) {
+                const Op* cast = function.defined_by(operand, Opcode::Convert);
+                return (cast != nullptr ? cast->operands[0] : operand) == carried[index];
+            };
+            if (op->code == Opcode::Load && std::ranges::any_of(op->operands, is_carried)) links.insert(op);
+            sources.insert(sources.end(), op->operands.begin(), op->operands.end());
+            for (const Region& side : op->regions) {
+                const Values& yielded = side.ops.back().operands;
+                sources.insert(sources.end(), yielded.begin(), yielded.end());
+            }
+        }
+    }
+    return links;
 }
 
 class Summarizer {
@@ -43,7 +76,7 @@ public:
           motions_(find_motions(function_)),
           frequencies_(function_),
           is_only_compared_(function_.values.size(), true),
- thresholds_(function_.values.size()) {}
+          thresholds_(function_.values.size()) {}
 
     AccessSummary run() {
         walk(function_.body, [&](const Op& op) { note_uses(op); });
@@ -68,6 +101,7 @@ private:
         bool is_parallel = false;
         /// Of the outermost loop around it.
         bool reads_arrays = true;
+        std::set<const Op*> links;
     };
 
     void note_uses(const Op& op) {
@@ -113,14 +147,16 @@ private:
 
     Level level_for(const Op& loop) const {
         const Effects effects = effects_of(loop.body());
-        const bool is_simple = loop.code == Opcode::For && !effects.has_loop && !effects.prints && effects.exits.empty();
+        const bool is_simple =
+            loop.code == Opcode::For && !effects.has_loop && !effects.prints && effects.exits.empty();
         const auto is_array = [&](Place place) { return function_.storage(place.first).is_array(); };
         return {&loop,
                 frequencies_.runs(loop),
                 frequencies_.runs(loop.body()),
                 loop.parallel || (is_simple && find_reductions(function_, loop)),
                 loop.parallel || levels_.back().is_parallel,
-                levels_.size() > 1 ? levels_.back().reads_arrays : std::ranges::any_of(effects.read, is_array)};
+                levels_.size() > 1 ? levels_.back().reads_arrays : std::ranges::any_of(effects.read, is_array),
+                find_links(function_, loop)};
     }
 
     Motion motion(Value value) const { return motions_[index_of(value)]; }
@@ -147,6 +183,7 @@ private:
                                     function_.constant(level.loop->operands[0]) == Bits{0};
         Traversal traversal;
         if (is_regular) traversal.step = std::max(stride, 1.0);
+        if (!is_regular) traversal.reach = reach_of_scattering;
         if (is_whole_sweep && levels_[depth - 1].is_parallel) traversal.reach = reach_of_inner_sweep;
         if (!level.fills_lanes) return traversal;
         traversal.lanes = Lanes::Anywhere;
@@ -177,7 +214,8 @@ private:
         Traversal found = course(indices);
         // Neighbours in a sweep share their cache lines, and elements reached by different jumps do not.
         const Values jump = found.step ? Values{} : Values(indices.begin(), indices.end());
-        const auto [entry, is_new] = traversals_.try_emplace({op.storage, level.loop, found.step, jump}, summary_.size());
+        const auto [entry, is_new] =
+            traversals_.try_emplace({op.storage, level.loop, found.step, jump}, summary_.size());
         if (is_new) {
             found.array_type = function_.storage(op.storage).array_type;
             found.kernel = kernel_.name;
@@ -203,6 +241,7 @@ private:
         use.leaf = op.leaf;
         use.writes = op.code != Opcode::Load;
         if (!use.writes) use.spread = spread_of(op, type.leaves[op.leaf]);
+        use.is_link = !use.writes && levels_[depth].links.contains(&op);
         use.is_shared_total = op.code == Opcode::Accumulate;
         // An access that an inner loop repeats at one place is made once.
         const double count = std::min(frequencies_.needs(op), levels_[depth_of(op.indices())].rounds);

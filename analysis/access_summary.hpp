@@ -24,6 +24,8 @@ struct LeafUse {
     /// Of a load whose value is only compared with ones that the loop does not change: the part of the leaf's declared
     /// range over which its values are taken to be spread around those.
     std::optional<double> spread;
+    /// A load that tells its loop where to go next, so that nothing else runs while it misses the cache.
+    bool is_link = false;
     /// It is shared between iterations, so that an encoded leaf needs totals of the declared type beside it.
     bool is_shared_total = false;
 };

@@ -16,6 +16,8 @@ using Lanes = Traversal::Lanes;
 constexpr double max_sampled_slots = 64;
 /// Writing a line back, against fetching it.
 constexpr double write_back_factor = 0.7;
+/// A miss that all else has to wait for, against one that overlaps with others.
+constexpr double waiting_factor = 7;
 /// A parallel loop compacts the iterations that get to a place, if fewer than this share do.
 constexpr double max_compacted_share = 0.25;
 /// Instructions that split a position into a block and a lane, make a key, and pack or unpack bit fields.
@@ -46,17 +48,13 @@ public:
         double cycles = extra_cycles_;
         for (const Access& access : accesses_) cycles += access.use.repeats * cycles_of(access);
 
-        double element_bytes = 0;
         for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
-            const Group& group = layout_.groups[index];
-            if (uses_by_group_[index] == 0) continue;
-            element_bytes += static_cast<double>(group.block_bits * group.planes) /
-                             static_cast<double>(group.block_length * byte_bits);
-            if (group.block_length > 1)
+            if (uses_by_group_[index] > 0 && layout_.groups[index].block_length > 1)
                 cycles += finding_block * prices_.instruction / (lanes_ == Lanes::Aligned ? prices_.lanes : 1);
         }
-        const MemoryPrices memory =
-            memory_prices(machine_, traversal_.reach ? std::optional(*traversal_.reach * element_bytes) : std::nullopt);
+        if (!traversal_.step && !links_.empty() && !is_device_)
+            cycles += waiting_factor * traffic_of(links_, layout_, std::nullopt, prices_of(links_)).cycles;
+        const MemoryPrices memory = prices_of(touched_);
         const Traffic fetched = traffic_of(touched_, layout_, traversal_.step, memory);
         const Traffic written = traffic_of(written_, layout_, traversal_.step, memory);
         const double scale = sampled_slots_ > 0 ? wanted_slots_ / sampled_slots_ : 1;
@@ -74,6 +72,21 @@ private:
         /// Of the values, which may take two registers where their codes take one.
         int value_bits = 0;
     };
+
+    /// If the caches have only the groups of these touches to hold.
+    MemoryPrices prices_of(const std::vector<Touch>& touches) const {
+        if (!traversal_.reach) return memory_prices(machine_, std::nullopt);
+        std::vector<bool> is_touched(layout_.groups.size());
+        for (const Touch& touch : touches) is_touched[layout_.placements[touch.stored_leaf].group] = true;
+        double bits = 0;
+        for (std::size_t index = 0; index < is_touched.size(); ++index) {
+            const Group& group = layout_.groups[index];
+            const double size =
+                static_cast<double>(group.block_bits * group.planes) / static_cast<double>(group.block_length);
+            if (is_touched[index]) bits += size;
+        }
+        return memory_prices(machine_, *traversal_.reach * bits / byte_bits);
+    }
 
     void add(LeafUse use) {
         const std::vector<Cell>& cells = layout_.plan.cells;
@@ -120,6 +133,7 @@ private:
         sampled_slots_ += samples * use.share;
         for (std::int64_t sample = 0; sample < static_cast<std::int64_t>(samples); ++sample) {
             touched_.push_back({access.stored_leaf, use.slot.value_or(sample), use.share});
+            if (use.is_link) links_.push_back(touched_.back());
             if (use.writes) written_.push_back(touched_.back());
         }
     }
@@ -168,7 +182,8 @@ private:
         if (is_device_ || is_masked || is_narrow || placement.is_bit_field || lanes_ < Lanes::Consecutive)
             return one_by_one;
         // The registers that hold the elements are loaded whole, and shuffled.
-        const double words = static_cast<double>(group.block_bits) / static_cast<double>(group.block_length * placement.bits);
+        const double words =
+            static_cast<double>(group.block_bits) / static_cast<double>(group.block_length * placement.bits);
         const double shuffles = 2 * words / std::min(words, uses_by_group_[placement.group]) + 3;
         return std::min(one_by_one, per_register * (shuffles + access.coding));
     }
@@ -184,6 +199,7 @@ private:
     std::vector<double> uses_by_group_;
     std::vector<Touch> touched_;
     std::vector<Touch> written_;
+    std::vector<Touch> links_;
     double wanted_slots_ = 0;
     double sampled_slots_ = 0;
     double extra_cycles_ = 0;

@@ -30,7 +30,7 @@ std::vector<Bundle::Storage> storages_for(const Cell& cell, const Leaf& leaf, bo
 
 bool are_alike(const Bundle& a, const Bundle& b) {
     const auto is_close = [](double x, double y) { return x <= y * share_step && y <= x * share_step; };
-    return std::ranges::equal(a.shares, b.shares, is_close) && a.group == b.group && a.storages == b.storages;
+    return std::ranges::equal(a.shares, b.shares, is_close) && a.is_link == b.is_link && a.group == b.group && a.storages == b.storages;
 }
 
 }  // namespace
@@ -47,15 +47,18 @@ LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& t
     : request_(spelled_out_request(type)) {
     std::vector<std::vector<double>> shares(type.leaves.size(), std::vector<double>(traversals.size()));
     std::vector<bool> is_compared(type.leaves.size());
+    std::vector<bool> is_link(type.leaves.size());
     for (std::size_t index = 0; index < traversals.size(); ++index) {
         for (const analysis::LeafUse& use : traversals[index].uses) {
             shares[use.leaf][index] = std::max(shares[use.leaf][index], use.share);
             if (use.spread) is_compared[use.leaf] = true;
+            if (use.is_link) is_link[use.leaf] = true;
         }
     }
     for (std::size_t index = 0; index < request_.cells.size(); ++index) {
         const Cell& cell = request_.cells[index];
         Bundle bundle{{}, storages_for(cell, type.leaves[cell.leaf], is_compared[cell.leaf], optimizes_size), cell.group, shares[cell.leaf]};
+        bundle.is_link = is_link[cell.leaf];
         auto found = std::ranges::find_if(bundles_, [&](const Bundle& other) { return are_alike(bundle, other); });
         if (found == bundles_.end()) found = bundles_.insert(found, std::move(bundle));
         found->cells.push_back(index);

@@ -27,6 +27,7 @@ struct Bundle {
     /// For each traversal, the share of its visits that touch these cells; and the visits that this comes to in all.
     std::vector<double> shares;
     double heat = 0;
+    bool is_link = false;
 };
 
 /// Where one bundle goes. Those with equal kinds and numbers form a group.

@@ -169,6 +169,8 @@ private:
             names.push_back(module_.place_name(function_.storage(array), leaf));
         for (Remark& remark : module_.remarks) {
             if (remark.function != function_.name || remark.location != loop_->location) continue;
+            // Its dense form is only a fallback now.
+            if (remark.text.starts_with("warning: ")) remark.text.erase(0, remark.text.find(' ') + 1);
             remark.text += fmt::format("; selective: where few pass, runs only the survivors of a scan of {}",
                                        fmt::join(names, ", "));
             return;

@@ -71,6 +71,13 @@ TEST_CASE("leaves that are used together at scattered places get rows of their o
               .starts_with("{ left.a.x, left.a.y, left.a.z, right.c.x: aos; left.b.x,"));
 }
 
+TEST_CASE("links that fit a cache by themselves leave their rows") {
+    const std::string chase = R"(record Node { next: i32, load: Six } array A: Node[];
+        kernel k(a: A) { var at = 0; while at >= 0 { print(a[at].load); at = a[at].next; } })";
+    check_holds(choice(chase, {.machine = {ir::Target::Avx2, {32 << 10, 1 << 20, 64 << 20}}}), {"next: aos;"});
+    CHECK(choice(chase, {.machine = {ir::Target::Avx2, {32 << 10, 256 << 10, 256 << 10}}}) == "aos");
+}
+
 TEST_CASE("a leaf that is swept leaves the rows that are visited") {
     check_holds(choice(R"(record R { age: f32, body: Six } array A: R[];
         kernel age(a: mut A) { for round in 0..20 { parallel for r in a { r.age += 1; } } }

@@ -47,7 +47,7 @@ Expression Checker::cast(Scalar scalar, const ast::Expression& written) {
     if (!check_plain_arguments(written, 1, 1)) return abandon(written);
     Expressions operands;
     Expression operand = value(written.operands[0]);
-    warn_if_truncated(operand, scalar);
+    warn_if_truncated(written.operands[0], operand, scalar);
     operands.push_back(case_number(settle(std::move(operand))));
     if (const Type& from = operands[0].type; from.is_value() && !from.is_scalar()) {
         return fail(operands[0].location, fmt::format("only a scalar can be converted, but this is {}", spell(from)));

@@ -132,6 +132,7 @@ private:
         return require_integer(value(written), what);
     }
     Expression require_integer(Expression result, std::string_view what);
+    Expression numeral(const ast::Expression& written);
     Expression name(const ast::Expression& written);
     /// The case of an enum or the field of a variable that has this name, as it must be written; or nothing.
     std::string qualified_name(const std::string& name) const;
@@ -201,7 +202,7 @@ private:
     void warn_if_outside(const ast::Expression& written, const Expression& index, std::optional<std::int64_t> extent,
                          const std::string& array);
     void warn_if_power(const ast::Expression& written);
-    void warn_if_truncated(const Expression& operand, ir::Scalar wanted);
+    void warn_if_truncated(const ast::Expression& written, const Expression& operand, ir::Scalar wanted);
     void warn_if_never_run(const ast::ForClause& written, const typed::Clause& clause);
 
     // loops.cpp

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+
 #include "frontend/check/checker.hpp"
 #include "frontend/constants.hpp"
 

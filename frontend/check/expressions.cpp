@@ -40,10 +40,7 @@ Expression Checker::expression(const ast::Expression& written) {
     const DepthGuard guard(declarations_.workspace.depth, written.mark);
     switch (written.kind) {
         case Written::Invalid: break;
-        case Written::Number: try { return make_literal({parse_number(written.text)}, {}, written.location);
-            } catch (const NumberError& problem) {
-                return fail(problem, written.location);
-            }
+        case Written::Number: return numeral(written);
         case Written::Boolean:
             return make_constant(frontend::make_constant(ir::Scalar::Bool, written.text == "true" ? 1 : 0),
                                  {ir::Scalar::Bool}, written.location);
@@ -60,6 +57,14 @@ Expression Checker::expression(const ast::Expression& written) {
         case Written::FixedArray: return fixed_array(written);
     }
     return fail();
+}
+
+Expression Checker::numeral(const ast::Expression& written) {
+    try {
+        return make_literal({parse_number(written.text)}, {}, written.location);
+    } catch (const NumberError& problem) {
+        return fail(problem, written.location);
+    }
 }
 
 Expression Checker::require_value(Expression expression) {

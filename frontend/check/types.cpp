@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <cfloat>
 #include <cmath>
+
 #include "frontend/check/checker.hpp"
 #include "frontend/check/foreign_names.hpp"
 #include "frontend/constants.hpp"

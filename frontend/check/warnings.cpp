@@ -1,6 +1,8 @@
 // Code that is valid, but hardly what was meant. Only numbers as written count, since `-D` may change a constant.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "frontend/check/checker.hpp"
 #include "frontend/constants.hpp"
 
@@ -42,11 +44,10 @@ void Checker::warn_if_power(const ast::Expression& written) {
                           base.text == "2" ? "1 << " : "1e", exponent.text));
 }
 
-void Checker::warn_if_truncated(const Expression& operand, ir::Scalar wanted) {
-    if (!is_float(wanted) || !operand.literal || !operand.type.is_scalar()) return;
+void Checker::warn_if_truncated(const ast::Expression& written, const Expression& operand, ir::Scalar wanted) {
+    if (!is_float(wanted) || written.kind != ast::Expression::Kind::Operator || !operand.literal) return;
     const std::optional<Location> division = operand.literal->numbers[0].truncation;
-    // A division on another line is a constant's own, where it is likely to be meant.
-    if (!division || division->line != operand.location.line) return;
+    if (!division || !std::ranges::all_of(written.operands, is_written_number)) return;
     declarations_.workspace.diagnostics.warning(*division, "this integer division drops a remainder before the cast")
         .help("to keep the fraction, write one side with a point, as in '1.0 / 3'");
 }

@@ -18,6 +18,8 @@ struct Profile {
     using Count = std::uint64_t;
     /// The equal parts into which a heatmap cuts an array's row-major positions.
     static constexpr std::size_t heat_bins = 64;
+    /// A fixed array with more slots is counted as a whole.
+    static constexpr std::int64_t max_slots = 1024;
 
     /// A kernel that ran. Those that it calls are part of it.
     struct Kernel {

@@ -26,18 +26,15 @@ std::string size_of(const Module& module, const ArrayType& type) {
     for (const Leaf& leaf : type.leaves) declared += static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
     double stored = 0;
     for (std::size_t index = 0; index < type.layout.stored.size(); ++index)
-        stored += static_cast<double>(type.layout.placements[index].bits * type.layout.stored[index].slot_count()) / byte_bits;
+        stored += static_cast<double>(type.layout.placements[index].bits * type.layout.stored[index].slot_count()) /
+                  byte_bits;
     const double bytes = type.layout.bytes_per_element();
     std::string text = fmt::format("{}: {:.12g} {} per element{}.", type.name, bytes, bytes == 1 ? "byte" : "bytes",
                                    bytes > stored ? fmt::format(", {:.6g} of them padding", bytes - stored) : "");
     const double as_struct = lay_out(module.records, type.element, Arrangement{}).bytes_per_element();
     if (bytes == as_struct && stored == declared) return text;
-    return text + fmt::format(" As declared its leaves take {:.12g}, and a C struct of them {:.12g}.", declared, as_struct);
-}
-
-std::string explain_layout(const Module& module, const ArrayType& type) {
-    return comment(size_of(module, type)) + comment(type.layout_reason) +
-           fmt::format("layout {} = {};\n", type.name, to_string(type.request, module.records, type.element));
+    return text +
+           fmt::format(" As declared its leaves take {:.12g}, and a C struct of them {:.12g}.", declared, as_struct);
 }
 
 /// In source order. A loop that is inlined twice, with one fate, appears once.
@@ -53,6 +50,11 @@ std::string explain_loops(const Module& module, const Kernel& kernel, const Rema
 }
 
 }  // namespace
+
+std::string explain_layout(const Module& module, const ArrayType& type) {
+    return comment(size_of(module, type)) + comment(type.layout_reason) +
+           fmt::format("layout {} = {};\n", type.name, to_string(type.request, module.records, type.element));
+}
 
 std::string explain(const Module& module) {
     std::string text;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/cpp/function_printer.hpp"
 #include "backends/cpp/host/container_printer.hpp"
 #include "backends/cpp/host/kernel_printer.hpp"
@@ -78,7 +80,9 @@ Header assemble(const ir::Module& module, const HeaderOptions& options) {
     std::string kernels;
     std::string kernel_names;
     for (const ir::Kernel& kernel : module.kernels) {
-        kernels += print_kernel(module, kernel, names, types);
+        const auto counters = std::ranges::find(options.counters, kernel.name, &ir::Counters::kernel);
+        kernels +=
+            print_kernel(module, kernel, names, types, counters == options.counters.end() ? nullptr : &*counters);
         kernel_names += kernel.name + ' ';
     }
     // The kernels' names keep apart programs that share a namespace and all their types.
@@ -87,10 +91,12 @@ Header assemble(const ir::Module& module, const HeaderOptions& options) {
         fmt::format(fmt::runtime(body), "records"_a = types.definitions(), "name_space"_a = names.name_space(),
                     "version"_a = version, "types"_a = shared, "detail"_a = names.own("detail"),
                     "functions"_a = print_functions(module, options.target), "kernels"_a = kernels);
-    return {
-        fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)), "target"_a = name_of(options.target),
-                    "guard"_a = fingerprint(text), "includes"_a = print_includes(options.target), "body"_a = text),
-        fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
+    return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
+                        "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
+                        "includes"_a = (options.counters.empty() ? "" : "#include <lay/profile.hpp>\n") +
+                                       print_includes(options.target),
+                        "body"_a = text),
+            fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "ir/counters.hpp"
 #include "ir/machine.hpp"
 #include "ir/module.hpp"
 
@@ -12,6 +13,8 @@ struct HeaderOptions {
     ir::Target target = ir::Target::Scalar;
     /// May be nested, as in `a::b`. If empty it comes from the stem of the program's file.
     std::string name_space;
+    /// For each kernel of an instrumented module.
+    std::vector<ir::Counters> counters;
 };
 
 /// Adds the Accessor functions through which containers reach their leaves, so that addresses are lowered once for

@@ -49,7 +49,9 @@ std::string generate(Program& program, const BuildCommand& command) {
         case Emit::Ptx: return ptx_of(program.module(), command.gpu);
         case Emit::Header: break;
     }
-    return cpp::print_header(program.module(), {.target = program.target(), .name_space = command.name_space});
+    return cpp::print_header(
+        program.module(),
+        {.target = program.target(), .name_space = command.name_space, .counters = program.counters()});
 }
 
 }  // namespace
@@ -58,6 +60,7 @@ void execute(const BuildCommand& command) {
     CompileOptions compile = command.compile;
     if (command.emit == Emit::Cuda || command.emit == Emit::Ptx) compile.target = ir::Target::Cuda;
     Program program = open_program(compile);
+    if (command.is_instrumented) program = program.instrumented();
     std::vector<std::string> paths{command.output};
     if (command.depfile) paths.push_back(*command.depfile);
     check_distinct_outputs(paths, program.dependencies());

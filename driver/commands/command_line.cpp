@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "driver/commands/commands.hpp"
 #include "driver/library/errors.hpp"
@@ -88,6 +89,13 @@ std::array<std::int64_t, 3> parse_caches(const std::string& word) {
     return sizes;
 }
 
+double parse_amount(const std::string& option, const std::string& word) {
+    double amount = -1;
+    const char* end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, amount).ptr == end && amount >= 0 && std::isfinite(amount)) return amount;
+    throw UsageError(fmt::format("{} takes a number that is not negative, not '{}'", option, word));
+}
+
 std::string parse_namespace(const std::string& word) {
     const auto is_word_character = [](unsigned char character) {
         return std::isalnum(character) != 0 || character == '_';
@@ -127,12 +135,12 @@ public:
         return command_->add_option(name, CLI::callback_t(take_each), help)->type_name(form)->take_last();
     }
 
-    void repeated(const std::string& name, const std::string& form, const std::string& help, const Take& take) {
-        single(name, form, help, take)->take_all();
+    CLI::Option* repeated(const std::string& name, const std::string& form, const std::string& help, const Take& take) {
+        return single(name, form, help, take)->take_all();
     }
 
-    void planned(const std::string& name) {
-        single(name, "", "", [name](const std::string&) { not_supported(name); })->group("");
+    void path(const std::string& name, std::optional<std::string>& value, const std::string& help) {
+        single(name, "FILE", help, [&value](const std::string& word) { value = word; });
     }
 
     void planned_flag(const std::string& name) {
@@ -178,7 +186,8 @@ void add_compile_options(Options& options, CompileOptions& compile) {
                      [&](auto& word) { compile.print_after.push_back(word); });
     options.flag("--verify", compile.verify, "Verify the IR after every pass");
     options.flag("--verbose", compile.verbose, "Log each step and its time to stderr");
-    options.planned("--profile");
+    options.repeated("--profile", "FILE", "Choose layouts and loops by what 'layc profile' saw",
+                     [&](auto& word) { compile.profiles.push_back(word); });
 }
 
 void add_options(Options options, BuildCommand& build) {
@@ -201,15 +210,13 @@ void add_options(Options options, BuildCommand& build) {
         if (!word.starts_with("sm_")) throw UsageError(fmt::format("--gpu takes a name such as sm_90, not '{}'", word));
         build.gpu = parse_count("--gpu sm_", word.substr(3), newest_gpu);
     });
+    options.flag("--instrument", build.is_instrumented, "Make the host program write a profile when it exits");
     add_compile_options(options, build.compile);
 }
 
 void add_options(Options options, CheckCommand& check) { add_compile_options(options, check.compile); }
 
-void add_options(Options options, RunCommand& run) {
-    RunRequest& request = run.request;
-    options.repeated("--out", "ARRAY=FILE", "Write an array after the run; '-' is CSV on stdout",
-                     [&](auto& word) { request.outputs.push_back(parse_assignment(word, "--out ARRAY=FILE")); });
+void add_kernel_options(Options& options, CompileOptions& compile, RunRequest& request) {
     options.repeated("--column", "ARRAY.LEAF=HEADER", "Fill a leaf from the column with this header", [&](auto& word) {
         request.columns.push_back(parse_assignment(word, "--column ARRAY.LEAF=HEADER"));
     });
@@ -222,10 +229,7 @@ void add_options(Options options, RunCommand& run) {
         });
     options.single("--threads", "N", "Threads for parallel loops (default: OpenMP's)",
                    [&](auto& word) { request.threads = parse_count("--threads", word, most_threads); });
-    options.single("--repeat", "N", "Run N times on the same inputs and report the kernel's time",
-                   [&](auto& word) { run.repeat = parse_count("--repeat", word, most_repeats); });
-    options.planned_flag("--mpi");
-    add_compile_options(options, run.compile);
+    add_compile_options(options, compile);
     options.rest("ARGUMENT", "The kernel, unless there is just one or a 'main'; then NAME=VALUE", [&](auto& word) {
         if (!request.kernel && word.find('=') == std::string::npos) {
             request.kernel = word;
@@ -235,8 +239,41 @@ void add_options(Options options, RunCommand& run) {
     });
 }
 
+void add_options(Options options, RunCommand& run) {
+    options.repeated("--out", "ARRAY=FILE", "Write an array after the run; '-' is CSV on stdout",
+                     [&](auto& word) { run.request.outputs.push_back(parse_assignment(word, "--out ARRAY=FILE")); });
+    options.single("--repeat", "N", "Run N times on the same inputs and report the kernel's time",
+                   [&](auto& word) { run.repeat = parse_count("--repeat", word, most_repeats); });
+    options.planned_flag("--mpi");
+    add_kernel_options(options, run.compile, run.request);
+}
+
+void add_options(Options options, TuneCommand& tune) {
+    options.path("-o,--output", tune.output, "Save the winning layouts, for --layouts");
+    options.path("--html", tune.html, "Write a page with charts, and the layouts before and after");
+    options.single("--budget", "SECONDS", "How long to go on measuring (default: 30)",
+                   [&](auto& word) { tune.budget = parse_amount("--budget", word); });
+    CLI::Option* precision = options
+                                 .repeated("--precision", "FIELD,...", "Try narrower storage for these float fields",
+                                           [&](auto& word) { tune.precision.push_back(word); })
+                                 ->delimiter(',');
+    CLI::Option* tolerance =
+        options.single("--tolerance", "ERROR", "The relative error in the outputs that --precision may cause",
+                       [&](auto& word) { tune.tolerance = parse_amount("--tolerance", word); });
+    precision->needs(tolerance);
+    tolerance->needs(precision);
+    add_kernel_options(options, tune.compile, tune.request);
+}
+
+void add_options(Options options, ProfileCommand& profile) {
+    options.path("-o,--output", profile.output, "Save the profile, for --profile");
+    options.path("--counts", profile.counts, "Write each field's reads and writes as CSV");
+    options.path("--html", profile.html, "Write a page with counts, heatmaps and layouts");
+    add_options(options, profile.run);
+}
+
 void add_options(Options options, ExplainCommand& explain) {
-    options.planned("--svg");
+    options.path("--svg", explain.svg, "Also draw the layouts, byte by byte");
     add_compile_options(options, explain.compile);
 }
 
@@ -250,6 +287,8 @@ public:
         add_command("build", "Write a C++ header (the default command)", build_);
         add_command("check", "Report a program's errors", check_);
         add_command("run", "Compile a kernel and run it on data", run_)->footer(argument_forms);
+        add_command("profile", "Run a kernel and count what it does", profile_)->footer(argument_forms);
+        add_command("tune", "Measure layouts, or narrower storage, on your data", tune_)->footer(argument_forms);
         add_command("explain", "Print each array's layout, why it was chosen, and what became of each loop", explain_);
     }
 
@@ -294,7 +333,7 @@ private:
         while (at < words.size() && words[at].starts_with('-')) at += takes_value(words[at]) ? 2 : 1;
         if (at >= words.size()) return;
         std::string command = words[at];
-        if (contains({"profile", "tune", "repl", "migrate"}, command)) not_supported("'layc " + command + "'");
+        if (contains({"repl", "migrate"}, command)) not_supported("'layc " + command + "'");
         if (contains(commands_, command)) {
             words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
         } else if (command.find_first_of("./") != std::string::npos) {
@@ -327,6 +366,8 @@ private:
     BuildCommand build_;
     CheckCommand check_;
     RunCommand run_;
+    ProfileCommand profile_;
+    TuneCommand tune_;
     ExplainCommand explain_;
     std::optional<Command> chosen_;
 };

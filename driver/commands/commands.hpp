@@ -25,6 +25,7 @@ struct CompileOptions {
     bool verify = false;
     std::vector<std::string> print_after;
     bool verbose = false;
+    std::vector<std::string> profiles;
 };
 
 /// The checked program, with its warnings, dumps, log and progress going to stderr.
@@ -41,6 +42,7 @@ struct BuildCommand {
     std::optional<std::string> depfile;
     /// 90 for sm_90.
     int gpu = 75;
+    bool is_instrumented = false;
 };
 
 struct CheckCommand {
@@ -53,8 +55,28 @@ struct RunCommand {
     std::optional<int> repeat;
 };
 
+struct ProfileCommand {
+    RunCommand run;
+    std::optional<std::string> output;
+    std::optional<std::string> counts;
+    std::optional<std::string> html;
+};
+
+struct TuneCommand {
+    CompileOptions compile;
+    RunRequest request;
+    /// In seconds.
+    double budget = 30;
+    /// The fields of a precision study.
+    std::vector<std::string> precision;
+    double tolerance = 0;
+    std::optional<std::string> output;
+    std::optional<std::string> html;
+};
+
 struct ExplainCommand {
     CompileOptions compile;
+    std::optional<std::string> svg;
 };
 
 /// `--help` or `--version`.
@@ -65,10 +87,13 @@ struct PrintCommand {
 void execute(const BuildCommand& command);
 void execute(const CheckCommand& command);
 void execute(const RunCommand& command);
+void execute(const ProfileCommand& command);
+void execute(const TuneCommand& command);
 void execute(const ExplainCommand& command);
 inline void execute(const PrintCommand& command) { write_to_stdout(command.text); }
 
-using Command = std::variant<BuildCommand, CheckCommand, RunCommand, ExplainCommand, PrintCommand>;
+using Command =
+    std::variant<BuildCommand, CheckCommand, RunCommand, ProfileCommand, TuneCommand, ExplainCommand, PrintCommand>;
 
 /// The words are those after the program's name.
 Command parse_command_line(std::vector<std::string> words);

@@ -47,7 +47,9 @@ passes::Options pass_options(const CompileOptions& options) {
 Program open_program(const CompileOptions& options) {
     Listener listener{.warnings = write_to_stderr, .progress = progress_bar()};
     if (options.verbose) listener.finished = step_log();
-    return {options.request, pass_options(options), std::move(listener)};
+    std::vector<Recording> recordings;
+    for (const std::string& path : options.profiles) recordings.push_back(read_profile_file(path));
+    return {options.request, pass_options(options), std::move(listener), recordings};
 }
 
 }  // namespace layc::driver

@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <memory>
+
 #include "driver/commands/log.hpp"
 
 namespace layc::driver {
@@ -20,22 +22,22 @@ bool is_large(const std::string& path) {
     return stat(path.c_str(), &file) == 0 && file.st_size >= least_bytes;
 }
 
-std::string bar(const std::string& path, int percent) {
-    const std::string name = path.substr(path.find_last_of('/') + 1);
-    const std::string filled(bar_width * percent / 100, '#');
-    return fmt::format("reading {:.{}} [{:<{}}] {:3}%", name, name_width, filled, bar_width, percent);
-}
-
 }  // namespace
+
+void ProgressBar::show(const std::string& label, double fraction) {
+    const int percent = fraction < 1 ? static_cast<int>(100 * fraction) : hidden;
+    if (percent == percent_ || isatty(STDERR_FILENO) == 0) return;
+    percent_ = percent;
+    if (percent == hidden) return write_to_stderr("\r\033[K");
+    const std::string filled(bar_width * percent / 100, '#');
+    write_to_stderr(fmt::format("\r{} [{:<{}}] {:3}%\033[K", label, filled, bar_width, percent));
+}
 
 std::function<void(const std::string&, double)> progress_bar() {
     if (isatty(STDERR_FILENO) == 0) return {};
-    constexpr int hidden = -1;
-    return [shown = hidden](const std::string& path, double fraction) mutable {
-        const int percent = fraction < 1 && is_large(path) ? static_cast<int>(100 * fraction) : hidden;
-        if (percent == shown) return;
-        shown = percent;
-        write_to_stderr("\r" + (percent == hidden ? "" : bar(path, percent)) + "\033[K");
+    return [bar = std::make_shared<ProgressBar>()](const std::string& path, double fraction) {
+        const std::string name = path.substr(path.find_last_of('/') + 1);
+        bar->show(fmt::format("reading {:.{}}", name, name_width), is_large(path) ? fraction : 1);
     };
 }
 

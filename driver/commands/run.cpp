@@ -1,39 +1,43 @@
+#include "driver/commands/run.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "driver/commands/commands.hpp"
 #include "driver/commands/log.hpp"
 #include "driver/commands/signals.hpp"
 
 namespace layc::driver {
-namespace {
 
-std::string timing_report(std::vector<Milliseconds> times) {
+Program open_to_run(CompileOptions compile, const RunRequest& request) {
+    if (runs_cuda(request.backend)) compile.target = ir::Target::Cuda;
+    return open_program(compile);
+}
+
+void report_times(std::vector<Milliseconds> times, const RunCommand& command) {
+    if (!command.repeat) return;
     std::sort(times.begin(), times.end());
     const Milliseconds median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-    return fmt::format("kernel time: best {:.3f} ms, median {:.3f} ms, worst {:.3f} ms of {} {}\n",
-                       times.front().count(), median.count(), times.back().count(), times.size(),
-                       times.size() == 1 ? "run" : "runs");
+    write_to_stderr(fmt::format("kernel time: best {:.3f} ms, median {:.3f} ms, worst {:.3f} ms of {} {}\n",
+                                times.front().count(), median.count(), times.back().count(), times.size(),
+                                times.size() == 1 ? "run" : "runs"));
 }
 
-std::vector<Milliseconds> call(KernelRun& run, int times) {
+std::vector<Milliseconds> call_kernel(KernelRun& run, const RunCommand& command) {
     const ExitOnClosedPipe guard;
-    return run.call(times);
+    return run.call(command.repeat.value_or(1));
 }
-
-}  // namespace
 
 void execute(const RunCommand& command) {
-    CompileOptions compile = command.compile;
-    if (runs_cuda(command.request.backend)) compile.target = ir::Target::Cuda;
-    Program program = open_program(compile);
+    Program program = open_to_run(command.compile, command.request);
     KernelRun run(program, command.request);
-    const std::vector<Milliseconds> times = call(run, command.repeat.value_or(1));
+    const std::vector<Milliseconds> times = call_kernel(run, command);
     program.finished("ran the kernel");
-    run.write_results();
+    formats::OutputFiles files;
+    run.write_results(files);
+    files.commit();
     program.finished("wrote the results");
-    if (command.repeat) write_to_stderr(timing_report(times));
+    report_times(times, command);
 }
 
 }  // namespace layc::driver

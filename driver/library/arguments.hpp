@@ -23,10 +23,19 @@ struct Extents {
     std::vector<std::int64_t> values;
 };
 
+/// What a data file holds, as plain columns.
+struct LoadedFile {
+    /// Empty until it has been read.
+    std::vector<std::int64_t> extents;
+    std::vector<std::vector<std::byte>> columns;
+};
+
 struct DataFile {
     std::string path;
     /// The file's column for some of the element's, by their index. Of two for one index the later wins.
     std::vector<std::pair<std::size_t, std::string>> named_columns;
+    /// Where its contents are kept for later runs, if they are.
+    LoadedFile* loaded = nullptr;
 };
 
 using ArraySource = std::variant<EmptyArray, Extents, DataFile>;

@@ -38,7 +38,8 @@ std::unique_ptr<Executable> load(Program& program, Backend backend) {
         case Backend::Cpp:
             cpp::add_accessors(program.module());
             compile_for_this_processor(program);
-            return load_shared_library(cpp::print_loadable_source(program.module(), {.target = program.target()}));
+            return load_shared_library(cpp::print_loadable_source(
+                program.module(), {.target = program.target(), .counters = program.counters()}));
     }
     throw InternalError("unknown back end");
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "driver/library/errors.hpp"
+#include "driver/library/loaded_file.hpp"
 
 namespace layc::driver {
 namespace {
@@ -49,7 +50,12 @@ void FileColumns::read_into(const DataFile& file, const Target& target, const Li
         if (listener.progress) listener.progress(file.path, fraction);
     };
     try {
-        formats::read(file.path, schema, target, progress);
+        if (file.loaded == nullptr) {
+            formats::read(file.path, schema, target, progress);
+        } else {
+            load_once(file, schema, progress);
+            replay(file, schema, target);
+        }
     } catch (...) {
         progress(1);
         throw;

@@ -7,6 +7,15 @@
 #include "driver/library/output_files.hpp"
 
 namespace layc::driver {
+namespace {
+
+std::unique_ptr<std::FILE, int (*)(std::FILE*)> open_nowhere() {
+    std::FILE* stream = std::fopen("/dev/null", "w");
+    if (stream == nullptr) throw Error("cannot open /dev/null: " + system_message(errno));
+    return {stream, std::fclose};
+}
+
+}  // namespace
 
 KernelRun::KernelRun(Program& program, const RunRequest& request) {
     ir::Module& module = program.module();
@@ -15,6 +24,11 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     if (kernel.result) result_.emplace(module.records, *kernel.result);
     std::vector<Argument> arguments = bind_arguments(module, kernel, request.arguments, request.columns);
     prepare_outputs(program, kernel, request.outputs);
+    for (const std::string& name : request.inspected) inspected_[name] = find_array(kernel, name, "inspecting");
+    for (std::size_t position = 0; request.loaded && position < arguments.size(); ++position) {
+        auto* file = std::get_if<DataFile>(std::get_if<ArraySource>(&arguments[position]));
+        if (file != nullptr) file->loaded = &(*request.loaded)[position];
+    }
 
     // From all kernels, so that the layouts are those of the header and of `layc explain`.
     program.choose_layouts();
@@ -47,6 +61,7 @@ void KernelRun::prepare_arguments(ir::Module& module, const ir::Kernel& kernel, 
         }
         const std::size_t position = arguments_.size();
         const bool is_output =
+            inspected_.contains(kernel.parameters[position].field.name) ||
             std::any_of(outputs_.begin(), outputs_.end(), [&](const auto& output) { return output.first == position; });
         arguments_.emplace_back(
             ArrayArgument(module, kernel, position, std::get<ArraySource>(argument), backend, is_output));
@@ -61,7 +76,7 @@ std::vector<ArrayArgument*> KernelRun::arrays() {
     return found;
 }
 
-std::vector<Milliseconds> KernelRun::call(int times) {
+Milliseconds KernelRun::call_once(std::FILE* output) {
     std::vector<void*> pointers;
     for (auto& argument : arguments_) {
         if (auto* value = std::get_if<Value>(&argument)) value->add_pointers(pointers);
@@ -69,33 +84,39 @@ std::vector<Milliseconds> KernelRun::call(int times) {
     }
     if (result_) result_->add_pointers(pointers);
 
-    std::vector<Milliseconds> durations;
-    const auto timed_call = [&](std::FILE* output) {
-        runner_->prepare(function_, pointers);
-        const auto start = std::chrono::steady_clock::now();
-        runner_->call(function_, pointers, output);
-        durations.emplace_back(std::chrono::steady_clock::now() - start);
-    };
-    if (times == 1) {
-        timed_call(stdout);
-        return durations;
-    }
+    runner_->prepare(function_, pointers);
+    const auto start = std::chrono::steady_clock::now();
+    runner_->call(function_, pointers, output);
+    return std::chrono::steady_clock::now() - start;
+}
 
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> nowhere(std::fopen("/dev/null", "w"), std::fclose);
-    if (!nowhere) throw Error("cannot open /dev/null: " + system_message(errno));
+std::vector<Milliseconds> KernelRun::call(int times) {
+    if (times == 1) return {call_once(stdout)};
+    return call_while(stdout, [&](const std::vector<Milliseconds>& so_far) { return std::ssize(so_far) < times; });
+}
+
+std::vector<Milliseconds> KernelRun::call_while(std::FILE* output, const WantsMore& wants_more) {
+    const auto nowhere = open_nowhere();
     for (ArrayArgument* array : arrays()) array->save();
-    timed_call(stdout);
-    for (int round = 1; round < times; ++round) {
+    std::vector<Milliseconds> durations{call_once(output)};
+    while (wants_more(durations)) {
         for (ArrayArgument* array : arrays()) array->restore();
-        timed_call(nowhere.get());
+        durations.push_back(call_once(nowhere.get()));
     }
     return durations;
 }
 
-void KernelRun::write_results() {
+void KernelRun::call_quietly() { call_once(open_nowhere().get()); }
+
+formats::ArrayView KernelRun::inspect(const std::string& array) {
+    auto& argument = std::get<ArrayArgument>(arguments_[inspected_.at(array)]);
+    argument.finish();
+    return argument.view(*runner_);
+}
+
+void KernelRun::write_results(formats::OutputFiles& files) {
     for (ArrayArgument* array : arrays()) array->finish();
     write_to_stdout(result_ ? result_->to_string() : "");
-    formats::OutputFiles files;
     for (const auto& [position, path] : outputs_) {
         const formats::ArrayView view = std::get<ArrayArgument>(arguments_[position]).view(*runner_);
         if (path == standard_output) {
@@ -104,7 +125,6 @@ void KernelRun::write_results() {
             files.add(path, view);
         }
     }
-    files.commit();
 }
 
 }  // namespace layc::driver

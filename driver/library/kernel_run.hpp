@@ -1,11 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 
 #include "driver/library/array_argument.hpp"
 
 namespace layc::driver {
+
+/// By the position of a parameter.
+using LoadedFiles = std::map<std::size_t, LoadedFile>;
 
 struct RunRequest {
     std::optional<std::string> kernel;
@@ -14,6 +18,10 @@ struct RunRequest {
     std::vector<Assignment> columns;
     /// `array=FILE`.
     std::vector<Assignment> outputs;
+    /// The arrays that will be asked for by `inspect`.
+    std::vector<std::string> inspected;
+    /// If set, the runs that share it read each data file just once.
+    std::shared_ptr<LoadedFiles> loaded;
     Backend backend = Backend::Jit;
     /// With 0, as many as OpenMP offers.
     int threads = 0;
@@ -30,15 +38,25 @@ public:
 
     /// Calls the kernel this many times on the same inputs, and gives the time of each call. Only the first prints.
     std::vector<Milliseconds> call(int times);
+    using WantsMore = std::function<bool(const std::vector<Milliseconds>& so_far)>;
+    /// The same, at least once, with the first call printing to `output`.
+    std::vector<Milliseconds> call_while(std::FILE* output, const WantsMore& wants_more);
+    void call_quietly();
 
-    /// Ends the run: prints the returned value and writes the outputs.
-    void write_results();
+    const std::optional<Value>& result() const { return result_; }
+
+    /// Ends the run: prints the returned value and writes the outputs, leaving it to the caller to commit them.
+    void write_results(formats::OutputFiles& files);
+
+    /// An array that the request named for this, after the last call and before `write_results`.
+    formats::ArrayView inspect(const std::string& array);
 
 private:
     void prepare_outputs(const Program& program, const ir::Kernel& kernel, const std::vector<Assignment>& outputs);
     void prepare_arguments(ir::Module& module, const ir::Kernel& kernel, std::vector<Argument> arguments,
                            Backend backend);
     std::vector<ArrayArgument*> arrays();
+    Milliseconds call_once(std::FILE* output);
 
     /// It outlives the arrays, which may be on its device.
     std::optional<Runner> runner_;
@@ -48,6 +66,8 @@ private:
     std::optional<Value> result_;
     /// A parameter's position and a path.
     std::vector<std::pair<std::size_t, std::string>> outputs_;
+    /// The positions of parameters, by name.
+    std::map<std::string, std::size_t> inspected_;
 };
 
 }  // namespace layc::driver

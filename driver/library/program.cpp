@@ -2,22 +2,84 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "driver/library/errors.hpp"
+#include "ir/builder.hpp"
+#include "passes/profile/apply_counters.hpp"
+#include "passes/profile/instrument.hpp"
 
 namespace layc::driver {
 
-Program::Program(const frontend::Request& request, passes::Options options, Listener listener)
-    : options_(std::move(options)), listener_(std::move(listener)) {
+Program::Program(const frontend::Request& request, passes::Options options, Listener listener,
+                 const std::vector<Recording>& recordings)
+    : request_(request), options_(std::move(options)), listener_(std::move(listener)), recordings_(recordings) {
     Diagnostics diagnostics;
     frontend::Translation translation = frontend::translate(request, sources_, diagnostics);
     module_ = std::move(translation.module);
     dependencies_ = std::move(translation.dependencies);
+    for (const Recording& recording : recordings) dependencies_.push_back(recording.name);
+    written_ = std::make_shared<ir::Module>(ir::clone(module_));
     finished("translated");
 
+    if (!diagnostics.has_errors()) apply_profile(diagnostics);
     passes::check(module_, options_, diagnostics);
     if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_));
     if (listener_.warnings && !diagnostics.all().empty()) listener_.warnings(diagnostics.render(sources_));
     finished("checked");
+}
+
+Program::Program(const Program& original, std::vector<Recording> recordings, bool is_instrumented)
+    : request_(original.request_),
+      options_(original.options_),
+      listener_(original.listener_),
+      sources_(original.sources_),
+      module_(ir::clone(*original.written_)),
+      written_(original.written_),
+      recordings_(std::move(recordings)),
+      dependencies_(original.dependencies_) {
+    // The original has given the warnings.
+    Diagnostics diagnostics;
+    apply_profile(diagnostics);
+    const auto kernels = is_instrumented ? passes::add_counters(module_) : std::vector<passes::Instrumented>{};
+    passes::check(module_, options_, diagnostics);
+    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_));
+    passes::finish_counters(module_, kernels);
+    for (const passes::Instrumented& kernel : kernels) counters_.push_back(kernel.counters);
+}
+
+Program Program::with_profile(const Recording& recording) const { return {*this, {recording}, false}; }
+
+Program Program::instrumented() const { return {*this, {}, true}; }
+
+Program Program::with_layouts(const std::vector<std::string>& layouts) const {
+    frontend::Request request = request_;
+    request.text = sources_.text(0);
+    request.layouts.insert(request.layouts.end(), layouts.begin(), layouts.end());
+    return {request, options_, {.finished = listener_.finished}, recordings_};
+}
+
+void Program::apply_profile(Diagnostics& diagnostics) {
+    options_.profile.reset();
+    std::vector<ir::Counters> counters;
+    std::vector<std::string> origins;
+    for (const auto& [name, kernels] : recordings_) {
+        if (kernels.empty()) diagnostics.warning({}, fmt::format("the profile {} records no call of a kernel", name));
+        counters.insert(counters.end(), kernels.begin(), kernels.end());
+        origins.resize(counters.size(), name);
+    }
+    if (counters.empty()) return;
+
+    passes::AppliedCounters applied = passes::apply_counters(module_, counters);
+    for (const std::size_t stale : applied.stale) {
+        const auto kernel = std::ranges::find(module_.kernels, counters[stale].kernel, &ir::Kernel::name);
+        diagnostics
+            .warning(kernel == module_.kernels.end() ? Location{} : kernel->location,
+                     fmt::format("the profile {} no longer matches the kernel '{}', so its counts are ignored",
+                                 origins[stale], counters[stale].kernel))
+            .help("record it again with 'layc profile'");
+    }
+    if (!applied.profile.kernels.empty()) options_.profile = std::make_shared<ir::Profile>(std::move(applied.profile));
 }
 
 const ir::Kernel& Program::select_kernel(const std::optional<std::string>& name) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/library/profile_file.hpp"
 #include "frontend/frontend.hpp"
 #include "passes/pipeline.hpp"
 
@@ -24,7 +25,17 @@ struct Listener {
 class Program {
 public:
     /// Translates and checks all of it. Throws LocatedError with every diagnostic.
-    Program(const frontend::Request& request, passes::Options options, Listener listener = {});
+    Program(const frontend::Request& request, passes::Options options, Listener listener = {},
+            const std::vector<Recording>& recordings = {});
+
+    // These three start again from the program as it was written, however far this one has come.
+
+    /// With this profile in place of any other.
+    Program with_profile(const Recording& recording) const;
+    /// With two more parameters to each kernel, in which it counts what it does.
+    Program instrumented() const;
+    /// With these layouts, each as `--layout` takes it, in place of its own.
+    Program with_layouts(const std::vector<std::string>& layouts) const;
 
     ir::Module& module() { return module_; }
     const ir::Module& module() const { return module_; }
@@ -32,6 +43,9 @@ public:
     const std::vector<std::string>& dependencies() const { return dependencies_; }
     ir::Target target() const { return options_.machine.target; }
     const Listener& listener() const { return listener_; }
+    const passes::Options& options() const { return options_; }
+    /// For each kernel of an instrumented program, the counters that it starts from.
+    const std::vector<ir::Counters>& counters() const { return counters_; }
 
     /// The kernel of this name or, given none, the only one or `main`.
     const ir::Kernel& select_kernel(const std::optional<std::string>& name) const;
@@ -46,10 +60,17 @@ public:
     void finished(std::string_view step) const;
 
 private:
+    Program(const Program& original, std::vector<Recording> recordings, bool is_instrumented);
+    void apply_profile(Diagnostics& diagnostics);
+
+    frontend::Request request_;
     passes::Options options_;
     Listener listener_;
     Sources sources_;
     ir::Module module_;
+    std::shared_ptr<const ir::Module> written_;
+    std::vector<Recording> recordings_;
+    std::vector<ir::Counters> counters_;
     std::vector<std::string> dependencies_;
 };
 

@@ -46,18 +46,14 @@ class Usage(LaycTest):
 
     def test_what_is_planned_says_so(self):
         for line in [
-            "profile stars.lay",
-            "tune stars.lay",
             "repl",
             "migrate --array p a.c -- -O2",
-            "explain stars.lay --svg a.svg",
             "run stars.lay grow --mpi",
             "run stars.lay grow --backend cuda",
             "stars.lay --target cuda",
             "stars.lay --target neon",
             "stars.lay --target avx2,scalar",
             "stars.lay --emit ptx",
-            "stars.lay --profile a.profile",
         ]:
             self.fails(line, 1, "not supported yet")
 

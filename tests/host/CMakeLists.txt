@@ -11,7 +11,7 @@ add_test(NAME host/program COMMAND host_program)
 set(environment
     "LAYC=$<TARGET_FILE:layc>" "GCC=${LAY_GCC}" "CLANG=${LAY_CLANG}" "CMAKE=${CMAKE_COMMAND}"
     "BUILD=${PROJECT_BINARY_DIR}" "FORMATS=$<TARGET_FILE:lay_host_formats>:$<TARGET_FILE:lay_formats>")
-foreach(suite compilers.Gcc compilers.Clang linking package)
+foreach(suite compilers.Gcc compilers.Clang instrument linking package)
     add_test(NAME host/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(host/${suite} PROPERTIES ENVIRONMENT "${environment}")

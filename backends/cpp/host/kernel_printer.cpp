@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/cpp/host/counters.hpp"
 #include "backends/cpp/quoting.hpp"
 #include "backends/cpp/variable_names.hpp"
 #include "ir/message.hpp"
@@ -18,10 +19,17 @@ public:
     KernelPrinter(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names, const PlainTypes& types)
         : module_(module), kernel_(kernel), names_(names), types_(types), parameters_(parameter_names(kernel)) {}
 
-    std::string print() {
+    std::string print(const ir::Counters* counters) {
+        if (counters != nullptr) {
+            before_ += declare_counters(module_, *counters, names_.own("lay_counters"));
+            after_ += fmt::format("    {}.record();\n", names_.own("lay_counters"));
+        }
         for (std::size_t index = 0; index < parameters_.size(); ++index) {
             const Parameter& parameter = kernel_.parameters[index];
-            if (parameter.array_type) {
+            if (const std::string_view member = counters_member(parameter); !member.empty()) {
+                pass_array(parameter,
+                           fmt::format("::std::span<::std::uint64_t>{{{}.{}}}", names_.own("lay_counters"), member));
+            } else if (parameter.array_type) {
                 pass_array(parameter, parameters_[index]);
             } else {
                 pass_leaves(parameter.field, parameters_[index], false);
@@ -73,7 +81,7 @@ private:
     }
 
     std::string signature() const {
-        std::vector<std::string> declarations(parameters_.size());
+        std::vector<std::string> declarations(std::ranges::count(kernel_.parameters, "", counters_member));
         // C++ has defaults only at the end.
         bool has_default = true;
         for (std::size_t index = declarations.size(); index-- > 0;) {
@@ -172,8 +180,8 @@ private:
 }  // namespace
 
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
-                         const PlainTypes& types) {
-    return KernelPrinter(module, kernel, names, types).print();
+                         const PlainTypes& types, const ir::Counters* counters) {
+    return KernelPrinter(module, kernel, names, types).print(counters);
 }
 
 }  // namespace layc::cpp

@@ -1,0 +1,79 @@
+// The places in a kernel that a profile counts, and which counters belong to each. Instrumenting and reading a profile
+// both start here, from the same IR, so counters need no names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/builder.hpp"
+#include "ir/profile.hpp"
+
+namespace layc::passes {
+
+struct Sites {
+    /// Just before an operation.
+    struct Point {
+        ir::Region* region = nullptr;
+        ir::Builder::Position position;
+
+        ir::Op& op() const { return *position; }
+    };
+
+    /// Storages of one name and type are one array. The parameters come first.
+    struct Array {
+        std::string name;
+        int type = 0;
+        /// Its most elements, then two for each leaf.
+        std::int64_t peaks = 0;
+
+        std::int64_t range_of(int leaf) const { return peaks + 1 + 2 * std::int64_t{leaf}; }
+    };
+
+    struct Access {
+        Point point;
+        /// Unless it is only known at run time.
+        std::optional<std::int64_t> slot;
+        /// Where the visit's count does not tell: one counter, or one for each slot.
+        std::int64_t sums = 0;
+        std::int64_t sum_count = 0;
+    };
+
+    /// The sums of a visit, after those of its heatmap.
+    enum Step : std::int64_t { First = ir::Profile::heat_bins, None, Adjacent, Repeated, Forward, Backward, Distance };
+
+    struct Visit {
+        Point point;
+        int array = 0;
+        std::vector<Access> accesses;
+        /// It fills a pushed element, whose position threads do not know yet.
+        bool appends = false;
+        std::int64_t sums = 0;
+    };
+
+    /// Two sums: for an If the runs of its second region and of its first, for a loop its runs and its rounds.
+    struct Control {
+        Point point;
+        std::int64_t sums = 0;
+        /// The number of loops around it that one statement made with it.
+        int level = 0;
+    };
+
+    static constexpr std::int64_t calls = 0;
+
+    std::vector<Array> arrays;
+    /// Index into `arrays` for each storage, or -1.
+    std::vector<int> array_of;
+    std::vector<Visit> visits;
+    std::vector<Control> controls;
+    std::int64_t sum_count = 1;
+    std::int64_t peak_count = 1;
+    /// Changes with anything that could change the counts, but not with comments, limits or layouts.
+    std::string fingerprint;
+};
+
+/// For a function fresh from the front end. It first drops the loads whose values are never used, which the language
+/// does not count as reads, and optimizes nothing else.
+Sites find_sites(const ir::Module& module, ir::Function& function);
+
+}  // namespace layc::passes

@@ -1,0 +1,265 @@
+#include "reports/layout_picture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "reports/markup.hpp"
+
+namespace layc::reports {
+namespace {
+
+using namespace ir;
+
+// In pixels.
+constexpr double picture_width = 1100;
+constexpr double edge = 12;
+constexpr double memory_left = 192;
+constexpr double memory_width = picture_width - memory_left - edge;
+constexpr double row_height = 24;
+constexpr double letter_width = 6.7;
+
+constexpr std::int64_t wanted_elements = 2;
+constexpr std::int64_t most_rows = 16;
+constexpr std::int64_t most_planes = 4;
+constexpr std::size_t most_blocks = 48;
+
+constexpr const char* picture_frame =
+    R"(<svg xmlns="http://www.w3.org/2000/svg" class="layout" width="{0}" height="{1}" viewBox="0 0 {0} {1}" role="img" )"
+    R"(font-family="ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="11" fill="#1c2430">
+<style>.layout text{{pointer-events:none}}.layout .note{{fill:#5d6877}}.layout .title{{font-size:15px;font-weight:bold}})"
+    R"(.layout .line{{fill:none;stroke:#39434f}}</style>
+<defs><pattern id="padding" width="6" height="6" patternUnits="userSpaceOnUse"><path d="M0 6L6 0" stroke="#b9c1cb"/></pattern></defs>
+<rect width="100%" height="100%" fill="#fff"/>
+{2}</svg>
+)";
+
+/// One scalar as it lies in a block of memory.
+struct Code {
+    std::size_t stored = 0;
+    std::int64_t element = 0;
+    std::int64_t slot = 0;
+    std::int64_t first_bit = 0;
+};
+
+std::int64_t divide_up(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
+
+/// Cuts a path at the front, where it says least.
+std::string fitted(const std::string& text, double width) {
+    const auto room = static_cast<std::size_t>(std::max(0.0, width / letter_width));
+    return text.size() <= room ? text : room < 5 ? "" : "…" + text.substr(text.size() - room + 1);
+}
+
+class PanelPainter {
+public:
+    PanelPainter(const Module& module, const LayoutPanel& panel, std::int64_t cache_line, const ProfileSummary& summary,
+                 std::string& svg, double& y)
+        : type_(module.array_types[panel.type]),
+          panel_(panel),
+          layout_(panel.layout),
+          line_bits_(cache_line * byte_bits),
+          svg_(svg),
+          y_(y) {
+        for (const Column& column : columns_of(module.records, type_.element.type)) {
+            if (column.slot < Profile::max_slots) paths_[{column.leaf, column.slot}] = column.path;
+        }
+        cells_ = layout_.plan.cells;
+        std::ranges::copy_if(layout_.plan.cells, std::back_inserter(cells_),
+                             [](const Cell& cell) { return cell.key_bits != 0; });
+        for (const ProfileSummary::Array& array : summary.arrays) {
+            if (array.type != panel.type) continue;
+            for (const ProfileSummary::Field& field : array.fields) {
+                const auto slots = field.slot ? 1 : type_.leaves[field.leaf].slot_count();
+                double& total = accesses_[{field.leaf, field.slot.value_or(0)}];
+                total += static_cast<double>(field.accesses()) / static_cast<double>(slots);
+                most_accesses_ = std::max(most_accesses_, total);
+            }
+        }
+    }
+
+    void paint() {
+        y_ += 26;
+        const double bytes = layout_.bytes_per_element();
+        text(edge, y_, fmt::format("{}: {:.6g} byte{} per element", panel_.title, bytes, bytes == 1 ? "" : "s"),
+             R"(class="title")");
+        y_ += 20;
+        for (std::int64_t bit = 0; bit < line_bits_; bit += line_bits_ / 8) {
+            text(x_of(bit), y_, std::to_string(bit / byte_bits), R"(class="note")");
+        }
+        text(memory_left - 8, y_, "byte in the cache line", R"(class="note" text-anchor="end")");
+        y_ += 5;
+        const std::size_t shown = std::min(layout_.groups.size(), most_blocks);
+        for (std::size_t group = 0; group < shown; ++group) paint_group(static_cast<int>(group));
+        if (shown < layout_.groups.size())
+            note(fmt::format("and {} more blocks of memory", layout_.groups.size() - shown));
+        paint_legend();
+    }
+
+private:
+    double x_of(std::int64_t bit) const {
+        return memory_left + memory_width * static_cast<double>(bit) / static_cast<double>(line_bits_);
+    }
+    bool is_key(std::size_t stored) const { return stored >= layout_.plan.cells.size(); }
+
+    void text(double x, double y, const std::string& words, std::string_view attributes = {}) {
+        svg_ += fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes, escape_markup(words));
+    }
+
+    void note(const std::string& words) {
+        text(memory_left, y_ + 8, words, R"(class="note")");
+        y_ += 18;
+    }
+
+    std::string name_of(const Code& code) const {
+        const Cell& cell = cells_[code.stored];
+        const auto found = paths_.find({cell.leaf, cell.slot.value_or(code.slot)});
+        const std::string path = found == paths_.end() ? type_.leaves[cell.leaf].path + "[]" : found->second;
+        return (path.empty() ? "value" : path) + (is_key(code.stored) ? " key" : "");
+    }
+
+    /// A comparison with a sliced field reads its key, and seldom more.
+    double warmth_of(const Code& code) const {
+        const Cell& cell = cells_[code.stored];
+        const bool is_whole = type_.leaves[cell.leaf].slot_count() > Profile::max_slots;
+        const double accesses = accesses_.at({cell.leaf, is_whole ? 0 : cell.slot.value_or(code.slot)});
+        const double warmth = warmth_at(accesses, most_accesses_);
+        return cell.key_bits != 0 && !is_key(code.stored) ? std::min(warmth, 0.25) : warmth;
+    }
+
+    /// Adds the codes of one stored leaf that start before `end`.
+    void find_codes(std::size_t stored, std::int64_t plane, std::int64_t end, std::vector<Code>& codes) const {
+        const Placement& placement = layout_.placements[stored];
+        const Group& group = layout_.groups[placement.group];
+        const Leaf& leaf = layout_.stored[stored];
+        for (std::int64_t element = 0;; ++element) {
+            const std::int64_t start = element / group.block_length * group.block_bits + placement.offset +
+                                       element % group.block_length * placement.lane_stride;
+            if (start >= end) return;
+            if (group.planes > 1) codes.push_back({stored, element, plane, start});
+            for (std::int64_t slot = 0; slot < leaf.slot_count() && group.planes == 1; ++slot) {
+                std::int64_t bit = start;
+                for (std::int64_t axis = std::ssize(leaf.extents) - 1, rest = slot; axis >= 0;
+                     rest /= leaf.extents[axis--]) {
+                    bit += rest % leaf.extents[axis] * placement.inner_strides[axis];
+                }
+                if (bit >= end) break;
+                codes.push_back({stored, element, slot, bit});
+            }
+        }
+    }
+
+    void paint_group(int index) {
+        const Group& group = layout_.groups[index];
+        std::vector<std::size_t> members;
+        for (std::size_t stored = 0; stored < layout_.placements.size(); ++stored) {
+            if (layout_.placements[stored].group == index) members.push_back(stored);
+        }
+        const std::int64_t bits = divide_up(wanted_elements, group.block_length) * group.block_bits;
+        const std::int64_t rows = std::clamp<std::int64_t>(divide_up(bits, line_bits_), 1, most_rows);
+        for (std::int64_t plane = 0; plane < std::min(group.planes, most_planes); ++plane) {
+            std::vector<Code> codes;
+            for (const std::size_t stored : members) find_codes(stored, plane, rows * line_bits_, codes);
+            const bool is_run =
+                members.size() == 1 && (group.planes > 1 || layout_.stored[members[0]].slot_count() == 1);
+            const std::string label = members.empty() ? ""
+                                      : is_run        ? name_of({members[0], 0, plane})
+                                                      : to_string(layout_.plan.groups[*cells_[members[0]].group]);
+            text(memory_left - 8, y_ + 16, fitted(label, memory_left - 8 - edge), R"(text-anchor="end")");
+            paint_block(codes, rows, is_run);
+        }
+        if (group.planes > most_planes) note(fmt::format("and {} more planes like these", group.planes - most_planes));
+        if (group.block_bits > rows * line_bits_)
+            note(fmt::format("and so on: this block is {} bytes long", group.block_bits / byte_bits));
+    }
+
+    void paint_block(const std::vector<Code>& codes, std::int64_t rows, bool is_run) {
+        const double height = static_cast<double>(rows) * row_height;
+        svg_ += fmt::format(
+            "<g class=\"block\"><rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"url(#padding)\"/>\n",
+            memory_left, y_, memory_width, height);
+        for (const Code& code : codes) {
+            const std::int64_t end = std::min(code.first_bit + layout_.placements[code.stored].bits, rows * line_bits_);
+            for (std::int64_t bit = code.first_bit; bit < end; bit = (bit / line_bits_ + 1) * line_bits_) {
+                paint_code(code, bit, std::min(end - bit, line_bits_ - bit % line_bits_), is_run);
+            }
+        }
+        std::string ticks;
+        for (std::int64_t row = 0; row < rows; ++row, y_ += row_height) {
+            for (std::int64_t bit = byte_bits; bit < line_bits_; bit += byte_bits)
+                ticks += fmt::format("M{:.1f} {}v-3", x_of(bit), y_ + row_height);
+            svg_ += fmt::format("<rect class=\"line\" x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\"/>", memory_left, y_,
+                                memory_width, row_height);
+        }
+        svg_ += fmt::format("<path d=\"{}\" stroke=\"#39434f\" stroke-width=\".6\"/></g>\n", ticks);
+        y_ += 7;
+    }
+
+    /// The part of a code that lies in one row.
+    void paint_code(const Code& code, std::int64_t bit, std::int64_t bits, bool is_run) {
+        const std::int64_t row = bit / line_bits_;
+        const double x = x_of(bit % line_bits_);
+        const double y = y_ + static_cast<double>(row) * row_height;
+        const double width = x_of(bits) - memory_left;
+        // Hues a golden angle apart differ most from their neighbours.
+        const std::string fill = !accesses_.empty()
+                                     ? heat_colour(warmth_of(code))
+                                     : fmt::format("hsl({},68%,{}%)", (210 + 137 * cells_[code.stored].leaf) % 360,
+                                                   code.element == 0 ? 68 : 88);
+        const std::string name = name_of(code);
+        svg_ += fmt::format(
+            "<rect class=\"code\" x=\"{:.2f}\" y=\"{}\" width=\"{:.2f}\" height=\"{}\" fill=\"{}\" stroke=\"#fff\" "
+            "stroke-width=\"{}\">"
+            "<title>{} of element {}: {} bits from bit {}</title></rect>\n",
+            x, y, width, row_height, fill, width < 6 ? 0.4 : 1, escape_markup(name), code.element,
+            layout_.placements[code.stored].bits, code.first_bit);
+        std::string label = is_run ? std::to_string(code.element) : fmt::format("{} {}", name, code.element);
+        if (fitted(label, width) != label) label = is_run ? "" : fitted(name, width - 2);
+        const std::string_view ink = ink_on_heat(accesses_.empty() ? 0 : warmth_of(code));
+        if (!label.empty()) text(x + width / 2, y + 15, label, fmt::format(R"(text-anchor="middle" fill="{}")", ink));
+    }
+
+    void paint_legend() {
+        note(
+            fmt::format("A row is one cache line, and a gap starts another block of memory. Numbers count elements. "
+                        "Hatching is padding."));
+        if (accesses_.empty()) return note("Element 0 has the stronger colours.");
+        double x = memory_left;
+        for (const auto& [share, words] : {std::pair{1.0, "busiest field"},
+                                           {0.1, "a tenth of its accesses"},
+                                           {0.01, "a hundredth"},
+                                           {0.001, "a thousandth"},
+                                           {0.0, "none"}}) {
+            svg_ += fmt::format("<rect x=\"{:.1f}\" y=\"{}\" width=\"22\" height=\"12\" fill=\"{}\"/>", x, y_ - 2,
+                                heat_colour(warmth_at(share, 1)));
+            text(x + 28, y_ + 8, words, R"(class="note")");
+            x += 48 + letter_width * static_cast<double>(std::string_view(words).size());
+        }
+        y_ += 18;
+    }
+
+    const ArrayType& type_;
+    const LayoutPanel& panel_;
+    const Layout& layout_;
+    std::int64_t line_bits_;
+    std::string& svg_;
+    double& y_;
+    /// For each stored leaf, the cell that it holds or is the key of.
+    std::vector<Cell> cells_;
+    /// These two are by leaf and slot.
+    std::map<std::pair<int, std::int64_t>, std::string> paths_;
+    std::map<std::pair<int, std::int64_t>, double> accesses_;
+    double most_accesses_ = 0;
+};
+
+}  // namespace
+
+std::string draw_layouts(const Module& module, const std::vector<LayoutPanel>& panels, std::int64_t cache_line,
+                         const ProfileSummary& summary) {
+    std::string svg = panels.empty() ? "<text x=\"12\" y=\"24\">There is no named array type to draw.</text>\n" : "";
+    double y = panels.empty() ? 30 : 0;
+    for (const LayoutPanel& panel : panels) PanelPainter(module, panel, cache_line, summary, svg, y).paint();
+    return fmt::format(picture_frame, picture_width, y + edge, svg);
+}
+
+}  // namespace layc::reports

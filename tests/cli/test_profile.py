@@ -1,0 +1,147 @@
+"""What `layc profile` counts, and what other commands make of its file."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+from harness import STARS, LaycTest
+
+B2HHH = Path(__file__).resolve().parents[2] / "examples" / "b2hhh" / "b2hhh.lay"
+
+WALKS = """\
+record Cell { dense: i32, strided: i32, sparse: i32, random: i32, unused: i32, slots: i32[3], total: i64 }
+array Cells: Cell[];
+
+kernel main(cells: mut Cells, kept: mut i32[]) -> i32 {
+    let n = len(cells);
+    var sum: i32 = 0;
+    parallel for [i], cell in cells {
+        let whole = cells[i].slots;
+        cell.dense = i32(i % 6) + whole[0];
+        cells[i % 2].total += 1;
+        if i % 10 == 0 { kept.push(i32(i)); }
+    }
+    for i in 0..n step 4 { sum += cells[i].strided + cells[i].strided; }
+    for i in 0..n { if random(1, i, 0) < 0.1 { sum += cells[i].sparse; } }
+    for i in 0..100 { sum += cells[i64(random(2, i, 0) * f64(n))].random; }
+    for i in 0..n {
+        if i == 7 { break; }
+        cells[0].slots[1 + i % 2] += 1;
+    }
+    return sum + cells[5].dense;
+}
+"""
+
+
+class Profile(LaycTest):
+    def counts(self, line: str) -> dict[str, tuple[int, int]]:
+        self.layc(f"profile {line} --counts counts.csv")
+        rows = csv.DictReader(self.read("counts.csv").splitlines())
+        return {f"{row['array']}.{row['field']}": (int(row["reads"]), int(row["writes"])) for row in rows}
+
+    def test_counts_are_those_of_the_program_as_written(self):
+        self.write("walks.lay", WALKS)
+        counts = self.counts("walks.lay cells=50000 --backend interp")
+        self.assertAlmostEqual(counts["cells.sparse"][0], 5000, delta=300)
+        expected = {
+            "cells.dense": (1, 50000),
+            "cells.strided": (25000, 0),
+            "cells.sparse": counts["cells.sparse"],
+            "cells.random": (100, 0),
+            "cells.unused": (0, 0),
+            "cells.slots[0]": (50000, 0),
+            "cells.slots[1]": (4, 4),
+            "cells.slots[2]": (3, 3),
+            "cells.total": (50000, 50000),
+            "kept.value": (0, 5000),
+        }
+        self.assertEqual(counts, expected)
+        for options in ["--threads 3 --repeat 2 --verify", "--layout 'Cells = aosoa(3)' --vectorize always --unchecked"]:
+            self.assertEqual(self.counts(f"walks.lay cells=50000 {options}"), expected, options)
+
+    def test_the_table_tells_patterns_branches_and_ranges(self):
+        self.write("walks.lay", WALKS)
+        text = self.layc("profile walks.lay cells=2000 --backend interp").stdout
+        self.assertTrue(text.startswith("5\n"), text)
+        for pattern in ["dense", "strided", "sparse", "random", "unused"]:
+            self.assertRegex(text, rf"\n  {pattern} +\d+ +\d+  {pattern} ")
+        self.assertRegex(text, r"2000 +200 +10.0% +walks.lay:11 +if i % 10 == 0")
+        self.assertRegex(text, r"1 +8 +walks.lay:16 +for i in 0..n")
+        self.assertIn("Cell.dense: i32 in 0..=7", text)
+        self.assertNotIn("Cell.unused: ", text)
+
+    def test_b2hhh_has_its_cut_flow(self):
+        self.layc(f"run {B2HHH} generate n=20000 --out events=events.npy --backend interp")
+        flow = [int(count) for count in self.layc(f"run {B2HHH} cut_flow events=events.npy --backend interp").stdout.split()]
+        counts = self.counts(f"{B2HHH} spectrum events=events.npy counts=500")
+        cuts = [f"events.h{hadron}.{field}" for field in ["is_muon", "prob_k", "prob_pi"] for hadron in (1, 2, 3)]
+        self.assertEqual([counts[field] for field in [*cuts, "events.h3.pz"]], [(count, 0) for count in flow])
+
+    def test_a_profile_changes_the_layout_and_no_result(self):
+        self.write(
+            "either.lay",
+            """record Row { a: f64, b: f64, c: f64, d: f64, e: f64, f: f64, g: f64, h: f64 }
+            array Rows: Row[];
+            kernel main(rows: Rows, scans: i64, lookups: i64) -> f64 {
+                var total: f64 = 0;
+                for round in 0..scans { parallel for row in rows { total += row.a + 1; } }
+                for k in 0..lookups { total += sum(rows[k * k * 7919 % len(rows)]) + 1; }
+                return total;
+            }""",
+        )
+        layouts = []
+        for work in ["scans=3 lookups=0", "scans=0 lookups=50000"]:
+            self.layc(f"profile either.lay rows=300000 {work} -o work.profile")
+            explained = self.layc("explain either.lay --profile work.profile --caches 32K,256K,1M").stdout
+            layouts.append(re.sub(r"//.*\n", "", explained))
+            result = self.layc("run either.lay rows=10 scans=2 lookups=3 --profile work.profile")
+            self.assertEqual((result.stdout, result.stderr), ("23\n", ""))
+        self.assertIn("layout Rows = aos;", layouts[1])
+        self.assertNotEqual(layouts[0], layouts[1])
+
+    def test_a_stale_profile_only_warns(self):
+        self.layc("profile stars.lay grow stars=3 -o old.profile --backend interp")
+        self.write("stars.lay", "// A new comment.\nlayout Stars = soa;\n" + STARS.replace("0..=9", "0..=7"))
+        self.assertEqual(self.layc("check stars.lay --profile old.profile").stderr, "")
+        for old, new in [("star.pos.x +=", "star.pos.y +="), ("kernel grow", "kernel swell")]:
+            self.write("stars.lay", STARS.replace(old, new))
+            result = self.layc("stars.lay --profile old.profile")
+            self.assertIn("warning: the profile old.profile no longer matches the kernel 'grow'", result.stderr)
+            self.assertEqual(result.stdout, self.layc("stars.lay").stdout)
+
+    def test_false_counts_change_no_result(self):
+        self.layc("profile stars.lay grow stars=3 -o true.profile --backend interp")
+        for number in [0, 2**64 - 1]:
+            profile = json.loads(self.read("true.profile"))
+            for key in ["sums", "peaks"]:
+                profile["kernels"][0][key] = [number] * len(profile["kernels"][0][key])
+            self.write("false.profile", json.dumps(profile))
+            self.assertEqual(self.layc("run stars.lay grow stars=stars.csv --profile false.profile").stdout, "grown 2\n11\n")
+            self.layc("explain stars.lay --profile false.profile --svg false.svg")
+
+    def test_a_bad_file_is_an_error(self):
+        self.layc("profile stars.lay grow stars=3 -o good.profile --backend interp")
+        good = self.read("good.profile")
+        self.fails("check stars.lay --profile absent.profile", 1, "cannot read the profile absent.profile")
+        for text, message in [
+            ("", "damaged"),
+            (good[: len(good) // 2], "damaged"),
+            (good.replace("[1,", "[-1,"), "damaged"),
+            (good.replace('"version": 1', '"version": 2'), "has version 2"),
+        ]:
+            self.write("bad.profile", text)
+            self.fails("stars.lay --profile bad.profile -o stars.hpp", 1, "bad.profile", message)
+
+    def test_a_failure_writes_nothing(self):
+        self.write("old.profile", "old")
+        self.fails("profile stars.lay peek stars=2 at=2 -o old.profile --counts new.csv", 1, "stars.lay:16")
+        self.fails("profile stars.lay grow stars=2 -o old.profile --html absent/page.html", 1, "absent/page.html")
+        self.fails("profile stars.lay grow -o same --counts same", 2, "two outputs")
+        self.fails("profile stars.lay grow stars=stars.csv --counts stars.csv", 2, "would overwrite")
+        self.assertNotIn("sums", self.fails("profile stars.lay grow nonsense=1", 2, "no parameter"))
+
+    def test_the_build_depends_on_its_profile(self):
+        self.layc("profile stars.lay grow stars=3 -o stars.profile --backend interp")
+        self.layc("stars.lay --profile stars.profile -o stars.hpp --depfile stars.d")
+        self.assertIn("stars.profile", self.read("stars.d"))

@@ -1,10 +1,11 @@
 """LHCb's B2HHH selection from cold caches: the plain loop with no `layout`, against plain C++ over structs."""
 
+import csv
 from functools import partial
 
 import numpy as np
 from harness import COMPILERS, INCLUDES, SOURCES, Bench, Command, Failure, fastest
-from table import Goal, Row, at_least, speed_row
+from table import Goal, Row, at_least, at_most, speed_row, time_row
 
 FOLDER = SOURCES / "b2hhh"
 EXAMPLE = SOURCES.parent / "examples" / "b2hhh"
@@ -12,6 +13,15 @@ PROGRAM = EXAMPLE / "b2hhh.lay"
 HADRON = np.dtype([*((name, "f8") for name in ("px", "py", "pz", "prob_k", "prob_pi")), ("is_muon", "i4")], align=True)
 EVENT = np.dtype([(name, HADRON) for name in ("h1", "h2", "h3")])
 REPEATS = "3"
+SPECTRUM: Command = [PROGRAM, "spectrum", "events=events.npy", "counts=500"]
+# How many of LHCb's events reach each cut, and the mass.
+CUT_FLOW = {
+    "h1.is_muon": 8_556_118, "h2.is_muon": 7_368_489, "h3.is_muon": 6_951_588,
+    "h1.prob_k": 6_311_517, "h2.prob_k": 623_038, "h3.prob_k": 95_742,
+    "h1.prob_pi": 26_959, "h2.prob_pi": 26_012, "h3.prob_pi": 25_359,
+    **{f"h{hadron}.p{axis}": 23_895 for hadron in "123" for axis in "xyz"},
+}
+EVENTS = CUT_FLOW["h1.is_muon"]
 
 VERSIONS: dict[str, tuple[Command, Goal | None]] = {
     "with a profile": (["--profile", "events.profile"], at_least(8)),
@@ -22,11 +32,14 @@ LOSSY = "layouts/reduced.lay"
 
 
 def prepare(bench: Bench) -> None:
-    count = 500_000 if bench.quick else 8_556_118
+    count = 500_000 if bench.quick else EVENTS
     bench.execute([bench.layc, "run", PROGRAM, "generate", f"n={count}", "--out", "events=events.npy"], threads=2)
     np.load(bench.scratch / "events.npy", mmap_mode="r").astype(EVENT).tofile(bench.scratch / "events.bin")
-    bench.execute([bench.layc, "profile", PROGRAM, "spectrum", "events=events.npy", "counts=500",
-                   "-o", "events.profile"])
+    table = bench.execute([bench.layc, "profile", *SPECTRUM, "-o", "events.profile", "--counts", "-"]).stdout
+    rows = csv.DictReader(table.splitlines(), ["array", "field", "reads", "writes"])
+    reads = {row["field"]: int(row["reads"]) for row in rows if row["array"] == "events"}
+    if reads != {field: reached * count // EVENTS for field, reached in CUT_FLOW.items()}:
+        raise Failure(f"the profile of B2HHH has other counts than its cut flow:\n{table}")
 
 
 def run(bench: Bench) -> list[Row]:
@@ -49,7 +62,10 @@ def run(bench: Bench) -> list[Row]:
         if not agrees:
             raise Failure(f"the histogram of B2HHH {name} differs from that of {peers[0]}")
 
-    times = bench.race("B2HHH", {name: partial(bench.reported_time, [program, "events.bin", REPEATS])
-                                 for name, program in programs.items()})
+    commands: dict[str, Command] = {name: [program, "events.bin", REPEATS] for name, program in programs.items()}
+    # A second run would find the hot fields in the cache.
+    commands["layc profile"] = [bench.layc, "profile", *SPECTRUM, "--repeat", "1"]
+    times = bench.race("B2HHH", {name: partial(bench.reported_time, command) for name, command in commands.items()})
     peer = fastest(times[name] for name in peers)
-    return [speed_row("B2HHH", times[name], peer, goal) for name, (_, goal) in VERSIONS.items()]
+    return [*(speed_row("B2HHH", times[name], peer, goal) for name, (_, goal) in VERSIONS.items()),
+            time_row("B2HHH, counting every access", times["layc profile"], peer, at_most(5))]

@@ -16,9 +16,11 @@ MARKUP = "<b id=\"bold\">&amp;'"
 
 BROWSER = [
     os.environ.get("CHROMIUM", "chromium"),
-    *"--headless --no-sandbox --disable-gpu --window-size=1200,900 --dump-dom".split(),
+    *"--headless --disable-gpu --disable-quic --disable-sync --window-size=1200,900 --dump-dom".split(),
     *"--no-first-run --disable-background-networking --disable-component-update".split(),
     "--host-resolver-rules=MAP * ~NOTFOUND",
+    # Chromium cannot start its sandbox as root.
+    *(["--no-sandbox"] if os.geteuid() == 0 else []),
 ]
 
 PROBE = """<script>

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "analysis/loop_cost.hpp"
 
 namespace layc::analysis {

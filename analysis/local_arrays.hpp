@@ -11,7 +11,8 @@ namespace layc::analysis {
 struct LocalArrays {
     struct LeafFacts {
         bool is_read = false;
-        /// Of an integer leaf without limits, where all that it may ever hold is less than its type allows. Zero is always included.
+        /// Of an integer leaf without limits, where all that it may ever hold is less than its type allows. Zero is
+        /// always included.
         std::optional<ir::Limits> range;
     };
 

@@ -98,7 +98,8 @@ private:
         }
         // Unless lanes are a constant apart, each one's address has to be taken from a register.
         const std::span<const Value> indices = op.indices();
-        const bool has_stride = !indices.empty() && shapes_.are_uniform(indices.first(indices.size() - 1)) && !shapes_.of(indices.back()).is_varying;
+        const bool has_stride = !indices.empty() && shapes_.are_uniform(indices.first(indices.size() - 1)) &&
+                                !shapes_.of(indices.back()).is_varying;
         const double by_lane = lanes_ * (!reads ? 2.25 : has_stride ? 1.75 : 3) * (is_masked ? 1.25 : 1);
         const double cost = is_masked ? by_lane : std::min(by_lane, shuffled_cost(op, value));
         scattered_accesses_ += cost == by_lane ? 1 : 0;

@@ -76,7 +76,9 @@ private:
         double bytes = 0;
         const Piece* first = nullptr;
         const Piece* last = nullptr;
-        const auto reach = [&](double next) { return std::min(last->size * (lanes - 1) + prices_.line, next - last->offset); };
+        const auto reach = [&](double next) {
+            return std::min(last->size * (lanes - 1) + prices_.line, next - last->offset);
+        };
         for (const Piece& piece : pieces_) {
             if (piece.share < least_share) continue;
             bytes += last != nullptr ? reach(piece.offset) : 0;
@@ -99,9 +101,9 @@ private:
 
         const auto length = static_cast<double>(group_.block_length);
         const double blocks = *step_ / length;
-        const double dense = std::min(
-            alone, covered(least_share, blocks <= 1 ? length : 1, std::max(blocks, 1.0) * block_bytes_) *
-                       std::min(blocks, 1.0));
+        const double dense =
+            std::min(alone, covered(least_share, blocks <= 1 ? length : 1, std::max(blocks, 1.0) * block_bytes_) *
+                                std::min(blocks, 1.0));
         const double bytes = -dense * std::expm1(alone / dense * std::log1p(-share));
         const double swept = std::min(blocks * block_bytes_, overfetch_factor * dense);
         return {bytes, std::min(swept * prices_.streamed_byte, bytes / alone * missed)};
@@ -121,7 +123,8 @@ Traffic traffic_of(const std::vector<Touch>& touches, const Layout& layout, std:
     std::vector<Piece> pieces;
     pieces.reserve(touches.size());
     for (const Touch& touch : touches) pieces.push_back(piece_for(touch, layout));
-    std::ranges::sort(pieces, {}, [](const Piece& piece) { return std::tuple(piece.group, piece.plane, piece.offset); });
+    std::ranges::sort(pieces, {},
+                      [](const Piece& piece) { return std::tuple(piece.group, piece.plane, piece.offset); });
 
     Traffic total;
     double streams = 0;

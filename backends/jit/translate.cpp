@@ -458,7 +458,8 @@ private:
         } else if (access.shape == Access::Shape::Indirect && target_ != Target::Avx512) {
             // Lanes that are left out write to the stack, which saves a branch for each.
             llvm::Value* nowhere = builder_.CreateVectorSplat(access.value.lanes, stack(sizeof(Bits)));
-            builder_.CreateMaskedScatter(stored, builder_.CreateSelect(access.mask, access.address, nowhere), unaligned);
+            builder_.CreateMaskedScatter(stored, builder_.CreateSelect(access.mask, access.address, nowhere),
+                                         unaligned);
         } else if (access.shape == Access::Shape::Indirect) {
             builder_.CreateMaskedScatter(stored, access.address, unaligned, access.mask);
         } else if (access.mask != nullptr) {

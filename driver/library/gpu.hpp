@@ -9,7 +9,8 @@
 
 namespace layc::driver {
 
-// A call of a kernel moves its arrays to the device and leaves them there, so they must be released before the executable is.
+// A call of a kernel moves its arrays to the device and leaves them there, so they must be released before the
+// executable is.
 
 std::unique_ptr<Executable> load_on_gpu(const ir::Module& module);
 /// The device code is built with the compiler that $CXX names.

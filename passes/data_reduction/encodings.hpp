@@ -8,7 +8,8 @@
 
 namespace layc::passes {
 
-/// Whether host code reaches the leaf through a proxy under every layout, so that its storage is the compiler's to pick.
+/// Whether host code reaches the leaf through a proxy under every layout, so that its storage is the compiler's to
+/// pick.
 bool is_reducible(const ir::Leaf& leaf);
 
 /// The encodings worth pricing, with the one to take in doubt first. For the least size there is just one.

@@ -61,9 +61,11 @@ private:
     void find_kept_leaves() {
         std::vector<bool> stays(leaves_.size());
         for (const Cell& cell : plan_.cells) {
-            const bool may_refuse = cell.encoding->kind == Encoding::Kind::Codec ||
-                                    (cell.encoding->kind == Encoding::Kind::Integer && storage_limits(leaves_[cell.leaf], *cell.encoding)) ||
-                                    (cell.encoding->kind == Encoding::Kind::Fixed && !keeps_tolerance(leaves_[cell.leaf], *cell.encoding));
+            const bool may_refuse =
+                cell.encoding->kind == Encoding::Kind::Codec ||
+                (cell.encoding->kind == Encoding::Kind::Integer &&
+                 storage_limits(leaves_[cell.leaf], *cell.encoding)) ||
+                (cell.encoding->kind == Encoding::Kind::Fixed && !keeps_tolerance(leaves_[cell.leaf], *cell.encoding));
             if (facts_[cell.leaf].is_read || may_refuse) stays[cell.leaf] = true;
         }
         // An array needs some memory to have extents.
@@ -86,7 +88,8 @@ private:
     void narrow(std::size_t index) {
         Cell& cell = plan_.cells[index];
         const std::optional<Limits> range = facts_[cell.leaf].range;
-        if (!range || !kept_[cell.leaf] || cell.slot || cell.key_bits != 0 || declared_.request.cells[index].encoding) return;
+        if (!range || !kept_[cell.leaf] || cell.slot || cell.key_bits != 0 || declared_.request.cells[index].encoding)
+            return;
         Leaf& leaf = leaves_[cell.leaf];
         leaf.limits = range;
         const std::vector<Encoding> encodings = encodings_for(leaf, options_.optimizes_size);
@@ -98,9 +101,9 @@ private:
         const bool is_priced = encodings.size() > 1 && plan_.cells.size() <= max_priced_cells;
         cell.encoding = is_priced ? std::ranges::min(encodings, {}, price) : encodings.front();
         if (cell.encoding->kind == Encoding::Kind::Plain) return;
-        changes_.push_back(fmt::format("{} stays in {}..={} and is stored as {}", leaf.path.empty() ? "each value" : leaf.path,
-                                       to_string(leaf.scalar, range->low), to_string(leaf.scalar, range->high),
-                                       to_string(*cell.encoding, leaf.scalar)));
+        changes_.push_back(fmt::format("{} stays in {}..={} and is stored as {}",
+                                       leaf.path.empty() ? "each value" : leaf.path, to_string(leaf.scalar, range->low),
+                                       to_string(leaf.scalar, range->high), to_string(*cell.encoding, leaf.scalar)));
     }
 
     const Module& module_;

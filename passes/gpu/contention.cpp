@@ -28,7 +28,8 @@ Value element_address(Builder& device, StorageId array, int leaf, Values indices
 
 }  // namespace
 
-Contention::Contention(Builder& host, Op& loop, const Values& indices, const std::set<StorageId>& pushed) : shared_bytes_(host.index(0)) {
+Contention::Contention(Builder& host, Op& loop, const Values& indices, const std::set<StorageId>& pushed)
+    : shared_bytes_(host.index(0)) {
     for (const auto& [place, uses] : uses_in(loop.body())) {
         const Storage& storage = host.function().storage(place.first);
         if (!storage.is_array() || pushed.contains(place.first) || uses.is_owned_by(indices)) continue;
@@ -103,7 +104,8 @@ void Contention::start(Builder& device, const Thread& thread) const {
 void Contention::finish(Builder& device, const Thread& thread) const {
     if (has_histograms()) barrier(device);
     for (const Histogram& histogram : histograms_) {
-        const Scalar word = is_float(histogram.scalar) ? integer_of(bit_size(histogram.scalar), false) : histogram.scalar;
+        const Scalar word =
+            is_float(histogram.scalar) ? integer_of(bit_size(histogram.scalar), false) : histogram.scalar;
         const Value neutral = device.constant(word, neutral_element(histogram.combine, histogram.scalar));
         share_in_block(device, thread, histogram.bins, [&](Value bin) {
             const Value total = read_at(device, histogram.address(device, bin), 0, histogram.scalar);

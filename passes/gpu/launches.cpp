@@ -113,7 +113,8 @@ void write_to(Builder& builder, Value pointer, Value offset, Value value) {
 
 StorageId device_array(Module& module, Builder& builder, const Storage& variable, Value length,
                        Arrangement::Kind arrangement) {
-    const int type = module.unnamed_array_type({variable.type.scalar, std::nullopt, variable.extents}, 1, {arrangement});
+    const int type =
+        module.unnamed_array_type({variable.type.scalar, std::nullopt, variable.extents}, 1, {arrangement});
     const StorageId array = builder.function().new_storage(
         {.kind = Storage::Kind::LocalArray, .name = variable.name, .location = builder.location, .array_type = type});
     // In a loop it keeps its memory, and being empty it has nothing to copy if it grows.

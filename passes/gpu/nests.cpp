@@ -74,7 +74,8 @@ private:
                 if (op.code != Opcode::If && op.code != Opcode::Scope) return false;
                 const auto has_loop = [](const Region& side) { return analysis::effects_of(side).has_loop; };
                 if (!op.cold && std::ranges::count_if(op.regions, has_loop) > 1) return false;
-                if (!std::ranges::all_of(op.regions, [&](Region& side) { return find_loops(side, level); })) return false;
+                if (!std::ranges::all_of(op.regions, [&](Region& side) { return find_loops(side, level); }))
+                    return false;
             }
         }
         return true;
@@ -95,9 +96,9 @@ private:
 
     Value width_of(const Op& loop) {
         const Value runs = before_.less(loop.operands[0], loop.operands[1]);
-        const Value trips = before_.apply(
-            Opcode::Min, {before_.bitcast(before_.sub(loop.operands[1], loop.operands[0]), Scalar::U64),
-                          before_.integer(Scalar::U64, endless)});
+        const Value trips =
+            before_.apply(Opcode::Min, {before_.bitcast(before_.sub(loop.operands[1], loop.operands[0]), Scalar::U64),
+                                        before_.integer(Scalar::U64, endless)});
         // The code around an inner loop runs even if that is empty.
         return before_.select(runs, before_.bitcast(trips, Scalar::I64), before_.index(&loop == &loop_ ? 0 : 1));
     }

@@ -142,7 +142,8 @@ void launch_in_parallel(Module& module, Function& function, Region& region, Buil
     host.location = loop->location;
     const Values indices = flatten_nest(host, *loop);
     walk_inside(*loop, [](Op& op) { op.parallel = false; });
-    host.when(host.less(host.index(0), loop->operands[1]), [&] { ParallelLauncher(module, host, *loop, indices).run(); });
+    host.when(host.less(host.index(0), loop->operands[1]),
+              [&] { ParallelLauncher(module, host, *loop, indices).run(); });
     region.ops.erase(loop);
 }
 

@@ -166,7 +166,8 @@ void Pushes::count(Module& module, Builder& host, const Grid& grid) const {
     });
 }
 
-void Pushes::for_each_round(Builder& device, const Thread& thread, const std::function<void(Value, Value)>& body) const {
+void Pushes::for_each_round(Builder& device, const Thread& thread,
+                            const std::function<void(Value, Value)>& body) const {
     const Value first = device.mul(thread.block, span_);
     const Value end = device.apply(Opcode::Min, {device.add(first, span_), loop_.operands[1]});
     for_each_step(device, first, end, device.index(thread.count), [&](Value base) {
@@ -190,7 +191,8 @@ void Pushes::run_loop(Builder& device, const Thread& thread) const {
         for (std::size_t index = 0; index < targets_.size(); ++index) {
             const Target& target = targets_[index];
             const auto own = [&] { return Values{device.convert(device.load(target.counts, 0, {item}), Scalar::I64)}; };
-            const Value pushed = device.branch(exists, {Scalar::I64}, own, [&] { return Values{device.index(0)}; }).result();
+            const Value pushed =
+                device.branch(exists, {Scalar::I64}, own, [&] { return Values{device.index(0)}; }).result();
             has_work = device.either(has_work, device.less(device.index(0), pushed));
             device.insert({.code = Opcode::Declare, .storage = target.cursor});
             device.store(target.cursor,

@@ -30,7 +30,9 @@ Tiles::Tiles(const Module& module, const Function& function, const Op& loop) : l
     // A thread that failed would leave a gap in the tile.
     if (all.checks > 0) return;
     const std::set<Value> inside = defined_in(loop);
-    const auto size_of = [&](const Op* load) { return byte_size(module.scalar(function.storage(load->storage), load->leaf)); };
+    const auto size_of = [&](const Op* load) {
+        return byte_size(module.scalar(function.storage(load->storage), load->leaf));
+    };
     for (const Op& op : loop.body().ops) {
         analysis::Effects effects = analysis::effects_of(op);
         effects.declared = all.declared;
@@ -73,23 +75,24 @@ std::int64_t Tiles::bytes_per_thread() const {
 void Tiles::run_loop(Builder& device, const Thread& thread, Value offset) const {
     const Value count = loop_.operands[1];
     const Value threads = device.index(thread.count);
-    for_each_step(device, device.mul(thread.block, threads), count, device.mul(thread.blocks, threads), [&](Value base) {
-        const Value item = device.add(base, thread.index);
-        const Value last = device.sub(count, device.index(1));
-        ValueMap map{{loop_.body().arguments[0], device.apply(Opcode::Min, {item, last})}};
-        auto op = loop_.body().ops.begin();
-        for (std::size_t left = walks_.size(); left > 0; ++op) {
-            if (const auto walk = walks_.find(&*op); walk != walks_.end()) {
-                walk_in_tiles(device, thread, offset, *op, walk->second, map);
-                --left;
-            } else {
-                device.clone(*op, map);
-            }
-        }
-        device.when(device.less(item, count), [&] {
-            for (; op != loop_.body().ops.end(); ++op) device.clone(*op, map);
-        });
-    });
+    for_each_step(device, device.mul(thread.block, threads), count, device.mul(thread.blocks, threads),
+                  [&](Value base) {
+                      const Value item = device.add(base, thread.index);
+                      const Value last = device.sub(count, device.index(1));
+                      ValueMap map{{loop_.body().arguments[0], device.apply(Opcode::Min, {item, last})}};
+                      auto op = loop_.body().ops.begin();
+                      for (std::size_t left = walks_.size(); left > 0; ++op) {
+                          if (const auto walk = walks_.find(&*op); walk != walks_.end()) {
+                              walk_in_tiles(device, thread, offset, *op, walk->second, map);
+                              --left;
+                          } else {
+                              device.clone(*op, map);
+                          }
+                      }
+                      device.when(device.less(item, count), [&] {
+                          for (; op != loop_.body().ops.end(); ++op) device.clone(*op, map);
+                      });
+                  });
 }
 
 void Tiles::walk_in_tiles(Builder& device, const Thread& thread, Value offset, const Op& inner, const Walk& walk,
@@ -97,8 +100,8 @@ void Tiles::walk_in_tiles(Builder& device, const Thread& thread, Value offset, c
     const Values& arguments = inner.body().arguments;
     const Value threads = device.index(thread.count);
     const Value begin = inner.operands[0];
-    const Value trips = device.select(device.less(begin, inner.operands[1]), device.sub(inner.operands[1], begin),
-                                      device.index(0));
+    const Value trips =
+        device.select(device.less(begin, inner.operands[1]), device.sub(inner.operands[1], begin), device.index(0));
     const auto element = [&](Value slot) {
         return shared_memory(device, device.add(offset, device.mul(slot, device.index(walk.element_bytes))));
     };
@@ -110,7 +113,8 @@ void Tiles::walk_in_tiles(Builder& device, const Thread& thread, Value offset, c
             map[load->result()] = read_at(device, place, at, device.type(load->result()).scalar);
         }
         for (const Op& op : inner.body().ops) {
-            if (std::ranges::count(walk.loads, &op, [](auto& entry) { return entry.first; }) == 0) device.clone(op, map);
+            if (std::ranges::count(walk.loads, &op, [](auto& entry) { return entry.first; }) == 0)
+                device.clone(op, map);
         }
         return Values{};
     };
@@ -128,8 +132,9 @@ void Tiles::walk_in_tiles(Builder& device, const Thread& thread, Value offset, c
             for (const auto& [load, at] : walk.loads) write_at(device, place, at, own[load->result()]);
         });
         barrier(device);
-        Op& slots = device.for_range(device.index(0), size, before,
-                                     [&](Value slot, const Values& carried) { return use_element(first, slot, carried); });
+        Op& slots = device.for_range(device.index(0), size, before, [&](Value slot, const Values& carried) {
+            return use_element(first, slot, carried);
+        });
         slots.location = inner.location;
         barrier(device);
         return slots.results;

@@ -29,7 +29,8 @@ std::set<const Op*> plain_accesses(const Module& module, const Function& functio
     std::set<analysis::Place> written;
     bool may_have_failed = false;
     for (const Op& op : loop.body().ops) {
-        const bool is_early_load = op.code == Opcode::Load && !may_have_failed && !written.contains({op.storage, op.leaf});
+        const bool is_early_load =
+            op.code == Opcode::Load && !may_have_failed && !written.contains({op.storage, op.leaf});
         if ((is_early_load || op.code == Opcode::Store) && function.storage(op.storage).is_array() &&
             op.indices().size() == 1 && op.indices()[0] == loop.body().arguments[0] &&
             lies_side_by_side(module.array_types[function.storage(op.storage).array_type], op.leaf)) {

@@ -30,7 +30,8 @@ std::vector<Bundle::Storage> storages_for(const Cell& cell, const Leaf& leaf, bo
 
 bool are_alike(const Bundle& a, const Bundle& b) {
     const auto is_close = [](double x, double y) { return x <= y * share_step && y <= x * share_step; };
-    return std::ranges::equal(a.shares, b.shares, is_close) && a.is_link == b.is_link && a.group == b.group && a.storages == b.storages;
+    return std::ranges::equal(a.shares, b.shares, is_close) && a.is_link == b.is_link && a.group == b.group &&
+           a.storages == b.storages;
 }
 
 }  // namespace
@@ -57,7 +58,10 @@ LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& t
     }
     for (std::size_t index = 0; index < request_.cells.size(); ++index) {
         const Cell& cell = request_.cells[index];
-        Bundle bundle{{}, storages_for(cell, type.leaves[cell.leaf], is_compared[cell.leaf], optimizes_size), cell.group, shares[cell.leaf]};
+        Bundle bundle{{},
+                      storages_for(cell, type.leaves[cell.leaf], is_compared[cell.leaf], optimizes_size),
+                      cell.group,
+                      shares[cell.leaf]};
         bundle.is_link = is_link[cell.leaf];
         auto found = std::ranges::find_if(bundles_, [&](const Bundle& other) { return are_alike(bundle, other); });
         if (found == bundles_.end()) found = bundles_.insert(found, std::move(bundle));

@@ -21,7 +21,8 @@ constexpr std::size_t max_named_leaves = 4;
 
 std::string names_of(const ArrayType& type, const std::set<int>& leaves) {
     Lines names;
-    for (const int leaf : leaves) names.push_back(type.leaves[leaf].path.empty() ? "The values" : type.leaves[leaf].path);
+    for (const int leaf : leaves)
+        names.push_back(type.leaves[leaf].path.empty() ? "The values" : type.leaves[leaf].path);
     if (names.size() <= max_named_leaves) return fmt::to_string(fmt::join(names, ", "));
     return fmt::format("{}, {} and {} more", names[0], names[1], names.size() - 2);
 }
@@ -77,16 +78,18 @@ void add_storages(Lines& lines, const ArrayType& type, bool optimizes_size) {
         if (request.cells[index].encoding) continue;
         const int bits = cell.encoding->bits_for(leaf.scalar);
         const int least = encodings_for(leaf, true).front().bits_for(leaf.scalar);
-        std::string reason = bits < bit_size(leaf.scalar)
-                                 ? fmt::format("from {} bits to {}, since {}", bit_size(leaf.scalar), bits, licence_of(leaf))
-                                 : fmt::format("{} bits, as declared", bits);
+        std::string reason = bits < bit_size(leaf.scalar) ? fmt::format("from {} bits to {}, since {}",
+                                                                        bit_size(leaf.scalar), bits, licence_of(leaf))
+                                                          : fmt::format("{} bits, as declared", bits);
         if (least < bits && !optimizes_size) reason += fmt::format("; {} would do, but would be no faster", least);
         if (least < bit_size(leaf.scalar)) by_reason[reason].insert(cell.leaf);
         if (cell.key_bits != request.cells[index].key_bits) {
-            by_reason[fmt::format("sliced, since a key of {} bits decides most comparisons", cell.key_bits)].insert(cell.leaf);
+            by_reason[fmt::format("sliced, since a key of {} bits decides most comparisons", cell.key_bits)].insert(
+                cell.leaf);
         }
     }
-    for (const auto& [reason, leaves] : by_reason) lines.push_back(fmt::format("{}: {}.", names_of(type, leaves), reason));
+    for (const auto& [reason, leaves] : by_reason)
+        lines.push_back(fmt::format("{}: {}.", names_of(type, leaves), reason));
 }
 
 void add_estimate(Lines& lines, const ArrayType& type, const analysis::AccessSummary& traversals,
@@ -95,13 +98,15 @@ void add_estimate(Lines& lines, const ArrayType& type, const analysis::AccessSum
     const auto cost_of = [&](const Traversal& traversal) {
         return analysis::layout_cost(traversal, type.leaves, type.layout, options.machine);
     };
-    const auto busiest = std::ranges::max_element(traversals, {}, [&](const Traversal& each) { return cost_of(each).total; });
-    lines.push_back(fmt::format("Its busiest use, in `{}` on line {}, moves about {:.3g} bytes an element.", busiest->kernel,
-                                busiest->location.line, cost_of(*busiest).bytes_moved));
+    const auto busiest =
+        std::ranges::max_element(traversals, {}, [&](const Traversal& each) { return cost_of(each).total; });
+    lines.push_back(fmt::format("Its busiest use, in `{}` on line {}, moves about {:.3g} bytes an element.",
+                                busiest->kernel, busiest->location.line, cost_of(*busiest).bytes_moved));
     Lines others;
     for (const PricedPlan& other : search.uniform) {
         const Arrangement& arrangement = other.plan.groups.back();
-        const bool is_variant = arrangement.kind == Arrangement::Kind::AosPacked || arrangement.kind == Arrangement::Kind::AosSorted;
+        const bool is_variant =
+            arrangement.kind == Arrangement::Kind::AosPacked || arrangement.kind == Arrangement::Kind::AosSorted;
         if (other.plan != best.plan && !is_variant)
             others.push_back(fmt::format("{} {:.2f}", to_string(arrangement), other.cost / best.cost));
     }

@@ -18,8 +18,8 @@ struct SearchResult {
     std::vector<PricedPlan> uniform;
 };
 
-/// Prices a few promising layouts, and improves the best of them one change at a time. The work is bounded, and the same
-/// on every run.
+/// Prices a few promising layouts, and improves the best of them one change at a time. The work is bounded, and the
+/// same on every run.
 SearchResult search_layouts(const ir::Module& module, const ir::ArrayType& type,
                             const analysis::AccessSummary& traversals, const Options& options);
 

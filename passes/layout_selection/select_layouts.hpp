@@ -9,7 +9,8 @@
 namespace layc::passes {
 
 /// Gives every array type a layout and the reasons for it: whatever its request leaves open is chosen to cost least.
-/// The request then becomes one that asks for just this choice. Local arrays that can store less get types of their own.
+/// The request then becomes one that asks for just this choice. Local arrays that can store less get types of their
+/// own.
 void select_layouts(ir::Module& module, const Options& options);
 
 struct RankedLayouts {

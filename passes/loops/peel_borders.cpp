@@ -61,7 +61,8 @@ public:
         if (holds == Value::None) return std::nullopt;
 
         const Value taken = builder_.select(holds, between, zero);
-        const Value first_end = builder_.add(begin, builder_.apply(Opcode::Min, {count, builder_.index(borders_.first)}));
+        const Value first_end =
+            builder_.add(begin, builder_.apply(Opcode::Min, {count, builder_.index(borders_.first)}));
         Values carried(loop_.operands.begin() + 2, loop_.operands.end());
         if (borders_.first > 0) carried = emit(loop_, begin, first_end, carried);
         carried = emit(*interior_, start, builder_.add(start, taken), carried);

@@ -101,7 +101,8 @@ private:
         for (AccessRun& run : runs_of(loop, code)) {
             const auto is_beside = [&](const AccessRun& other) {
                 return other.address.differs_by_constant(run.address) &&
-                       static_cast<Bits>(run.address.constant) - other.address.constant < static_cast<Bits>(other.bytes);
+                       static_cast<Bits>(run.address.constant) - other.address.constant <
+                           static_cast<Bits>(other.bytes);
             };
             if (std::ranges::any_of(runs, is_beside)) continue;
             bytes += run.bytes;
@@ -188,7 +189,8 @@ private:
         const analysis::Effects effects = analysis::effects_of(loop->body());
         std::size_t writes = 0;
         for (const AccessRun& run : runs) writes += run.accesses.size();
-        if (!by_request && (effects.has_loop || std::cmp_greater(effects.size, max_size_per_write * writes))) return false;
+        if (!by_request && (effects.has_loop || std::cmp_greater(effects.size, max_size_per_write * writes)))
+            return false;
         std::erase_if(runs, [&](const AccessRun& run) {
             if (by_request) return !is_requested(run);
             const std::vector<const Op*> loops = sweeping_loops(run);

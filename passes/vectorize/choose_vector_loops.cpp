@@ -164,9 +164,11 @@ private:
                     : vectorized != nullptr
                         ? fmt::format("runs in each lane of the loop on line {}", vectorized->location.line)
                         : "not vectorized: " + (has_vector_loop(op) ? "a loop inside it is" : notes_[&op]);
-                const bool is_left_scalar = op.lanes == 1 && vectorized == nullptr && !has_vector_loop(op) && lanes_ > 1 &&
-                                            options_.vectorize != Vectorize::Never;
-                module_.remarks.push_back({function_.name, op.location, fmt::format("{}{}{}", is_left_scalar ? "warning: " : "", gets_threads ? "on threads; " : "", lanes)});
+                const bool is_left_scalar = op.lanes == 1 && vectorized == nullptr && !has_vector_loop(op) &&
+                                            lanes_ > 1 && options_.vectorize != Vectorize::Never;
+                module_.remarks.push_back({function_.name, op.location,
+                                           fmt::format("{}{}{}", is_left_scalar ? "warning: " : "",
+                                                       gets_threads ? "on threads; " : "", lanes)});
                 if (op.lanes > 1) warn_of_gathers(module_, function_, op);
             }
             for (const Region& inner : op.regions)

@@ -125,7 +125,8 @@ void LaneEmitter::emit_append(const Op& op) {
         // A lane's element comes after those of the live lanes below it.
         const Value live = builder_.convert(builder_.apply(Opcode::MaskBits, {active()}), Scalar::U32);
         const Value one = builder_.constant({Scalar::U32, lanes_}, 1);
-        const Value own = builder_.apply(Opcode::Shl, {one, builder_.ramp(builder_.constant(Scalar::U32, 0), 1, lanes_)});
+        const Value own =
+            builder_.apply(Opcode::Shl, {one, builder_.ramp(builder_.constant(Scalar::U32, 0), 1, lanes_)});
         const Value below = builder_.both(builder_.splat(live, lanes_), builder_.sub(own, one));
         const auto population = [&](Value bits) {
             return builder_.convert(builder_.apply(Opcode::Popcount, {bits}), Scalar::I64);

@@ -35,7 +35,8 @@ std::string scattering_of(const ArrayType& type, const Function& function, const
         const bool is_together = group.planes == 1 && placement.inner_strides[axis - type.rank] == placement.bits;
         return is_together ? "" : by_lane + ": the layout keeps the slots of one element apart";
     }
-    if (placement.is_bit_field && placement.bits > 32) return by_lane + ": bit fields of over 32 bits are unpacked singly";
+    if (placement.is_bit_field && placement.bits > 32)
+        return by_lane + ": bit fields of over 32 bits are unpacked singly";
     if (group.block_length == 1) {
         if (group.block_bits == placement.bits) return {};
         return fmt::format("a strided access: the layout puts elements {:.12g} bytes apart, where `soa` would not",
@@ -63,7 +64,8 @@ void warn_of_gathers(Module& module, const Function& function, const Op& loop) {
     });
     for (const auto& [key, names] : places) {
         const std::string others = names.size() > 1 ? fmt::format(" (and {} more)", names.size() - 1) : "";
-        module.remarks.push_back({function.name, key.first, fmt::format("warning: `{}`{} needs {}", names[0], others, key.second)});
+        module.remarks.push_back(
+            {function.name, key.first, fmt::format("warning: `{}`{} needs {}", names[0], others, key.second)});
     }
 }
 

@@ -288,7 +288,8 @@ LAY_INLINE V gather_masked(void* pointer, Offsets offsets, Mask mask) {
 template <class V>
 LAY_INLINE void scatter_masked(void* pointer, I64 offsets, V value, Mask64 mask) {
     Lane<V> nowhere;
-    const U64 addresses = select(mask, U64(offsets) + reinterpret_cast<scalar::U64>(pointer), splat(reinterpret_cast<scalar::U64>(&nowhere)));
+    const U64 addresses = select(mask, U64(offsets) + reinterpret_cast<scalar::U64>(pointer),
+                                 splat(reinterpret_cast<scalar::U64>(&nowhere)));
     scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[0]), value[0]);
     scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[1]), value[1]);
     scalar::write<Lane<V>>(reinterpret_cast<void*>(addresses[2]), value[2]);

@@ -27,6 +27,9 @@ function(lay_add_kernels target)
         # A step of its own works wherever the target was declared.
         add_custom_target(${step} DEPENDS "${header}")
         add_dependencies(${target} ${step})
+        # The header of an extern type may lie beside the source.
+        cmake_path(GET source PARENT_PATH beside)
+        target_compile_options(${target} PUBLIC "$<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CXX>:-iquote${beside}>>")
     endforeach()
 
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")

@@ -15,6 +15,17 @@ add_executable(dimuon dimuon/main.cpp)
 lay_add_kernels(dimuon dimuon/dimuon.lay)
 target_link_libraries(dimuon PRIVATE Lay::formats OpenMP::OpenMP_CXX)
 
-add_executable(b2hhh b2hhh/main.cpp)
-lay_add_kernels(b2hhh b2hhh/b2hhh.lay)
-target_link_libraries(b2hhh PRIVATE Lay::formats OpenMP::OpenMP_CXX)
+add_executable(readout readout/main.cpp)
+lay_add_kernels(readout readout/readout.lay)
+
+function(add_b2hhh name)
+    add_executable(${name} b2hhh/main.cpp)
+    lay_add_kernels(${name} b2hhh/b2hhh.lay ${ARGN})
+    target_link_libraries(${name} PRIVATE Lay::formats OpenMP::OpenMP_CXX)
+endfunction()
+
+# One program, under the compiler's own layout and under four others.
+add_b2hhh(b2hhh)
+foreach(layout aos soa split reduced)
+    add_b2hhh(b2hhh_${layout} OPTIONS --layouts ${CMAKE_CURRENT_SOURCE_DIR}/b2hhh/layouts/${layout}.lay)
+endforeach()

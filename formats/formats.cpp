@@ -26,6 +26,12 @@ Error::Error(const std::string& file, const std::string& message) : std::runtime
 Error::Error(const std::string& file, std::int64_t line, const std::string& message)
     : Error(file + ":" + std::to_string(line), message) {}
 
+std::string problem_in(std::string_view run_error) {
+    constexpr std::string_view mark = "error: ";
+    std::string text(run_error.substr(0, run_error.find('\n')));
+    return text.erase(text.find(mark), mark.size());
+}
+
 void read(const std::string& path, const Schema& schema, const Receiver& receiver, const Progress& progress) {
     const auto reader = format_of(path) == Format::Npy ? read_npy : read_table;
     reader(InputFile(path), schema, receiver, progress);

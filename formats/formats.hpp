@@ -93,6 +93,9 @@ struct Refusal {
     std::string problem;
 };
 
+/// The first line of a run error without its `error: `, to go after a place in a data file.
+std::string problem_in(std::string_view run_error);
+
 /// Throws Error.
 void read(const std::string& path, const Schema& schema, const Receiver& receiver, const Progress& progress = {});
 

@@ -19,7 +19,8 @@ public:
         : module_(module), function_(function), state_(function.values.size()), declared_(function.storages.size()) {}
 
     void run() {
-        region(function_.body, nullptr, function_.kind == Function::Kind::Accessor ? Types{Scalar::Pointer} : Types{});
+        const bool gives_value = function_.kind == Function::Kind::Accessor && !function_.body.ops.empty();
+        region(function_.body, nullptr, gives_value ? types(function_.body.ops.back().operands) : Types{});
     }
 
 private:

@@ -170,7 +170,9 @@ Expression CpuDialect::access(const ir::Function& function, const ir::Op& op,
         if (op.code == Opcode::Write) return call(name, operands);
         if (function.kind == ir::Function::Kind::Accessor) {
             if (value == Scalar::Pointer) return call("scalar::read_pointer", operands);
-            if (value == Scalar::I64) return call("scalar::read_size", operands);
+            const ir::Op* offset = function.defined_by(op.operands[0], Opcode::Offset);
+            const bool is_in_descriptor = (offset != nullptr ? *offset : op).operands[0] == function.body.arguments[0];
+            if (is_in_descriptor) return call("scalar::read_size", operands);
         }
         return call(fmt::format("{}<{}>", name, type(value)), operands);
     }
@@ -187,7 +189,10 @@ Expression CpuDialect::access(const ir::Function& function, const ir::Op& op,
 Expression CpuDialect::operation(const ir::Function& function, const ir::Op& op,
                                  std::span<const Expression> operands) const {
     if (op.code == Opcode::Call) {
-        std::vector<Expression> arguments{{"context"}};
+        const bool is_accessor = function.kind == ir::Function::Kind::Accessor;
+        if (is_accessor && static_cast<ir::Routine>(op.immediate) == ir::Routine::Fail)
+            return call("::lay::detail::raise_error", operands);
+        std::vector<Expression> arguments{{is_accessor ? "nullptr" : "context"}};
         arguments.insert(arguments.end(), operands.begin(), operands.end());
         return call(fmt::format("::lay::routines::{}", info(static_cast<ir::Routine>(op.immediate)).name), arguments);
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backends/cpp/cpu_dialect.hpp"
+#include "backends/cpp/host/plain_types.hpp"
 #include "backends/cpp/statement_printer.hpp"
 #include "backends/cpp/variable_names.hpp"
 
@@ -30,13 +31,19 @@ Signature signature_of(const ir::Function& function) {
                             identifier_of(function)),
                 {{"context"}, {"captures"}, integer("chunk"), integer("worker")}};
     }
-    Signature accessor{
-        fmt::format("[[gnu::always_inline]] inline ::std::byte* {}(const ::lay::Array* array", identifier_of(function)),
-        {{"const_cast<void*>(static_cast<const void*>(array))"}}};
+    const ir::Op& last = function.body.ops.back();
+    const bool gives_value = last.code == ir::Opcode::Yield && !last.operands.empty();
+    const ir::Scalar result = gives_value ? function.type(last.operands[0]).scalar : ir::Scalar::Bool;
+    const std::string start = result == ir::Scalar::Pointer ? "[[gnu::always_inline]] inline ::std::byte*"
+                              : gives_value                 ? "inline " + scalar_type(result)
+                                                            : "inline void";
+    Signature accessor{fmt::format("{} {}(const ::lay::Array* array", start, identifier_of(function)),
+                       {{"const_cast<void*>(static_cast<const void*>(array))"}}};
     for (std::size_t index = 1; index < function.body.arguments.size(); ++index) {
+        const ir::Scalar scalar = function.type(function.body.arguments[index]).scalar;
         const std::string name = fmt::format("index{}", index - 1);
-        accessor.head += ", ::std::int64_t " + name;
-        accessor.parameters.push_back(integer(name));
+        accessor.head += fmt::format(", {} {}", scalar_type(scalar), name);
+        accessor.parameters.push_back({fmt::format("{}{{{}}}", CpuDialect(ir::Target::Scalar).type(scalar), name)});
     }
     accessor.head += ')';
     return accessor;

@@ -16,8 +16,8 @@ std::string print_includes(ir::Target target);
 /// printed for Target::Scalar, after its Device functions and <lay/cuda/device.hpp>.
 std::string print_functions(const ir::Module& module, ir::Target target);
 
-/// Every Accessor function under its own name, as an inline `std::byte* (const lay::Array*, std::int64_t...)` that
-/// needs no particular target.
+/// Every Accessor function under its own name, as an inline function that takes a `const lay::Array*` first,
+/// needs no particular target and throws if it fails.
 std::string print_accessors(const ir::Module& module);
 
 }  // namespace layc::cpp

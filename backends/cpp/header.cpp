@@ -6,6 +6,7 @@
 
 #include "backends/cpp/function_printer.hpp"
 #include "backends/cpp/host/container_printer.hpp"
+#include "backends/cpp/host/copies.hpp"
 #include "backends/cpp/host/kernel_printer.hpp"
 #include "backends/cpp/quoting.hpp"
 #include "backends/cpp/variable_names.hpp"
@@ -72,10 +73,10 @@ std::string print_types(const ir::Module& module, const HostNames& names, const 
         names.own("detail"), print_accessors(module), containers.support, containers.declaration);
 }
 
-Header assemble(const ir::Module& module, const HeaderOptions& options) {
+Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTypes extern_types) {
     using namespace fmt::literals;
     const HostNames names(module, options.name_space);
-    const PlainTypes types(module, names);
+    const PlainTypes types(module, names, extern_types);
     const std::string shared = print_types(module, names, types);
     std::string kernels;
     std::string kernel_names;
@@ -87,10 +88,10 @@ Header assemble(const ir::Module& module, const HeaderOptions& options) {
     }
     // The kernels' names keep apart programs that share a namespace and all their types.
     const std::string version = "data_" + fingerprint(shared + kernel_names);
-    const std::string text =
-        fmt::format(fmt::runtime(body), "records"_a = types.definitions(), "name_space"_a = names.name_space(),
-                    "version"_a = version, "types"_a = shared, "detail"_a = names.own("detail"),
-                    "functions"_a = print_functions(module, options.target), "kernels"_a = kernels);
+    const std::string text = fmt::format(
+        fmt::runtime(body), "records"_a = types.definitions(), "name_space"_a = names.name_space(),
+        "version"_a = version, "types"_a = shared, "detail"_a = names.own("detail"),
+        "functions"_a = print_functions(module, options.target) + print_copies(module, names), "kernels"_a = kernels);
     return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
                         "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
                         "includes"_a = (options.counters.empty() ? "" : "#include <lay/profile.hpp>\n") +
@@ -102,11 +103,11 @@ Header assemble(const ir::Module& module, const HeaderOptions& options) {
 }  // namespace
 
 std::string print_header(const ir::Module& module, const HeaderOptions& options) {
-    return assemble(module, options).text;
+    return assemble(module, options, ExternTypes::Real).text;
 }
 
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {
-    auto [text, detail] = assemble(module, options);
+    auto [text, detail] = assemble(module, options, ExternTypes::Bytes);
     text +=
         "\nextern \"C\" [[gnu::visibility(\"default\")]] ::lay::EntryFunction lay_find_function(const char* name) {\n";
     for (const ir::Function& function : module.functions) {

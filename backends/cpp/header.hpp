@@ -21,11 +21,14 @@ struct HeaderOptions {
 /// kernels and host alike. Call it between passes::choose_layouts and passes::compile.
 void add_accessors(ir::Module& module);
 
+/// Adds the functions that lay::copy and views need, at the same point.
+void add_copies(ir::Module& module);
+
 /// For a compiled module that has its accessors.
 std::string print_header(const ir::Module& module, const HeaderOptions& options);
 
 /// The header, and `extern "C" lay::EntryFunction lay_find_function(const char* name)`, which gives any Entry function
-/// by its name in the module, or null.
+/// by its name in the module, or null. Bytes stand in for extern types, so that it needs none of the user's headers.
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options);
 
 }  // namespace layc::cpp

@@ -227,7 +227,7 @@ private:
                 case Opcode::Loop: return loop(*op, exit);
                 case Opcode::Yield: yield(*op, exit); break;
                 case Opcode::Leave: leave(*op, exit); break;
-                case Opcode::Fail: line(is_on_device() ? "return;" : "return false;"); break;
+                case Opcode::Fail: fail(); break;
                 case Opcode::Stack: stack(*op); break;
                 default: plain_operation(*op, body); break;
             }
@@ -253,9 +253,16 @@ private:
 
     void yield(const Op& op, const Exit& exit) {
         if (&op == &function_.body.ops.back() && !op.operands.empty()) {
-            return line(fmt::format("return static_cast<::std::byte*>({});", expression(op.operands[0]).text));
+            const bool is_address = function_.type(op.operands[0]) == ir::Scalar::Pointer;
+            const std::string& result = expression(op.operands[0]).text;
+            return line(is_address ? "return static_cast<::std::byte*>(" + result + ");" : "return " + result + ";");
         }
         assign(exit.variables, op.operands);
+    }
+
+    /// An accessor has thrown by now.
+    void fail() {
+        if (function_.kind != ir::Function::Kind::Accessor) line(is_on_device() ? "return;" : "return false;");
     }
 
     void leave(const Op& op, const Exit& exit) {

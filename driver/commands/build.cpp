@@ -39,7 +39,10 @@ std::string generate(Program& program, const BuildCommand& command) {
     }
     if (is_for_gpu && command.emit == Emit::Header) throw Error("a header for --target cuda is not supported yet");
     program.choose_layouts();
-    if (command.emit == Emit::Header) cpp::add_accessors(program.module());
+    if (command.emit == Emit::Header) {
+        cpp::add_accessors(program.module());
+        cpp::add_copies(program.module());
+    }
     program.compile();
     switch (command.emit) {
         case Emit::Ir: return ir::to_string(program.module());

@@ -2,7 +2,7 @@
 #include <lay/files.hpp>
 
 #include <bit>
-#include <memory>
+#include <vector>
 
 #include "formats/formats.hpp"
 
@@ -44,28 +44,50 @@ void with_host_errors(Work work) {
     }
 }
 
+/// A few elements as columns, between the file and the plain value.
+class Batch {
+public:
+    Batch(const formats::Schema& schema, const std::vector<void*>& scalars) : scalars_(scalars) {
+        for (const formats::Column& column : schema.columns) sizes_.push_back(byte_size(column.scalar));
+    }
+
+    std::vector<void*> resize(std::int64_t capacity) {
+        columns_.resize(sizes_.size());
+        std::vector<void*> starts;
+        for (std::size_t index = 0; index < sizes_.size(); ++index) {
+            columns_[index].resize(capacity * sizes_[index]);
+            starts.push_back(columns_[index].data());
+        }
+        return starts;
+    }
+
+    void to_value(std::int64_t row) const {
+        for (std::size_t index = 0; index < sizes_.size(); ++index)
+            std::memcpy(scalars_[index], &columns_[index][row * sizes_[index]], sizes_[index]);
+    }
+
+    void from_value(std::int64_t row) {
+        for (std::size_t index = 0; index < sizes_.size(); ++index)
+            std::memcpy(&columns_[index][row * sizes_[index]], scalars_[index], sizes_[index]);
+    }
+
+private:
+    const std::vector<void*>& scalars_;
+    std::vector<std::size_t> sizes_;
+    std::vector<std::vector<char>> columns_;
+};
+
 }  // namespace
 
 struct Columns::State {
-    formats::ArrayView view;
+    formats::Schema schema;
     std::vector<std::string> paths{""};
-    std::vector<std::unique_ptr<std::byte[]>> buffers;
-    std::vector<void*> memory;
-
-    const std::vector<void*>& allocate(const formats::Extents& extents) {
-        view.extents = extents;
-        std::size_t count = 1;
-        for (const std::int64_t extent : extents) count *= static_cast<std::size_t>(extent);
-        for (const formats::Column& column : view.schema.columns) {
-            buffers.push_back(std::make_unique_for_overwrite<std::byte[]>(count * byte_size(column.scalar)));
-            view.columns.push_back(memory.emplace_back(buffers.back().get()));
-        }
-        return memory;
-    }
+    /// Where the plain value has each column's scalar.
+    std::vector<void*> scalars;
 };
 
 Columns::Columns(const char* array_name, int rank)
-    : state_(new State{.view = {.schema = {.rank = rank, .name = array_name, .has_column_option = false}}}) {}
+    : state_(new State{.schema = {.rank = rank, .name = array_name, .has_column_option = false}}) {}
 Columns::~Columns() { delete state_; }
 
 void Columns::enter(const char* field) {
@@ -79,29 +101,52 @@ void Columns::enter(std::size_t index) {
 void Columns::leave() { state_->paths.pop_back(); }
 
 void Columns::add(const Description& column) {
-    formats::Column& added = state_->view.schema.columns.emplace_back();
+    formats::Column& added = state_->schema.columns.emplace_back();
     added.path = state_->paths.back();
     added.scalar = scalar_of(column);
     if (column.low != nullptr) added.limits = {bits_of(column, column.low), bits_of(column, column.high)};
-    if (column.default_value != nullptr) added.default_value = bits_of(column, column.default_value);
+    if (column.has_default) added.default_value = bits_of(column, column.scalar);
+    added.cases.assign(column.cases.begin(), column.cases.end());
+    state_->scalars.push_back(column.scalar);
 }
 
-const std::int64_t* Columns::read(const char* path) {
-    with_host_errors([&] {
-        formats::read(path, state_->view.schema,
-                      [&](const formats::Extents& extents) { return state_->allocate(extents); });
-    });
-    return state_->view.extents.data();
+void Columns::read(const char* path, Callback<const std::int64_t*> start, Callback<std::int64_t> store) const {
+    Batch batch(state_->schema, state_->scalars);
+    formats::Batches batches;
+    const auto begin = [&](const formats::Batches& planned) {
+        batches = planned;
+        try {
+            start(batches.extents.data());
+        } catch (const Error& error) {
+            throw formats::Error(path, formats::problem_in(error.what()));
+        }
+        return batch.resize(batches.capacity);
+    };
+    const auto take = [&](std::int64_t first, std::int64_t count) {
+        for (std::int64_t row = 0; row < count; ++row) {
+            batch.to_value(row);
+            try {
+                store(batches.position(first + row));
+            } catch (const Error& error) {
+                throw formats::Refusal{first + row, formats::problem_in(error.what())};
+            }
+        }
+    };
+    with_host_errors([&] { formats::read(path, state_->schema, formats::Receiver{begin, take}); });
 }
 
-void Columns::allocate(const std::int64_t* extents) {
-    with_host_errors([&] { state_->allocate({extents, extents + state_->view.schema.rank}); });
+void Columns::write(const char* path, const std::int64_t* extents, Callback<std::int64_t> load) const {
+    Batch batch(state_->schema, state_->scalars);
+    const auto fetch = [&](std::int64_t first, std::int64_t count) {
+        const std::vector<void*> starts = batch.resize(count);
+        for (std::int64_t row = 0; row < count; ++row) {
+            load(first + row);
+            batch.from_value(row);
+        }
+        return std::vector<const void*>(starts.begin(), starts.end());
+    };
+    with_host_errors(
+        [&] { formats::write(path, {state_->schema, {extents, extents + state_->schema.rank}, {}, fetch}); });
 }
-
-void Columns::write(const char* path) const {
-    with_host_errors([&] { formats::write(path, state_->view); });
-}
-
-void* const* Columns::memory() const { return state_->memory.data(); }
 
 }  // namespace lay::detail

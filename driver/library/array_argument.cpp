@@ -20,14 +20,6 @@ bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
     return follows_layouts(backend) ? !lies_as_columns(module, array_type) : !type.layout.is_plain();
 }
 
-/// The first line of a run error, to go after the place in a data file.
-std::string problem_of(const LocatedError& error) {
-    constexpr std::string_view mark = "error: ";
-    std::string text = error.what();
-    text.resize(text.find('\n'));
-    return text.erase(text.find(mark), mark.size());
-}
-
 }  // namespace
 
 ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, ArraySource source,
@@ -71,7 +63,7 @@ void ArrayArgument::import(const DataFile& file, const Runner& runner, const Lis
         try {
             transfer(runner, fill_function_, first, count, is_column_major);
         } catch (const LocatedError& error) {
-            throw formats::Refusal{reached_, problem_of(error)};
+            throw formats::Refusal{reached_, formats::problem_in(error.what())};
         }
     };
     columns_.read(file, {start, take}, listener);

@@ -24,6 +24,10 @@ int main(int argc, char** argv) try {
     const std::int64_t selected = b2hhh::spectrum(events, counts, low, high);
     std::printf("%" PRId64 " of %zu events selected\n", selected, events.size());
 
+    std::size_t bytes = 0;
+    for (const auto block : events.blocks()) bytes += block.size();
+    std::printf("%zu bytes as %s\n", bytes, b2hhh::Events::layout());
+
     const std::int64_t tallest = std::max<std::int64_t>(std::ranges::max(counts), 1);
     int edge = low;
     for (const std::int64_t count : counts) {

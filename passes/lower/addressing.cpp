@@ -151,9 +151,12 @@ Value Addressing::starts_on_byte() {
 
 Value Addressing::has_memory_for_all_lanes() {
     if (position_.stride != 1) return builder_.boolean(false);
-    const Value capacity = builder_.insert({.code = Opcode::Capacity, .storage = storage_}, Scalar::I64);
+    // Not the capacity, which in a subrange is that of the whole array.
+    Value count = builder_.index(1);
+    for (int axis = 0; axis < builder_.module().rank(builder_.function().storage(storage_)); ++axis)
+        count = builder_.mul(count, builder_.extent(storage_, axis));
     const Value exists =
-        builder_.less(builder_.bitcast(position_.base, Scalar::U64), builder_.bitcast(capacity, Scalar::U64));
+        builder_.less(builder_.bitcast(position_.base, Scalar::U64), builder_.bitcast(count, Scalar::U64));
     if (block_length_ > 1 || analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) return exists;
     return builder_.both(exists,
                          builder_.equal(builder_.both(position_.base, builder_.index(lanes_ - 1)), builder_.index(0)));

@@ -25,7 +25,7 @@ void place_variables(const Module& module, Function& function) {
         if (op.code != Opcode::Stack) return std::nullopt;
         if (op.storage != StorageId::None && placed.contains(op.storage)) return Values{placed[op.storage]};
         entry.location = op.location;
-        const bool fits = stack_bytes + op.immediate <= max_stack_bytes;
+        const bool fits = stack_bytes + op.immediate <= max_stack_bytes || function.kind == Function::Kind::Accessor;
         if (fits) stack_bytes += op.immediate;
         return Values{placed[op.storage] =
                           fits ? stack_memory(entry, op.immediate) : hold(entry, Routine::Scratch, op.immediate)};

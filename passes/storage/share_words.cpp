@@ -24,6 +24,13 @@ public:
         }
     }
 
+    void share_all() {
+        walk(function_.body, [&](Op& op) {
+            if (is_access(op.code) && function_.storage(op.storage).is_array())
+                op.shared = placement_of(op).is_bit_field;
+        });
+    }
+
 private:
     using Accesses = std::vector<Op*>;
 
@@ -85,7 +92,9 @@ private:
 }  // namespace
 
 void share_words(const Module& module, Function& function, bool has_chunks) {
-    WordSharer(module, function, has_chunks).visit(function.body);
+    WordSharer sharer(module, function, has_chunks);
+    // The host's own threads may write neighbouring elements, as they could under any other layout.
+    function.kind == Function::Kind::Accessor ? sharer.share_all() : sharer.visit(function.body);
 }
 
 }  // namespace layc::passes

@@ -192,7 +192,8 @@ private:
 }  // namespace
 
 void choose_vector_loops(Module& module, Function& function, const Options& options) {
-    Chooser(module, function, options).run();
+    // Accessors are part of the host's code, which has no particular instruction set.
+    if (function.kind != Function::Kind::Accessor) Chooser(module, function, options).run();
 }
 
 void choose_lanes_again(Module& module, Function& function, const Options& options, Op& loop) {

@@ -2,8 +2,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(LAY_GCC g++ REQUIRED)
 find_program(LAY_CLANG NAMES clang++-19 clang++ REQUIRED)
 
-add_executable(host_program main.cpp containers.cpp kernels.cpp)
-lay_add_kernels(host_program particles.lay double.lay vec.lay)
+add_executable(host_program main.cpp containers.cpp kernels.cpp storage.cpp)
+lay_add_kernels(host_program particles.lay double.lay vec.lay stored.lay)
 target_link_libraries(host_program PRIVATE Lay::formats)
 target_compile_options(host_program PRIVATE -O0)
 add_test(NAME host/program COMMAND host_program)
@@ -11,7 +11,7 @@ add_test(NAME host/program COMMAND host_program)
 set(environment
     "LAYC=$<TARGET_FILE:layc>" "GCC=${LAY_GCC}" "CLANG=${LAY_CLANG}" "CMAKE=${CMAKE_COMMAND}"
     "BUILD=${PROJECT_BINARY_DIR}" "FORMATS=$<TARGET_FILE:lay_host_formats>:$<TARGET_FILE:lay_formats>")
-foreach(suite compilers.Gcc compilers.Clang instrument linking package)
+foreach(suite compilers.Gcc compilers.Clang examples instrument linking package)
     add_test(NAME host/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(host/${suite} PROPERTIES ENVIRONMENT "${environment}")

@@ -23,11 +23,6 @@ void test_names() {
     CHECK(double_::main().lay == 7 && double_::errno_(1) == 2 && double_::int_(1)[0].detail == 0);
 }
 
-void write_text(const char* path, const char* text) {
-    std::FILE* file = std::fopen(path, "w");
-    CHECK(file != nullptr && std::fputs(text, file) >= 0 && std::fclose(file) == 0);
-}
-
 void test_files() {
     for (const std::string path : {"particles.csv", "particles.npy"}) {
         lay::write(path, samples(50));
@@ -58,4 +53,5 @@ int main() {
     test_kernels();
     test_names();
     test_files();
+    test_storage();
 }

@@ -12,6 +12,7 @@ class HostProgram(Workshop):
         self.execute(LAYC, HERE / "particles.lay", "-o", "particles.hpp", "--target", target, *layouts)
         for name in ("double", "vec"):
             self.execute(LAYC, HERE / f"{name}.lay", "-o", f"{name}.hpp", "--target", "scalar")
+        self.execute(LAYC, HERE / "stored.lay", "-o", "stored.hpp", "--target", target)
         sources = sorted(HERE.glob("*.cpp"))
         self.execute(compiler, *COMMON_FLAGS, *WARNINGS.split(), *flags.split(), *sources, *FORMATS, "-o", "program")
         # The OpenMP library is not built with TSan, and tells it of its synchronization itself.

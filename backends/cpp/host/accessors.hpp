@@ -1,12 +1,17 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "ir/module.hpp"
 
 namespace layc::cpp {
 
-/// Of the function that add_accessors makes for a leaf of a named array type.
-std::string accessor_name(const ir::Module& module, std::size_t array_type, std::size_t leaf);
+/// For a function that the header adds: the name, kept apart from those of the kernels' functions.
+std::string helper_name(const ir::Module& module, std::string name);
+
+/// Of a function that add_accessors makes for a leaf of a named array type. A real leaf has an `address`. Any other has
+/// `get` and `set`, and if a store may refuse a value `try`, which fails as that would and stores nothing.
+std::string accessor_name(const ir::Module& module, std::string_view verb, std::size_t array_type, std::size_t leaf);
 
 }  // namespace layc::cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "backends/cpp/host/accessors.hpp"
+#include "backends/cpp/host/copies.hpp"
 #include "backends/cpp/quoting.hpp"
 #include "ir/array_memory.hpp"
 #include "support/diagnostics.hpp"
@@ -32,8 +33,10 @@ struct {Proxy} : ::lay::detail::Proxy<{Plain}> {{
     void operator=({Proxy}&&) const = delete;
 }};
 struct {Node} : ::lay::detail::Record<{type}, {Proxy}> {{
-    static void check(const Value& {value}) {{
-{checks}    }}
+    static constexpr bool may_refuse = {may_refuse};
+    template <class To>
+    static void check(const To& {at}, const Value& {value}) {{
+{node_checks}    }}
     template <class Visit>
     static void fields(Value& {value}, Visit&& visit) {{
 {visits}    }}
@@ -46,10 +49,16 @@ struct {Traits} {{
     static constexpr const char* name = "{name}";
     static constexpr int rank = {rank};
     static constexpr ::std::int64_t format[] = {{{format}}};
+    static constexpr ::lay::detail::GroupNeeds needs[] = {{{needs}}};
+    static constexpr ::std::size_t block_count = {block_count};
     static constexpr const char* description = "{description}";
     static Element::Value default_value() {{ return {default_value}; }}
     static constexpr bool declares_default = {declares_default};
     static constexpr bool is_zero = {is_zero};
+    static constexpr bool is_plain = {is_plain};
+    static constexpr bool has_exact_limits = {has_exact_limits};
+    using Source = {source};
+    using Target = {target};
 }};
 )";
 
@@ -66,15 +75,19 @@ public:
     ContainerText print() {
         using namespace fmt::literals;
         const std::string element = node(array_.element, array_.name).name;
-        const std::string name = names_.own(fmt::format("Array{}", index_));
-        const bool is_zero = std::ranges::all_of(array_.leaves, [](const ir::Leaf& leaf) {
-            return std::ranges::all_of(leaf.defaults, [](ir::Bits bits) { return bits == 0; });
-        });
+        const std::string name = traits_name(names_, index_);
+        std::vector<std::string> needs;
+        for (const auto& [alignment, slack] : memory_.groups)
+            needs.push_back(fmt::format("{{{}, {}}}", alignment, slack));
         text_ += fmt::format(fmt::runtime(traits), "Traits"_a = name, "node"_a = element, "name"_a = array_.name,
                              "rank"_a = array_.rank, "format"_a = fmt::join(memory_.format, ", "),
                              "description"_a = escaped(memory_.description),
                              "default_value"_a = types_.initializer(array_.element),
-                             "declares_default"_a = !array_.element.defaults.empty(), "is_zero"_a = is_zero);
+                             "declares_default"_a = !array_.element.defaults.empty(), "is_zero"_a = memory_.is_zero,
+                             "needs"_a = fmt::join(needs, ", "), "block_count"_a = memory_.planes,
+                             "is_plain"_a = memory_.is_plain, "has_exact_limits"_a = has_exact_limits_,
+                             "source"_a = source_tag(module_, names_, static_cast<int>(index_)),
+                             "target"_a = target_tag(module_, names_, static_cast<int>(index_)));
         // Traits that stand beside the kernels let a call find those by its arguments.
         const std::string& declared = names_.declared(array_.name);
         return {text_, fmt::format("struct {0} : {1}::{2} {{}};\n{3}using {4} = ::lay::{5}<{0}>;\n\n",
@@ -85,18 +98,20 @@ public:
 private:
     struct Node {
         std::string name;
-        bool has_limits = false;
+        bool may_refuse = false;
     };
 
     std::string fresh(std::string_view kind) { return names_.own(fmt::format("{}{}_{}", kind, index_, count_++)); }
 
     Node node(const ir::Field& field, const std::string& place) {
-        Node result = field.type.record ? record(*field.type.record, place) : leaf(place);
+        const std::optional<int> named = field.type.record;
+        const bool is_leaf = !named || module_.records[*named].external || !module_.records[*named].cases.empty();
+        Node result = is_leaf ? leaf(place) : record(*named, place);
         if (field.type.extents.empty()) return result;
         for (auto extent = field.type.extents.rbegin(); extent != field.type.extents.rend(); ++extent) {
             result.name = fmt::format("::lay::detail::Fixed<{}, {}>", result.name, *extent);
         }
-        return {alias(result.name, place), result.has_limits};
+        return {alias(result.name, place), result.may_refuse};
     }
 
     std::string alias(const std::string& type, const std::string& place) {
@@ -108,15 +123,37 @@ private:
     Node leaf(const std::string& place) {
         const std::size_t index = next_leaf_++;
         const ir::Leaf& leaf = array_.leaves[index];
-        std::string arguments = scalar_type(leaf.scalar) + ", " + accessor_name(module_, index_, index);
-        if (leaf.limits) {
-            const std::string rule = fresh("Limits");
-            text_ += print_limits(rule, leaf.scalar, *leaf.limits, place);
-            arguments += ", " + rule;
+        const ir::LeafMemory& memory = memory_.leaves[index];
+        const std::string type = types_.type({leaf.scalar, leaf.named_type});
+        const auto accessor = [&](std::string_view verb) { return accessor_name(module_, verb, index_, index); };
+        if (module_.find_function(accessor(memory.is_real ? "address" : "get")) == nullptr) {
+            throw InternalError("C++ is printed for a module that was compiled without cpp::add_accessors");
         }
-        const bool may_be_reduced = leaf.limits || leaf.scalar == ir::Scalar::Bool;
-        const char* kind = may_be_reduced ? "Guarded" : memory_.is_aligned[index] ? "Real" : "Misaligned";
-        return {alias(fmt::format("::lay::detail::{}<{}>", kind, arguments), place), leaf.limits.has_value()};
+        if (external_type(module_.records, leaf) != nullptr) {
+            return {alias(
+                fmt::format("::lay::detail::External<{}, {}, {}>", type, accessor("address"), byte_size(leaf.scalar)),
+                place)};
+        }
+        if (memory.is_real) {
+            const char* kind = memory.is_aligned ? "Real" : "Misaligned";
+            return {alias(fmt::format("::lay::detail::{}<{}, {}>", kind, type, accessor("address")), place)};
+        }
+
+        const bool has_rule = leaf.limits || memory.is_narrowed;
+        const std::string rule = has_rule ? fresh("Limits") : "::lay::detail::AnyValue";
+        if (has_rule) text_ += print_rule(rule, leaf, place, memory.is_exact);
+        has_exact_limits_ |= leaf.limits && memory.is_exact;
+        const std::string guarded = fmt::format("::lay::detail::Guarded<{}, {}, {}, {}{}>", type, rule, accessor("get"),
+                                                accessor("set"), memory.may_refuse ? ", " + accessor("try") : "");
+        return {leaf.named_type ? enum_node(guarded, *leaf.named_type, place) : alias(guarded, place),
+                has_rule || memory.may_refuse};
+    }
+
+    std::string enum_node(const std::string& base, int record, const std::string& place) {
+        std::string name = fresh("Node");
+        text_ += fmt::format("struct {} : {} {{  // {}\n    static constexpr const char* cases[] = {{\"{}\"}};\n}};\n",
+                             name, base, place, fmt::join(module_.records[record].cases, "\", \""));
+        return name;
     }
 
     Node record(int index, const std::string& place) {
@@ -125,7 +162,7 @@ private:
         const std::string at = names_.own("at");
         const std::string value = names_.own("value");
         const std::vector<ir::Field>& fields = module_.records[index].fields;
-        std::string members, bindings, checks, stores, visits;
+        std::string members, bindings, checks, node_checks, stores, visits;
         for (std::size_t position = 0; position < fields.size(); ++position) {
             const ir::Field& field = fields[position];
             const std::string& name = names_.fields(index)[position];
@@ -133,18 +170,21 @@ private:
             members += fmt::format("{}    ::lay::detail::Reference<{}, {}> {};\n", doc_comment(field.doc, "    "),
                                    inner.name, place_type, name);
             bindings += fmt::format(",\n          {}({}::bind({}))", name, inner.name, at);
-            if (inner.has_limits) checks += fmt::format("        {}::check({}.{});\n", inner.name, value, name);
+            if (inner.may_refuse) {
+                checks += fmt::format("        {0}::check({1}, {2}.{1});\n", inner.name, name, value);
+                node_checks += fmt::format("        {0}::check({3}.{1}, {2}.{1});\n", inner.name, name, value, at);
+            }
             stores += fmt::format("        {0} = {1}.{0};\n", name, value);
             visits += fmt::format("        visit({}{{}}, \"{}\", {}.{}, {});\n", inner.name, field.name, value, name,
                                   !field.defaults.empty());
         }
         const std::string name = fresh("Node");
-        text_ += fmt::format(fmt::runtime(record_node), "place"_a = place, "At"_a = place_type,
-                             "Plain"_a = names_.own("Plain"), "Any"_a = names_.own("Any"), "at"_a = at,
-                             "value"_a = value, "Proxy"_a = fresh("Proxy"), "Node"_a = name,
-                             "type"_a = types_.type({.record = index}), "members"_a = members, "bindings"_a = bindings,
-                             "loads"_a = fmt::join(names_.fields(index), ", "), "checks"_a = checks,
-                             "stores"_a = stores, "visits"_a = visits);
+        text_ += fmt::format(
+            fmt::runtime(record_node), "place"_a = place, "At"_a = place_type, "Plain"_a = names_.own("Plain"),
+            "Any"_a = names_.own("Any"), "at"_a = at, "value"_a = value, "Proxy"_a = fresh("Proxy"), "Node"_a = name,
+            "type"_a = types_.type({.record = index}), "members"_a = members, "bindings"_a = bindings,
+            "loads"_a = fmt::join(names_.fields(index), ", "), "checks"_a = checks, "node_checks"_a = node_checks,
+            "may_refuse"_a = !checks.empty(), "stores"_a = stores, "visits"_a = visits);
         return {name, !checks.empty()};
     }
 
@@ -156,6 +196,7 @@ private:
     const PlainTypes& types_;
     std::string text_;
     std::size_t next_leaf_ = 0;
+    bool has_exact_limits_ = false;
     int count_ = 0;
 };
 
@@ -163,9 +204,6 @@ private:
 
 ContainerText print_container(const ir::Module& module, std::size_t array_type, const HostNames& names,
                               const PlainTypes& types) {
-    if (!module.array_types[array_type].leaves.empty() && !module.find_function(accessor_name(module, array_type, 0))) {
-        throw InternalError("C++ is printed for a module that was compiled without cpp::add_accessors");
-    }
     return ContainerPrinter(module, array_type, names, types).print();
 }
 

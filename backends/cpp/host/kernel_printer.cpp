@@ -32,13 +32,15 @@ public:
             } else if (parameter.array_type) {
                 pass_array(parameter, parameters_[index]);
             } else {
+                check_cases(parameter, parameters_[index]);
                 pass_leaves(parameter.field, parameters_[index], false);
             }
         }
         const std::string result_type = kernel_.result ? types_.type(kernel_.result->type) : "void";
         if (kernel_.result) {
             const std::string result = names_.own("result");
-            before_ += fmt::format("    {} {}{{}};\n", result_type, result);
+            before_ += fmt::format("    {} {} = {};\n", result_type, result,
+                                   types_.initializer({.type = kernel_.result->type}));
             pass_leaves(*kernel_.result, result, true);
             after_ += fmt::format("    return {};\n", result);
         }
@@ -106,7 +108,8 @@ private:
                 before_ +=
                     fmt::format("    {} {}[{}];\n", scalar_type(leaf->scalar), buffer, fmt::join(leaf->extents, "]["));
                 (is_result ? after_ : before_) +=
-                    fmt::format("    {}{} = {};\n", access.loops, is_result ? member : slot, is_result ? slot : member);
+                    fmt::format("    {}::lay::detail::copy_bytes({}, {});\n", access.loops, is_result ? member : slot,
+                                is_result ? slot : member);
             }
             ++leaf;
         }
@@ -117,26 +120,36 @@ private:
         if (!array.name.empty()) {
             const std::string argument = fmt::format("::lay::detail::argument({})", name);
             check_apart(parameter, argument);
-            return pointers_.push_back(argument + ".pointer()");
+            if (!parameter.reshaped) return pointers_.push_back(argument + ".pointer()");
+            const std::string lent = fresh("lent");
+            before_ += fmt::format("    ::lay::detail::Lent {}({});\n", lent, argument);
+            return pass_stand_in(parameter, lent, "a view cannot follow");
         }
         const std::string borrowed = fresh("borrowed");
         before_ += fmt::format("    ::lay::detail::Borrowed {}({});\n", borrowed, name);
         check_apart(parameter, borrowed + ".argument()");
-        check_limits(parameter, array.rank > 1 || parameter.reshaped ? name + ".elements()" : name);
-        pointers_.push_back(borrowed + (parameter.reshaped ? ".copy_in()" : ".argument().pointer()"));
-        if (!parameter.reshaped) return;
-        const std::string text = fmt::format("the kernel changed the extents of '{}', which a span cannot follow{}",
-                                             parameter.field.name, array.rank == 1 ? "; pass a std::vector" : "");
-        extent_checks_ += fmt::format("    {}.check_extents({});\n", borrowed, error(parameter, text));
-        after_ += fmt::format("    {}.copy_out();\n", borrowed);
+        const std::string element = names_.own("element");
+        if (const std::string checks = limit_checks(parameter, array.element, element, "        "); !checks.empty()) {
+            before_ += fmt::format("    for (const auto& {} : {}{}) {{\n{}    }}\n", element, name,
+                                   array.rank > 1 || parameter.reshaped ? ".elements()" : "", checks);
+        }
+        if (!parameter.reshaped) return pointers_.push_back(borrowed + ".argument().pointer()");
+        pass_stand_in(parameter, borrowed,
+                      array.rank == 1 ? "a span cannot follow; pass a std::vector" : "a span cannot follow");
+    }
+
+    void pass_stand_in(const Parameter& parameter, const std::string& stand_in, std::string_view problem) {
+        pointers_.push_back(stand_in + ".copy_in()");
+        const std::string text =
+            fmt::format("the kernel changed the extents of '{}', which {}", parameter.field.name, problem);
+        extent_checks_ += fmt::format("    {}.check_extents({});\n", stand_in, error(parameter, text));
+        after_ += fmt::format("    {}.copy_out();\n", stand_in);
     }
 
     void check_apart(const Parameter& parameter, const std::string& argument) {
         for (const PassedArray& earlier : arrays_) {
             const Parameter& other = *earlier.parameter;
-            const bool may_share = other.array_type == parameter.array_type || array_of(other).name.empty() ||
-                                   array_of(parameter).name.empty();
-            if (!may_share || !(other.is_mut || parameter.is_mut)) continue;
+            if (!other.is_mut && !parameter.is_mut) continue;
             const std::string text =
                 fmt::format("'{}' and '{}' are given the same array, and '{}' is mut", other.field.name,
                             parameter.field.name, (parameter.is_mut ? parameter : other).field.name);
@@ -146,23 +159,26 @@ private:
         arrays_.push_back({&parameter, argument});
     }
 
-    /// Compiled code relies on limits, and nothing has guarded the stores into the user's own memory.
-    void check_limits(const Parameter& parameter, const std::string& elements) {
-        const ir::ArrayType& array = array_of(parameter);
-        const std::vector<LeafAccess> accesses = types_.leaves(array.element.type);
-        const std::string element = names_.own("element");
+    void check_cases(const Parameter& parameter, const std::string& value) {
+        const std::string checks = limit_checks(parameter, {.type = parameter.field.type}, value, "    ");
+        before_ += checks;
+    }
+
+    /// Compiled code relies on limits in arrays and on enums anywhere, and nothing has guarded the user's own memory.
+    std::string limit_checks(const Parameter& parameter, const ir::Field& root, const std::string& value,
+                             std::string_view indent) {
+        const std::vector<ir::Leaf> leaves = leaves_of(module_.records, root);
+        const std::vector<LeafAccess> accesses = types_.leaves(root.type);
         std::string checks;
         for (std::size_t index = 0; index < accesses.size(); ++index) {
-            const ir::Leaf& leaf = array.leaves[index];
-            if (!leaf.limits) continue;
+            const ir::Leaf& leaf = leaves[index];
+            if (!leaf.limits || (!parameter.array_type && !leaf.named_type)) continue;
             const std::string rule = fresh("Limits");
-            const std::string place = parameter.field.name + (leaf.path.empty() ? "" : "." + leaf.path);
-            before_ += print_limits(rule, leaf.scalar, *leaf.limits, place, "    ");
-            checks += fmt::format("        {}::lay::detail::within_limits<{}, {}>(+{}{});\n", accesses[index].loops,
-                                  scalar_type(leaf.scalar), rule, element, accesses[index].path);
+            before_ += print_rule(rule, leaf, parameter.field.name + (leaf.path.empty() ? "" : "." + leaf.path), true);
+            checks += fmt::format("{}{}::lay::detail::check_limits<{}>({}{});\n", indent, accesses[index].loops, rule,
+                                  value, accesses[index].path);
         }
-        if (!checks.empty())
-            before_ += fmt::format("    for (const auto& {} : {}) {{\n{}    }}\n", element, elements, checks);
+        return checks;
     }
 
     const ir::Module& module_;

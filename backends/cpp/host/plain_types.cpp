@@ -1,6 +1,6 @@
 #include "backends/cpp/host/plain_types.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -23,40 +23,74 @@ std::string literal(ir::Scalar scalar, ir::Bits bits) {
     return CpuDialect(ir::Target::Scalar).constant(scalar, bits).text;
 }
 
-std::string print_limits(const std::string& name, ir::Scalar scalar, ir::Limits limits, const std::string& place,
-                         std::string_view indent) {
+std::string print_rule(const std::string& name, const ir::Leaf& leaf, const std::string& place, bool is_exact) {
+    const ir::Scalar scalar = leaf.scalar;
+    const ir::Limits limits = leaf.limits.value_or(ir::Limits{lowest(scalar), highest(scalar)});
+    const std::string problem = !leaf.limits
+                                    ? "does not fit"
+                                    : fmt::format("is outside the range {}..={} of", to_string(scalar, limits.low),
+                                                  to_string(scalar, limits.high));
     return fmt::format(
-        "{0}struct {1} {{\n"
-        "{0}    static constexpr {2} low() {{ return {3}; }}\n"
-        "{0}    static constexpr {2} high() {{ return {4}; }}\n"
-        "{0}    static constexpr const char* range() {{ return \"{5}..={6} of '{7}'\"; }}\n"
-        "{0}}};\n",
-        indent, name, scalar_type(scalar), literal(scalar, limits.low), literal(scalar, limits.high),
-        to_string(scalar, limits.low), to_string(scalar, limits.high), place);
+        "struct {0} {{\n"
+        "    static constexpr {1} low() {{ return {2}; }}\n"
+        "    static constexpr {1} high() {{ return {3}; }}\n"
+        "    static constexpr const char* problem() {{ return \" {4} '{5}'\"; }}\n"
+        "    enum : bool {{ is_exact = {6} }};\n"
+        "}};\n",
+        name, scalar_type(scalar), literal(scalar, limits.low), literal(scalar, limits.high), problem, place, is_exact);
 }
 
-PlainTypes::PlainTypes(const ir::Module& module, const HostNames& names)
-    : module_(module), names_(names), records_(module.records.size()) {
+PlainTypes::PlainTypes(const ir::Module& module, const HostNames& names, ExternTypes extern_types)
+    : module_(module), names_(names), extern_types_(extern_types), records_(module.records.size()) {
     for (std::size_t record = 0; record < records_.size(); ++record) define(static_cast<int>(record));
 }
 
-void PlainTypes::define(int index) {
-    if (!records_[index].empty()) return;
+std::string PlainTypes::declare_struct(int index) {
     const ir::Record& record = module_.records[index];
-    const std::string& name = names_.at_home(record.name);
-    std::string text = doc_comment(record.doc) + "struct " + name + " {\n";
+    std::string text = "struct " + names_.at_home(record.name) + " {\n";
     for (std::size_t position = 0; position < record.fields.size(); ++position) {
         const ir::Field& field = record.fields[position];
         if (field.type.record) define(*field.type.record);
         text += fmt::format("{}    {} {} = {};\n", doc_comment(field.doc, "    "), type(field.type),
                             names_.fields(index)[position], initializer(field));
     }
+    return text + "};\n";
+}
+
+std::string PlainTypes::declare_extern(const ir::Record& record) {
+    const auto& [spelling, header, size, alignment] = *record.external;
+    const std::string& name = names_.at_home(record.name);
+    if (extern_types_ == ExternTypes::Bytes) {
+        return fmt::format("struct alignas({}) {} {{ unsigned char bytes[{}]; }};\n", alignment, name, size);
+    }
+    // The type is looked up in the global namespace, where none of the program's names can hide it.
+    const std::string global = "lay_extern_" + fingerprint(spelling);
+    definitions_ += fmt::format(
+        "#include {0}\nusing {1} = {2};\n"
+        "static_assert(sizeof({1}) == {3}, \"extern type {5} is declared with size {3}\");\n"
+        "static_assert(alignof({1}) == {4}, \"extern type {5} is declared with align {4}\");\n"
+        "static_assert(::std::is_trivially_copyable_v<{1}>, \"extern type {5} must be trivially copyable\");\n",
+        header.starts_with('<') ? header : '"' + header + '"', global, spelling, size, alignment, record.name);
+    return fmt::format("using {} = ::{};\n", name, global);
+}
+
+void PlainTypes::define(int index) {
+    if (!records_[index].empty()) return;
+    const ir::Record& record = module_.records[index];
+    const std::string& name = names_.at_home(record.name);
+    std::string text = doc_comment(record.doc);
+    if (!record.cases.empty()) {
+        text +=
+            fmt::format("enum class {} : ::std::int32_t {{ {} }};\n", name, fmt::join(scope_names(record.cases), ", "));
+    } else {
+        text += record.external ? declare_extern(record) : declare_struct(index);
+    }
     // Two records of one name that differ, as `-D` can make them, are then different types.
     const std::string& name_space = names_.name_space(record.location.file);
     const std::string version = fingerprint(name_space + '\n' + text);
     definitions_ += fmt::format(
         "#ifndef LAY_RECORD_{0}\n#define LAY_RECORD_{0}\nnamespace {1} {{\ninline namespace record_{0} {{\n"
-        "{2}}};\n}}\n}}\n#endif\n\n",
+        "{2}}}\n}}\n#endif\n\n",
         version, name_space, text);
     records_[index] = fmt::format("::{}::record_{}::{}", name_space, version, name);
 }
@@ -77,12 +111,21 @@ std::string PlainTypes::braces(const ir::DataType& type, std::size_t axis, const
         return "{{" + items + "}}";
     }
     if (!type.record) return literal(type.scalar, *next++);
-    for (const ir::Field& field : module_.records[*type.record].fields) add(braces(field.type, 0, next));
+    const ir::Record& record = module_.records[*type.record];
+    if (!record.cases.empty()) return records_[*type.record] + "::" + scope_names(record.cases).at(*next++);
+    if (record.external) {
+        next += ir::product(record.fields[0].type.extents);
+        return fmt::format("::lay::detail::zeroed<{}>()", records_[*type.record]);
+    }
+    for (const ir::Field& field : record.fields) add(braces(field.type, 0, next));
     return "{" + items + "}";
 }
 
 std::string PlainTypes::initializer(const ir::Field& field) const {
     const std::vector<ir::Bits>& values = field.defaults;
+    if (field.type.record && module_.records[*field.type.record].external) {
+        return fmt::format("::lay::detail::zeroed<{}>()", type(field.type));
+    }
     if (values.empty()) return "{}";
     const bool is_uniform = std::equal(values.begin() + 1, values.end(), values.begin());
     if (is_uniform && !field.type.record && !field.type.extents.empty()) {
@@ -95,15 +138,17 @@ std::string PlainTypes::initializer(const ir::Field& field) const {
 
 void PlainTypes::add_leaves(const ir::DataType& type, LeafAccess access, int depth,
                             std::vector<LeafAccess>& leaves) const {
-    if (!type.record && depth == 0) access.whole = access.path;
+    const ir::Record* record = type.record ? &module_.records[*type.record] : nullptr;
+    const bool is_leaf = record == nullptr || record->external || !record->cases.empty();
+    if (is_leaf && depth == 0) access.whole = access.path;
     for (const std::int64_t extent : type.extents) {
         const std::string index = names_.own(fmt::format("slot{}", depth++));
         access.loops += fmt::format("for (::std::size_t {0} = 0; {0} < {1}; ++{0}) ", index, extent);
         access.path += "[" + index + "]";
         access.subscripts += "[" + index + "]";
     }
-    if (!type.record) return leaves.push_back(std::move(access));
-    const std::vector<ir::Field>& fields = module_.records[*type.record].fields;
+    if (is_leaf) return leaves.push_back(std::move(access));
+    const std::vector<ir::Field>& fields = record->fields;
     for (std::size_t position = 0; position < fields.size(); ++position) {
         LeafAccess inner = access;
         inner.path += "." + names_.fields(*type.record)[position];

@@ -21,11 +21,14 @@ struct LeafAccess {
     std::optional<std::string> whole;
 };
 
+enum class ExternTypes { Real, Bytes };
+
 class PlainTypes {
 public:
-    PlainTypes(const ir::Module& module, const HostNames& names);
+    PlainTypes(const ir::Module& module, const HostNames& names, ExternTypes extern_types = ExternTypes::Real);
 
-    /// The structs, each in the namespace of its file, and guarded so that several headers can bring the same one.
+    /// The structs, enums and extern types, each in the namespace of its file, and guarded so that several headers can
+    /// bring the same one.
     const std::string& definitions() const { return definitions_; }
     std::string type(const ir::DataType& type) const;
     /// What follows `=` to give the field its defaults.
@@ -35,11 +38,14 @@ public:
 
 private:
     void define(int record);
+    std::string declare_struct(int record);
+    std::string declare_extern(const ir::Record& record);
     std::string braces(const ir::DataType& type, std::size_t axis, const ir::Bits*& next) const;
     void add_leaves(const ir::DataType& type, LeafAccess access, int depth, std::vector<LeafAccess>& leaves) const;
 
     const ir::Module& module_;
     const HostNames& names_;
+    ExternTypes extern_types_;
     std::vector<std::string> records_;
     std::string definitions_;
 };
@@ -47,8 +53,7 @@ private:
 std::string scalar_type(ir::Scalar scalar);
 std::string literal(ir::Scalar scalar, ir::Bits bits);
 
-/// A struct for lay::detail::within_limits, whose errors name `place`.
-std::string print_limits(const std::string& name, ir::Scalar scalar, ir::Limits limits, const std::string& place,
-                         std::string_view indent = "");
+/// A Rule of <lay/proxy.hpp> for a leaf, whose errors name `place`. Without limits it has those of the leaf's type.
+std::string print_rule(const std::string& name, const ir::Leaf& leaf, const std::string& place, bool is_exact);
 
 }  // namespace layc::cpp

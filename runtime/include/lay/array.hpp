@@ -20,7 +20,7 @@ struct Array {
     std::int64_t capacity = 0;
     /// The start of each group's memory; null while there is none.
     std::byte** blocks = nullptr;
-    /// A detail::Allocation; null for a view of someone else's memory.
+    /// A detail::Allocation; null for memory that is borrowed for one call.
     void* allocation = nullptr;
 };
 
@@ -50,11 +50,16 @@ struct Source {
     DeviceMemory* device = nullptr;
 };
 
+/// Copies all elements to a view from an array of the same type and extents.
+using WriteBack = void (*)(const Array& from, const Array& view);
+
 /// The start of what an array owns. Memory that replaces it comes from the same source.
 struct Allocation {
     Source source;
     std::size_t bytes;
     void* on_device = nullptr;
+    /// Only for a view, which owns no more than its table of blocks.
+    WriteBack write_back = nullptr;
 };
 
 inline Source source_of(const Array& array) {
@@ -73,6 +78,8 @@ struct Group {
 
 inline constexpr std::int64_t max_array_bytes = std::int64_t{1} << 46;
 inline constexpr std::int64_t cache_line = 64;
+/// Reads of bit fields may reach this far past their group.
+inline constexpr std::int64_t group_slack = 8;
 inline constexpr std::int64_t page = 4096;
 inline constexpr std::int64_t huge_page = 2 << 20;
 
@@ -86,7 +93,8 @@ inline std::int64_t group_span(const Group& group, std::int64_t capacity) {
     std::int64_t bytes = 0;
     if (__builtin_mul_overflow(group.blocks(capacity), group.block_bytes * group.planes, &bytes)) return -1;
     if (bytes > max_array_bytes) return -1;
-    return bytes < 4 * page ? round_up(bytes, cache_line) : round_up(bytes, page) + 9 * cache_line;
+    if (bytes == 0) return 0;
+    return bytes < 4 * page ? round_up(bytes + group_slack, cache_line) : round_up(bytes, page) + 9 * cache_line;
 }
 
 inline std::byte* align(void* pointer, std::int64_t alignment) {
@@ -94,8 +102,7 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
     return static_cast<std::byte*>(pointer) + (round_up(address, alignment) - address);
 }
 
-/// Gives an array that has no memory zeroed room for at least this many elements. Aligning it leaves at least eight
-/// bytes after the last group, which reads of bit fields may reach.
+/// Gives an array that has no memory zeroed room for at least this many elements.
 [[gnu::noinline]] inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements,
                                       const Source& source) {
     if (elements > max_array_bytes) return false;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "lay/array.hpp"
+#include "lay/blocks.hpp"
 #include "lay/container.hpp"
 #include "lay/context.hpp"
 #include "lay/error.hpp"
@@ -18,21 +19,62 @@ namespace lay::detail {
 
 /// An array as one call sees it.
 struct Argument {
-    const Array& array;
-    const std::int64_t* format;
+    Region region;
     /// The container, if any: two empty ones have no memory by which to tell them apart.
-    const void* owner = &array;
+    const void* owner = &region.array;
 
-    void* pointer() const { return const_cast<Array*>(&array); }
+    void* pointer() const { return const_cast<Array*>(&region.array); }
 };
 
 template <class Traits>
 Argument argument(const Container<Traits>& container) {
-    return {container.descriptor(), Traits::format};
+    return {container.region()};
 }
 
+/// What a kernel gets in place of memory that it may not replace, or hand to another array.
+class StandIn {
+public:
+    StandIn() = default;
+    StandIn(const StandIn&) = delete;
+    StandIn& operator=(const StandIn&) = delete;
+    ~StandIn() { release(copy_); }
+
+protected:
+    void* copy_of(const Region& region) {
+        if (!allocate(copy_, region.format, region.array.extents, region.rank)) {
+            fail("error: there is not enough memory for an argument");
+        }
+        copy_memory(region.array, copy_, region.format, region.count());
+        return &copy_;
+    }
+
+    bool has_extents_of(const Array& array) const {
+        return std::memcmp(copy_.extents, array.extents, sizeof array.extents) == 0;
+    }
+
+    Array copy_;
+};
+
+/// A container that the kernel may reshape. Only a view needs a stand-in.
+class Lent : StandIn {
+public:
+    explicit Lent(const Argument& given) : given_(given), is_view_(is_view(given.region.array)) {}
+
+    void* copy_in() { return is_view_ ? copy_of(given_.region) : given_.pointer(); }
+    void check_extents(const char* error) const {
+        if (is_view_ && !has_extents_of(given_.region.array)) fail(error);
+    }
+    void copy_out() const {
+        if (is_view_) write_back(copy_, given_.region.array);
+    }
+
+private:
+    Argument given_;
+    bool is_view_;
+};
+
 /// The user's plain memory as an array.
-class Borrowed {
+class Borrowed : StandIn {
 public:
     template <class Element>
     explicit Borrowed(std::span<Element> elements)
@@ -54,21 +96,12 @@ public:
         resize_ = resizable.resize_;
     }
 
-    Borrowed(const Borrowed&) = delete;
-    Borrowed& operator=(const Borrowed&) = delete;
-    ~Borrowed() { release(copy_); }
+    Argument argument() const { return {{view_, format_, rank_}, owner_ != nullptr ? owner_ : this}; }
 
-    Argument argument() const { return {view_, format_, owner_ != nullptr ? owner_ : this}; }
-
-    /// For a kernel that may replace the array's memory, or hand it to another array.
-    void* copy_in() {
-        if (!allocate(copy_, format_, view_.extents, rank_)) fail("error: there is not enough memory for an argument");
-        copy_memory(view_, copy_, format_, view_.capacity);
-        return &copy_;
-    }
+    void* copy_in() { return copy_of(argument().region); }
 
     void check_extents(const char* error) const {
-        if (resize_ == nullptr && std::memcmp(copy_.extents, view_.extents, sizeof view_.extents) != 0) fail(error);
+        if (resize_ == nullptr && !has_extents_of(view_)) fail(error);
     }
 
     void copy_out() {
@@ -84,36 +117,13 @@ private:
     std::int64_t format_[4];
     std::int64_t rank_ = 1;
     Array view_;
-    Array copy_;
     void* owner_ = nullptr;
     void* (*resize_)(void* owner, std::size_t length) = nullptr;
 };
 
-[[gnu::noinline]] inline bool share_memory(const Argument& first, const Argument& second) {
-    struct Bytes {
-        std::uintptr_t begin, end;
-    };
-    const auto bytes = [](const Argument& argument, std::int64_t index) {
-        const Group group(argument.format, index);
-        const auto begin = reinterpret_cast<std::uintptr_t>(argument.array.blocks[index]);
-        const std::int64_t size = group.blocks(argument.array.capacity) * group.block_bytes * group.planes;
-        return Bytes{begin, begin + static_cast<std::uintptr_t>(size)};
-    };
-    if (first.array.capacity == 0 || second.array.capacity == 0) return false;
-    for (std::int64_t one = 0; one < first.format[0]; ++one) {
-        for (std::int64_t other = 0; other < second.format[0]; ++other) {
-            const Bytes a = bytes(first, one);
-            const Bytes b = bytes(second, other);
-            if (a.begin < b.end && b.begin < a.end) return true;
-        }
-    }
-    return false;
-}
-
 /// Kernels are compiled on the promise that what one parameter writes, no other reaches.
 inline void check_apart(const Argument& first, const Argument& second, const char* error) {
-    const bool both_own = first.array.allocation != nullptr && second.array.allocation != nullptr;
-    if (first.owner == second.owner || (!both_own && share_memory(first, second))) fail(error);
+    if (first.owner == second.owner || share_memory(first.region, second.region)) fail(error);
 }
 
 /// Internal, as use_threads is.

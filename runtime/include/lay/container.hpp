@@ -1,6 +1,12 @@
-// The bases of generated array types. Their Traits give the `Element` node, the `name`, the `rank`, the allocator's
-// `format` and its `description`, the `default_value()`, whether the source `declares_default` and whether it
-// `is_zero`.
+// The bases of generated array types. Their Traits give:
+//
+//     Element, name, rank                 the root of the nodes, and what the source declares
+//     default_value(), declares_default
+//     format, needs, block_count          the groups for the allocator, what each needs, and how many runs they have
+//     description                         the layout as text
+//     is_zero, is_plain                   whether zero bytes are defaults, and whether memory is a C array of structs
+//     has_exact_limits                    whether some leaf has limits that hold for what is loaded too
+//     Source, Target                      the tags of <lay/copy.hpp>
 #pragma once
 
 #include <array>
@@ -12,6 +18,7 @@
 #include <type_traits>
 
 #include "lay/array.hpp"
+#include "lay/blocks.hpp"
 #include "lay/error.hpp"
 #include "lay/iterator.hpp"
 #include "lay/memory.hpp"
@@ -53,20 +60,29 @@ struct Elements {
     if (index < 0 || index >= extent) fail("error: index %i is outside an array whose extent is %i", index, extent);
 }
 
-inline void check_extent(std::int64_t extent) {
-    if (extent < 0) fail("error: an array cannot have the negative extent %i", extent);
-}
+/// A container or a view.
+template <class Any>
+concept AnyArray = requires(Any& any) { any.array().descriptor(); };
 
-inline void check_memory(bool acquired) {
-    if (!acquired) fail("error: there is not enough memory for the array");
-}
+template <class Any>
+concept WritableArray =
+    AnyArray<Any> && !std::is_const_v<std::remove_reference_t<decltype(std::declval<Any&>().array())>>;
+
+template <class Any>
+using TraitsOf = typename std::remove_cvref_t<Any>::traits_type;
+template <class Any>
+using ElementOf = typename TraitsOf<Any>::Element::Value;
 
 }  // namespace detail
+
+template <class Owner>
+class View;
 
 /// What arrays of every rank have. Copies are deep.
 template <class Traits>
 class Container {
 public:
+    using traits_type = Traits;
     using value_type = typename Traits::Element::Value;
     using size_type = std::size_t;
     using difference_type = std::ptrdiff_t;
@@ -78,6 +94,8 @@ public:
     static constexpr int rank() { return Traits::rank; }
     /// As a `layout` declaration spells it.
     static constexpr const char* layout() { return Traits::description; }
+    /// A subrange starts at a multiple of this many elements.
+    static constexpr std::int64_t granule() { return detail::granule(Traits::format); }
 
     Container() = default;
     explicit Container(Memory memory) {
@@ -89,7 +107,10 @@ public:
         detail::copy_memory(other.array_, array_, Traits::format, count());
     }
     Container(Container&& other) noexcept { swap(other); }
-    Container& operator=(const Container& other) { return *this = Container(other, memory()); }
+    Container& operator=(const Container& other) {
+        check_owned();
+        return *this = Container(other, memory());
+    }
     Container& operator=(Container&& other) noexcept {
         Container(static_cast<Container&&>(other)).swap(*this);
         return *this;
@@ -148,11 +169,19 @@ public:
 
     /// Where the array's memory is from.
     Memory memory() const { return Memory(detail::source_of(array_)); }
+    /// Whether this is the array inside a View.
+    bool is_view() const { return detail::is_view(array_); }
+    /// The memory that holds the elements: a block for each group, and under `soa` for each scalar of the element.
+    auto blocks() { return runs<std::byte>(); }
+    auto blocks() const { return runs<const std::byte>(); }
+
+    detail::Region region() const { return {array_, Traits::format, Traits::rank}; }
     /// What kernels are given.
     const Array& descriptor() const { return array_; }
 
     /// Replaces the contents with defaults. Zeroed pages are left untouched where they hold those already.
     void reset(const std::array<std::int64_t, Traits::rank>& extents) {
+        check_owned();
         for (const std::int64_t length : extents) detail::check_extent(length);
         detail::check_memory(detail::allocate(array_, Traits::format, extents.data(), Traits::rank));
         if constexpr (!Traits::is_zero) fill_from(0, Traits::default_value());
@@ -160,16 +189,32 @@ public:
 
 protected:
     void fill_from(std::int64_t first, const value_type& value) {
-        for (iterator to = begin() + first, last = end(); to != last; ++to) *to = value;
+        const std::int64_t pattern_end = first + detail::pattern_length(Traits::format);
+        for (std::int64_t at = first; at < pattern_end && at < count(); ++at) begin()[at] = value;
+        if (pattern_end < count()) detail::repeat_pattern(region(), first);
+    }
+
+    void check_owned() const {
+        if (is_view()) detail::fail("error: a view cannot change its extents or its memory");
     }
 
     Array array_;
 
 private:
-    std::int64_t count() const {
-        std::int64_t elements = array_.extents[0];
-        for (int axis = 1; axis < Traits::rank; ++axis) elements *= array_.extents[axis];
-        return elements;
+    template <class>
+    friend class View;
+
+    std::int64_t count() const { return detail::element_count(array_, Traits::rank); }
+
+    template <class Byte>
+    std::array<std::span<Byte>, Traits::block_count> runs() const {
+        std::array<std::span<Byte>, Traits::block_count> all;
+        std::size_t next = 0;
+        region().for_each_run([&](std::int64_t group, std::int64_t plane, std::byte* start, std::int64_t bytes) {
+            if (plane + 1 == detail::Group(Traits::format, group).planes) bytes += Traits::needs[group].slack;
+            all[next++] = {start, static_cast<std::size_t>(bytes)};
+        });
+        return all;
     }
 
     template <class... Indices>
@@ -210,6 +255,10 @@ public:
         for (; first != last; ++first) push_back(*first);
     }
 
+    /// What a View has too, for code that takes either.
+    Vector& array() { return *this; }
+    const Vector& array() const { return *this; }
+
     [[gnu::always_inline]] reference operator[](Index index) { return (*this)(index); }
     [[gnu::always_inline]] const_reference operator[](Index index) const { return (*this)(index); }
     reference front() { return this->at(0); }
@@ -217,8 +266,11 @@ public:
     reference back() { return this->at(used() - 1); }
     const_reference back() const { return this->at(used() - 1); }
 
-    std::size_t capacity() const { return static_cast<std::size_t>(this->array_.capacity); }
+    std::size_t capacity() const {
+        return this->is_view() ? this->size() : static_cast<std::size_t>(this->array_.capacity);
+    }
     void reserve(Index length) {
+        this->check_owned();
         detail::check_extent(length.value);
         detail::check_memory(detail::reserve(this->array_, Traits::format, length.value));
     }
@@ -227,15 +279,13 @@ public:
     void resize(Index length, value_type value = Traits::default_value()) {
         const std::int64_t before = used();
         detail::check_extent(length.value);
-        if (length.value > before) Traits::Element::check(value);
+        if (length.value > before) store_past_end(length.value, value);
         set_length(length.value);
         if (length.value > before) this->fill_from(before, value);
     }
     void push_back(value_type value) {
-        const std::int64_t index = used();
-        Traits::Element::check(value);
-        set_length(index + 1);
-        (*this)[index] = value;
+        store_past_end(used() + 1, value);
+        ++this->array_.extents[0];
     }
 
     void pop_back() {
@@ -246,6 +296,7 @@ public:
 
     iterator erase(const_iterator position) { return erase(position, position + 1); }
     iterator erase(const_iterator first, const_iterator last) {
+        this->check_owned();
         const iterator gap = this->begin() + (first - this->cbegin());
         iterator to = gap;
         for (; last != this->cend(); ++last) *to++ = *last;
@@ -255,7 +306,18 @@ public:
 
 private:
     std::int64_t used() const { return this->array_.extents[0]; }
-    void set_length(std::int64_t length) { detail::check_memory(detail::resize(this->array_, Traits::format, length)); }
+    void set_length(std::int64_t length) {
+        this->check_owned();
+        detail::check_memory(detail::resize(this->array_, Traits::format, length));
+    }
+
+    /// Makes room for this length and stores the first new element, so that a value which does not fit changes nothing.
+    void store_past_end(std::int64_t length, const value_type& value) {
+        const std::int64_t before = used();
+        set_length(length);
+        this->array_.extents[0] = before;
+        (*this)[before] = value;
+    }
 };
 
 /// An array of rank 2 to 4.
@@ -278,6 +340,9 @@ public:
         : Container<Traits>(memory) {
         this->reset({first.value, second.value, third.value, fourth.value});
     }
+
+    Grid& array() { return *this; }
+    const Grid& array() const { return *this; }
 };
 
 }  // namespace lay

@@ -53,9 +53,24 @@ private:
 
 namespace detail {
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail(const char* format, std::int64_t first = 0,
-                                                        std::int64_t second = 0) {
-    throw Error{Message{format, {static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(second), 0}}};
+/// What an accessor calls where a kernel would leave the message in its context.
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise_error(const void* format, std::uint64_t first,
+                                                               std::uint64_t second, std::uint64_t third) {
+    throw Error{Message{static_cast<const char*>(format), {first, second, third}}};
+}
+
+[[noreturn, gnu::cold]] inline void fail(const char* format, std::int64_t first = 0, std::int64_t second = 0,
+                                         std::int64_t third = 0) {
+    raise_error(format, static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(second),
+                static_cast<std::uint64_t>(third));
+}
+
+inline void check_extent(std::int64_t extent) {
+    if (extent < 0) fail("error: an array cannot have the negative extent %i", extent);
+}
+
+inline void check_memory(bool acquired) {
+    if (!acquired) fail("error: there is not enough memory for the array");
 }
 
 }  // namespace detail

@@ -5,26 +5,47 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <type_traits>
 
 #include "lay/container.hpp"
 #include "lay/guarded.hpp"
+#include "lay/scalars.hpp"
 
 namespace lay {
 namespace detail {
 
-/// An array as one run of values for each scalar of its element. Faults are thrown as lay::Error.
+/// Refers to a function object that outlives it.
+template <class Argument>
+class Callback {
+public:
+    template <class Function>
+    Callback(const Function& function)
+        : function_(&function),
+          call_([](const void* self, Argument argument) { (*static_cast<const Function*>(self))(argument); }) {}
+
+    void operator()(Argument argument) const { call_(function_, argument); }
+
+private:
+    const void* function_;
+    void (*call_)(const void* function, Argument argument);
+};
+
+/// Moves a file's elements through one plain value, whose scalars are the columns. Faults are thrown as lay::Error.
 class Columns {
 public:
     enum class Kind { Bool, Signed, Unsigned, Float };
 
-    /// The pointers are to scalars of the column's type, and null where the source declares no such value.
     struct Description {
         Kind kind;
         std::size_t size;
-        const void* low;
-        const void* high;
-        const void* default_value;
+        /// It holds the default when the column is added.
+        void* scalar;
+        bool has_default;
+        /// Scalars of the column's type, or null.
+        const void* low = nullptr;
+        const void* high = nullptr;
+        std::span<const char* const> cases = {};
     };
 
     Columns(const char* array_name, int rank);
@@ -38,12 +59,10 @@ public:
     void leave();
     void add(const Description& column);
 
-    /// Gives the extents.
-    const std::int64_t* read(const char* path);
-    void allocate(const std::int64_t* extents);
-    void write(const char* path) const;
-    /// Each column's values, after `read` or `allocate`.
-    void* const* memory() const;
+    /// Tells `start` the extents, and then `store` the row-major position of each element that the value holds.
+    void read(const char* path, Callback<const std::int64_t*> start, Callback<std::int64_t> store) const;
+    /// `load` puts the element at a position into the value.
+    void write(const char* path, const std::int64_t* extents, Callback<std::int64_t> load) const;
 
 private:
     struct State;
@@ -51,65 +70,38 @@ private:
 };
 
 template <class Node>
-struct RuleOf {
-    using type = AnyValue;
-};
-template <class Scalar, auto accessor, class Rule>
-struct RuleOf<Guarded<Scalar, accessor, Rule>> {
-    using type = Rule;
-};
-
-/// Calls `leaf(node, scalar, has_default)` for each scalar in the order of memory, telling `path` the way there.
-template <class Node, class Path, class Leaf>
-void each_scalar(typename Node::Value& value, bool has_default, Path& path, const Leaf& leaf) {
-    const auto descend = [&]<class Inner>(Inner /*node*/, auto step, auto& part, bool declares_default) {
-        path.enter(step);
-        each_scalar<Inner>(part, has_default || declares_default, path, leaf);
-        path.leave();
-    };
-    if constexpr (std::is_arithmetic_v<typename Node::Value>) {
-        leaf(Node{}, value, has_default);
-    } else if constexpr (requires { typename Node::Item; }) {
-        for (std::size_t index = 0; index < value.size(); ++index)
-            descend(typename Node::Item{}, index, value[index], false);
-    } else {
-        Node::fields(value, descend);
-    }
-}
-
-template <class Traits>
-void describe(Columns& columns) {
+void add_column(Columns& columns, typename Node::Value& value, bool has_default) {
     using Kind = Columns::Kind;
-    const auto add = [&]<class Node, class Scalar>(Node /*node*/, const Scalar& value, bool has_default) {
+    using Rule = typename Node::Rule;
+    if constexpr (requires { Node::word_size; }) {
+        for (std::size_t word = 0; word < sizeof value / Node::word_size; ++word) {
+            columns.enter(word);
+            columns.add(
+                {Kind::Unsigned, Node::word_size, reinterpret_cast<std::byte*>(&value) + word * Node::word_size, true});
+            columns.leave();
+        }
+    } else {
+        using Scalar = NumberOf<typename Node::Value>;
         const Kind kind = std::is_same_v<Scalar, bool>       ? Kind::Bool
                           : std::is_floating_point_v<Scalar> ? Kind::Float
                           : std::is_signed_v<Scalar>         ? Kind::Signed
                                                              : Kind::Unsigned;
-        const Scalar* default_value = has_default ? &value : nullptr;
-        using Rule = typename RuleOf<Node>::type;
-        if constexpr (std::is_same_v<Rule, AnyValue>) {
-            columns.add({kind, sizeof value, nullptr, nullptr, default_value});
-        } else {
-            const Scalar low = Rule::low();
-            const Scalar high = Rule::high();
-            columns.add({kind, sizeof value, &low, &high, default_value});
+        Columns::Description column{kind, sizeof value, &value, has_default};
+        if constexpr (!std::is_same_v<Rule, AnyValue>) {
+            static constexpr Scalar limits[] = {Rule::low(), Rule::high()};
+            column.low = &limits[0];
+            column.high = &limits[1];
         }
-    };
-    auto defaults = Traits::default_value();
-    each_scalar<typename Traits::Element>(defaults, Traits::declares_default, columns, add);
+        if constexpr (requires { Node::cases; }) column.cases = Node::cases;
+        columns.add(column);
+    }
 }
 
-/// Calls `transfer(scalar, cell)` for each scalar of an element and its place in the columns.
-template <class Traits, class Transfer>
-void each_cell(typename Traits::Element::Value& value, void* const* column, std::size_t row, Transfer transfer) {
-    struct {
-        void enter(const char* /*field*/) {}
-        void enter(std::size_t /*index*/) {}
-        void leave() {}
-    } no_path;
-    each_scalar<typename Traits::Element>(value, false, no_path, [&]<class Scalar>(auto, Scalar& scalar, bool) {
-        transfer(scalar, static_cast<Scalar*>(*column++)[row]);
-    });
+template <class Traits>
+void describe(Columns& columns, typename Traits::Element::Value& value) {
+    each_scalar<typename Traits::Element>(
+        value, Traits::declares_default, columns,
+        [&]<class Node>(Node, auto& leaf, bool has_default) { add_column<Node>(columns, leaf, has_default); });
 }
 
 /// A C string, a std::string or a std::filesystem::path.
@@ -124,37 +116,38 @@ struct FileName {
 
 }  // namespace detail
 
-/// Gives the array the file's extents and values. If that fails, the array is as it was.
-template <class Traits>
-void read(detail::FileName path, Container<Traits>& array) {
-    detail::Columns columns(Traits::name, Traits::rank);
-    detail::describe<Traits>(columns);
-    std::array<std::int64_t, Traits::rank> extents;
-    std::memcpy(extents.data(), columns.read(path.text), sizeof extents);
-    array.reset(extents);
-
-    void* const* memory = columns.memory();
+/// Gives a container the file's extents and values; a view must have those extents. If it throws, the array is as it
+/// was.
+template <detail::WritableArray Target>
+void read(detail::FileName path, Target&& target) {
+    using Traits = detail::TraitsOf<Target>;
+    Container<Traits>& array = target.array();
+    Container<Traits> fresh(array.memory());
     auto value = Traits::default_value();
-    std::size_t row = 0;
-    for (auto&& element : array) {
-        detail::each_cell<Traits>(value, memory, row++, [](auto& scalar, const auto& cell) { scalar = cell; });
-        element = value;
-    }
+    detail::Columns columns(Traits::name, Traits::rank);
+    detail::describe<Traits>(columns, value);
+    const auto start = [&](const std::int64_t* extents) {
+        std::array<std::int64_t, Traits::rank> shape;
+        for (int axis = 0; axis < Traits::rank; ++axis) {
+            shape[static_cast<std::size_t>(axis)] = extents[axis];
+            if (!array.is_view() || extents[axis] == array.extent(axis)) continue;
+            detail::fail("error: the file's extent is %i, but the view's is %i", extents[axis], array.extent(axis));
+        }
+        fresh.reset(shape);
+    };
+    columns.read(path.text, start, [&](std::int64_t position) { fresh.begin()[position] = value; });
+    array.is_view() ? detail::write_back(fresh.descriptor(), array.descriptor()) : array.swap(fresh);
 }
 
-/// If this fails, the file is as it was.
-template <class Traits>
-void write(detail::FileName path, const Container<Traits>& array) {
+/// If this throws, the file is as it was.
+template <detail::AnyArray Source>
+void write(detail::FileName path, const Source& source) {
+    using Traits = detail::TraitsOf<Source>;
+    auto value = Traits::default_value();
     detail::Columns columns(Traits::name, Traits::rank);
-    detail::describe<Traits>(columns);
-    columns.allocate(array.descriptor().extents);
-
-    void* const* memory = columns.memory();
-    std::size_t row = 0;
-    for (typename Traits::Element::Value value : array) {
-        detail::each_cell<Traits>(value, memory, row++, [](const auto& scalar, auto& cell) { cell = scalar; });
-    }
-    columns.write(path.text);
+    detail::describe<Traits>(columns, value);
+    columns.write(path.text, source.array().descriptor().extents,
+                  [&](std::int64_t position) { value = source.begin()[position]; });
 }
 
 }  // namespace lay

@@ -10,8 +10,9 @@
 
 namespace lay::detail {
 
-/// The rule of a bool, which has no limits. The others have `low()` and `high()`, and `range()` for errors.
-struct AnyValue {};
+/// An enum's is the i32 that counts its cases.
+template <class Plain>
+using NumberOf = std::conditional_t<std::is_enum_v<Plain>, std::int32_t, Plain>;
 
 template <class Any>
 concept Number = std::is_arithmetic_v<decltype(+std::declval<const Any&>())>;
@@ -30,7 +31,7 @@ constexpr bool at_most(First first, Second second) {
 }
 
 template <class Given>
-[[noreturn, gnu::cold, gnu::noinline]] void fail_limits(Given value, const char* range) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail_limits(Given value, const char* problem) {
     Message number{std::is_signed_v<Given> ? "%i" : "%u", {}};
     if constexpr (std::is_same_v<Given, float>) {
         number = {"%f", {__builtin_bit_cast(std::uint32_t, value), 0, 0}};
@@ -39,7 +40,7 @@ template <class Given>
     } else {
         number.values[0] = static_cast<std::uint64_t>(value);
     }
-    throw Error{Message{"error: the value ", {}}, number, Message{" is outside the range ", {}}, Message{range, {}}};
+    throw Error{Message{"error: the value ", {}}, number, Message{problem, {}}};
 }
 
 /// What is to be stored. An integer is checked before it is narrowed, and a float once it is rounded.
@@ -47,29 +48,47 @@ template <class Scalar, class Rule, class Given>
 [[gnu::always_inline]] inline Scalar within_limits(Given given) {
     if constexpr (!std::is_same_v<Rule, AnyValue>) {
         const auto value = static_cast<std::conditional_t<std::is_floating_point_v<Scalar>, Scalar, Given>>(given);
-        if (!at_most(Rule::low(), value) || !at_most(value, Rule::high())) fail_limits(value, Rule::range());
+        if (!at_most(Rule::low(), value) || !at_most(value, Rule::high())) fail_limits(value, Rule::problem());
     }
     return static_cast<Scalar>(given);
 }
 
-template <class Scalar, class Rule, bool Writable>
-class GuardedProxy : public Proxy<Scalar> {
+/// For a number or an enum that already has the leaf's type.
+template <class Rule, class Plain>
+[[gnu::always_inline]] inline void check_limits(Plain value) {
+    within_limits<NumberOf<Plain>, Rule>(+static_cast<NumberOf<Plain>>(value));
+}
+
+template <class Node, class At>
+class GuardedProxy : public Proxy<typename Node::Value> {
+    using Value = typename Node::Value;
+    using Scalar = NumberOf<Value>;
+    static constexpr bool is_enum = std::is_enum_v<Value>;
+
 public:
-    template <bool Any, std::size_t... Axes>
-    [[gnu::always_inline]] GuardedProxy(const Place<Any, Axes...>& /*at*/, void* address) : address_(address) {}
+    [[gnu::always_inline]] explicit GuardedProxy(const At& at) : at_(at) {}
     GuardedProxy(const GuardedProxy&) = default;
 
-    [[gnu::always_inline]] Scalar get() const { return *static_cast<const Stored*>(address_); }
-    [[gnu::always_inline]] operator Scalar() const { return get(); }
+    [[gnu::always_inline]] Value get() const { return static_cast<Value>(at_.template call<Node::get>()); }
+    [[gnu::always_inline]] operator Value() const { return get(); }
+    template <class Integer>
+        requires(is_enum && std::is_integral_v<Integer>)
+    explicit operator Integer() const {
+        return static_cast<Integer>(get());
+    }
 
     template <Number Given = Scalar>
-        requires Writable
+        requires(At::writable && !is_enum)
     [[gnu::always_inline]] const GuardedProxy& operator=(const Given& given) const {
-        *static_cast<Stored*>(address_) = within_limits<Scalar, Rule>(+given);
-        return *this;
+        return store(+given);
+    }
+    [[gnu::always_inline]] const GuardedProxy& operator=(Value value) const
+        requires(At::writable && is_enum)
+    {
+        return store(static_cast<Scalar>(value));
     }
     [[gnu::always_inline]] const GuardedProxy& operator=(const GuardedProxy& other) const
-        requires Writable
+        requires At::writable
     {
         return *this = other.get();
     }
@@ -77,7 +96,7 @@ public:
 
 #define LAY_COMPOUND_ASSIGNMENT(assignment, operation)                               \
     template <Number Given>                                                          \
-        requires Writable                                                            \
+        requires(At::writable && !is_enum)                                           \
     const GuardedProxy& operator assignment(const Given & given) const {             \
         using Wide = Arithmetic<decltype(+given)>;                                   \
         return *this = static_cast<Wide>(get()) operation static_cast<Wide>(+given); \
@@ -100,7 +119,7 @@ public:
     Scalar operator--(int) const { return give_after(get(), -1); }
 
 private:
-    using Stored = typename Unaligned<Scalar>::type;
+    friend Node;
 
     /// Integers work in 64 bits, so that a result does not wrap back into the limits.
     template <class Given>
@@ -114,20 +133,37 @@ private:
         return before;
     }
 
-    void* address_;
+    template <class Given>
+    [[gnu::always_inline]] const GuardedProxy& store(Given given) const {
+        at_.template call<Node::set>(within_limits<Scalar, typename Node::Rule>(given));
+        return *this;
+    }
+
+    At at_;
 };
 
-template <class Scalar, auto accessor, class Rule = AnyValue>
+/// `trial` fails as `setter` would, and stores nothing. It is null where that cannot fail.
+template <class Plain, class Limits, auto getter, auto setter, auto trial = nullptr>
 struct Guarded {
-    using Value = Scalar;
+    using Value = Plain;
+    using Rule = Limits;
+    static constexpr auto get = getter;
+    static constexpr auto set = setter;
     template <class At>
-    using Reference = const GuardedProxy<Scalar, Rule, At::writable>;
+    using Reference = const GuardedProxy<Guarded, At>;
 
     template <class At>
     [[gnu::always_inline]] static Reference<At> bind(const At& at) {
-        return {at, at.template address<accessor>()};
+        return GuardedProxy<Guarded, At>(at);
     }
-    static void check(Scalar value) { within_limits<Scalar, Rule>(+value); }
+
+    static constexpr bool has_trial = !std::is_null_pointer_v<decltype(trial)>;
+    static constexpr bool may_refuse = has_trial || !std::is_same_v<Rule, AnyValue>;
+    template <class At>
+    static void check([[maybe_unused]] const GuardedProxy<Guarded, At>& to, Plain value) {
+        check_limits<Rule>(value);
+        if constexpr (has_trial) to.at_.template call<trial>(static_cast<NumberOf<Plain>>(value));
+    }
 };
 
 }  // namespace lay::detail

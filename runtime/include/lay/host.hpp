@@ -6,3 +6,4 @@
 #include "lay/copy.hpp"
 #include "lay/files.hpp"
 #include "lay/guarded.hpp"
+#include "lay/view.hpp"

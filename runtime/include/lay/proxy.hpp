@@ -1,10 +1,12 @@
 // How host code names a part of an element. A generated header describes each element type as a tree of nodes, whose
-// leaves hold the compiled functions that find their addresses. A node has:
+// leaves hold the compiled functions that reach them. A node has:
 //
 //     Value                 the plain type
 //     Reference<Place>      a real reference or a proxy
 //     bind(place)           which makes that
-//     check(value)          which throws unless the value is within its limits
+//     may_refuse            whether a store can fail, and if so
+//     check(to, value)      which throws as that store would
+//     Rule                  only at a leaf: its limits
 //
 // Proxies are handed out const, so that `auto&` binds to them, and assign through even so. Assigning from a named
 // proxy that was passed to std::move does not compile: such code takes it for a saved value, and would lose data.
@@ -33,9 +35,9 @@ struct Place {
 
     [[gnu::always_inline]] Inner inner(std::int64_t index) const { return {array, {indices[Axes]..., index}}; }
 
-    template <auto accessor>
-    [[gnu::always_inline]] void* address() const {
-        return accessor(array, indices[Axes]...);
+    template <auto accessor, class... Values>
+    [[gnu::always_inline]] auto call(Values... values) const {
+        return accessor(array, indices[Axes]..., values...);
     }
 };
 
@@ -70,18 +72,37 @@ void swap(const First& first, const Second& second) {
     swap_values(first, second);
 }
 
+/// The rule of a leaf without limits. The others have `low()` and `high()`, and for errors the `problem()` of a value
+/// outside them. They are `is_exact` unless storage may round a value past them.
+struct AnyValue {
+    static constexpr bool is_exact = false;
+};
+
+/// Zero bytes, whatever constructors the type has.
+template <class Plain>
+constexpr Plain zeroed() {
+    return __builtin_bit_cast(Plain, (std::array<unsigned char, sizeof(Plain)>{}));
+}
+
 /// A leaf that is a real reference.
 template <class Scalar, auto accessor>
 struct Real {
     using Value = Scalar;
+    using Rule = AnyValue;
+    static constexpr bool may_refuse = false;
     template <class At>
     using Reference = std::conditional_t<At::writable, Scalar&, const Scalar&>;
 
     template <class At>
     [[gnu::always_inline]] static Reference<At> bind(const At& at) {
-        return *static_cast<Scalar*>(at.template address<accessor>());
+        return *static_cast<Scalar*>(static_cast<void*>(at.template call<accessor>()));
     }
-    static void check(Scalar /*value*/) {}
+};
+
+/// A value of an extern type, which files hold as words.
+template <class Plain, auto accessor, std::size_t WordSize>
+struct External : Real<Plain, accessor> {
+    static constexpr std::size_t word_size = WordSize;
 };
 
 template <class Scalar>
@@ -91,16 +112,14 @@ struct Unaligned {
 
 /// The same at any address. Its type is still `Scalar&`, but the compiler assumes no alignment of what it names.
 template <class Scalar, auto accessor>
-struct Misaligned {
-    using Value = Scalar;
+struct Misaligned : Real<Scalar, accessor> {
     template <class At>
     using Reference = typename Unaligned<std::conditional_t<At::writable, Scalar, const Scalar>>::type&;
 
     template <class At>
     [[gnu::always_inline]] static Reference<At> bind(const At& at) {
-        return *static_cast<typename Unaligned<Scalar>::type*>(at.template address<accessor>());
+        return *static_cast<typename Unaligned<Scalar>::type*>(static_cast<void*>(at.template call<accessor>()));
     }
-    static void check(Scalar /*value*/) {}
 };
 
 /// The base of a record's node. That is generated, and so is its proxy, which has a member for each field. It adds
@@ -150,14 +169,20 @@ public:
     iterator end() const { return {slots_, std::ptrdiff_t{Length}}; }
 
     [[gnu::always_inline]] operator Value() const {
-        Value value;
-        for (std::size_t index = 0; index < Length; ++index) value[index] = (*this)[index];
-        return value;
+        const auto loaded = [this](Value value) {
+            for (std::size_t index = 0; index < Length; ++index) value[index] = (*this)[index];
+            return value;
+        };
+        if constexpr (std::is_default_constructible_v<Value>) {
+            return loaded(Value());
+        } else {
+            return loaded(zeroed<Value>());
+        }
     }
     [[gnu::always_inline]] const FixedProxy& operator=(const Value& value) const
         requires At::writable
     {
-        Fixed<Item, Length>::check(value);
+        if constexpr (Item::may_refuse) Fixed<Item, Length>::check(*this, value);
         for (std::size_t index = 0; index < Length; ++index) (*this)[index] = value[index];
         return *this;
     }
@@ -184,8 +209,10 @@ struct Fixed {
     [[gnu::always_inline]] static Reference<At> bind(const At& at) {
         return FixedProxy<Item, Length, At>(at);
     }
-    static void check(const Value& value) {
-        for (const auto& item : value) Item::check(item);
+    static constexpr bool may_refuse = Item::may_refuse;
+    template <class To>
+    static void check(const To& to, const Value& value) {
+        for (std::size_t index = 0; index < Length; ++index) Item::check(to[index], value[index]);
     }
 };
 
@@ -199,6 +226,13 @@ constexpr Plain filled(Scalar scalar) {
         for (auto& item : plain) item = filled<typename Plain::value_type>(scalar);
     }
     return plain;
+}
+
+/// Between a part of a plain value and the scalars that a compiled function has for it.
+template <class To, class From>
+void copy_bytes(To& to, const From& from) {
+    static_assert(sizeof to == sizeof from);
+    __builtin_memcpy(static_cast<void*>(&to), &from, sizeof to);
 }
 
 }  // namespace lay::detail

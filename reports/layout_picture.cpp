@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "reports/markup.hpp"
 
@@ -19,6 +20,7 @@ constexpr double memory_left = 192;
 constexpr double memory_width = picture_width - memory_left - edge;
 constexpr double row_height = 24;
 constexpr double letter_width = 6.7;
+constexpr double narrowest_numbered = 3 * letter_width;
 
 constexpr std::int64_t wanted_elements = 2;
 constexpr std::int64_t most_rows = 16;
@@ -90,16 +92,19 @@ public:
         text(memory_left - 8, y_, "byte in the cache line", R"(class="note" text-anchor="end")");
         y_ += 5;
         const std::size_t shown = std::min(layout_.groups.size(), most_blocks);
-        for (std::size_t group = 0; group < shown; ++group) paint_group(static_cast<int>(group));
+        const std::vector<int> groups = busiest_groups_first();
+        for (std::size_t at = 0; at < shown; ++at) paint_group(groups[at]);
         if (shown < layout_.groups.size())
             note(fmt::format("and {} more blocks of memory", layout_.groups.size() - shown));
         paint_legend();
     }
 
 private:
-    double x_of(std::int64_t bit) const {
-        return memory_left + memory_width * static_cast<double>(bit) / static_cast<double>(line_bits_);
+    double width_of(std::int64_t bits) const {
+        return memory_width * static_cast<double>(bits) / static_cast<double>(line_bits_);
     }
+    double x_of(std::int64_t bit) const { return memory_left + width_of(bit); }
+    std::int64_t bits_of(const Code& code) const { return layout_.placements[code.stored].bits; }
     bool is_key(std::size_t stored) const { return stored >= layout_.plan.cells.size(); }
 
     void text(double x, double y, const std::string& words, std::string_view attributes = {}) {
@@ -120,11 +125,31 @@ private:
 
     /// A comparison with a sliced field reads its key, and seldom more.
     double warmth_of(const Code& code) const {
+        if (accesses_.empty()) return 0;
         const Cell& cell = cells_[code.stored];
         const bool is_whole = type_.leaves[cell.leaf].slot_count() > Profile::max_slots;
         const double accesses = accesses_.at({cell.leaf, is_whole ? 0 : cell.slot.value_or(code.slot)});
         const double warmth = warmth_at(accesses, most_accesses_);
         return cell.key_bits != 0 && !is_key(code.stored) ? std::min(warmth, 0.25) : warmth;
+    }
+
+    std::vector<int> busiest_groups_first() const {
+        std::vector<double> warmths(layout_.groups.size());
+        for (std::size_t stored = 0; stored < layout_.placements.size(); ++stored) {
+            double& warmth = warmths[layout_.placements[stored].group];
+            warmth = std::max(warmth, warmth_of({stored}));
+        }
+        std::vector<int> groups(warmths.size());
+        std::iota(groups.begin(), groups.end(), 0);
+        std::ranges::stable_sort(groups, std::greater(), [&](int group) { return warmths[group]; });
+        return groups;
+    }
+
+    /// Hues a golden angle apart differ most from their neighbours.
+    std::string fill_of(const Code& code) const {
+        if (!accesses_.empty()) return heat_colour(warmth_of(code));
+        return fmt::format("hsl({},68%,{}%)", (210 + 137 * cells_[code.stored].leaf) % 360,
+                           code.element == 0 ? 68 : 88);
     }
 
     /// Adds the codes of one stored leaf that start before `end`.
@@ -178,12 +203,13 @@ private:
         svg_ += fmt::format(
             "<g class=\"block\"><rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"url(#padding)\"/>\n",
             memory_left, y_, memory_width, height);
-        for (const Code& code : codes) {
-            const std::int64_t end = std::min(code.first_bit + layout_.placements[code.stored].bits, rows * line_bits_);
-            for (std::int64_t bit = code.first_bit; bit < end; bit = (bit / line_bits_ + 1) * line_bits_) {
-                paint_code(code, bit, std::min(end - bit, line_bits_ - bit % line_bits_), is_run);
-            }
+        const std::int64_t run_bits = is_run && rows == 1 && !codes.empty() ? bits_of(codes.front()) : line_bits_;
+        if (run_bits == 1 && std::ssize(codes) == line_bits_) {
+            paint_bit_plane(codes.front());
+        } else {
+            for (const Code& code : codes) paint_rows_of(code, rows * line_bits_, is_run);
         }
+        if (width_of(run_bits) < narrowest_numbered) label_run(codes);
         std::string ticks;
         for (std::int64_t row = 0; row < rows; ++row, y_ += row_height) {
             for (std::int64_t bit = byte_bits; bit < line_bits_; bit += byte_bits)
@@ -195,34 +221,55 @@ private:
         y_ += 7;
     }
 
+    /// Single bits are too narrow to point at.
+    void paint_bit_plane(const Code& first) {
+        svg_ += fmt::format(
+            "<rect x=\"{0}\" y=\"{1}\" width=\"{2}\" height=\"{3}\" fill=\"{4}\"/>"
+            "<path d=\"M{0} {5}h{2}\" stroke=\"#fff\" stroke-width=\"{3}\" stroke-dasharray=\".25 {6}\"/>\n",
+            memory_left, y_, memory_width, row_height, fill_of(first), y_ + row_height / 2, width_of(1) - 0.25);
+    }
+
+    void label_run(const std::vector<Code>& codes) {
+        const std::int64_t bits = bits_of(codes.front());
+        const std::string words =
+            fmt::format("elements 0 to {}, {} bit{} each", codes.back().element, bits, bits == 1 ? "" : "s");
+        const double middle = memory_left + memory_width / 2;
+        const double width = letter_width * static_cast<double>(words.size() + 2);
+        svg_ += fmt::format(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="15" rx="3" fill="#fff"/>)",
+                            middle - width / 2, y_ + 4, width);
+        text(middle, y_ + 15, words, R"(text-anchor="middle")");
+    }
+
+    void paint_rows_of(const Code& code, std::int64_t last_bit, bool is_run) {
+        const std::int64_t end = std::min(code.first_bit + bits_of(code), last_bit);
+        for (std::int64_t bit = code.first_bit; bit < end; bit = (bit / line_bits_ + 1) * line_bits_)
+            paint_code(code, bit, std::min(end - bit, line_bits_ - bit % line_bits_), is_run);
+    }
+
     /// The part of a code that lies in one row.
     void paint_code(const Code& code, std::int64_t bit, std::int64_t bits, bool is_run) {
         const std::int64_t row = bit / line_bits_;
         const double x = x_of(bit % line_bits_);
         const double y = y_ + static_cast<double>(row) * row_height;
-        const double width = x_of(bits) - memory_left;
-        // Hues a golden angle apart differ most from their neighbours.
-        const std::string fill = !accesses_.empty()
-                                     ? heat_colour(warmth_of(code))
-                                     : fmt::format("hsl({},68%,{}%)", (210 + 137 * cells_[code.stored].leaf) % 360,
-                                                   code.element == 0 ? 68 : 88);
+        const double width = width_of(bits);
         const std::string name = name_of(code);
         svg_ += fmt::format(
             "<rect class=\"code\" x=\"{:.2f}\" y=\"{}\" width=\"{:.2f}\" height=\"{}\" fill=\"{}\" stroke=\"#fff\" "
             "stroke-width=\"{}\">"
             "<title>{} of element {}: {} bits from bit {}</title></rect>\n",
-            x, y, width, row_height, fill, width < 6 ? 0.4 : 1, escape_markup(name), code.element,
-            layout_.placements[code.stored].bits, code.first_bit);
+            x, y, width, row_height, fill_of(code), width < 6 ? 0.4 : 1, escape_markup(name), code.element,
+            bits_of(code), code.first_bit);
         std::string label = is_run ? std::to_string(code.element) : fmt::format("{} {}", name, code.element);
         if (fitted(label, width) != label) label = is_run ? "" : fitted(name, width - 2);
-        const std::string_view ink = ink_on_heat(accesses_.empty() ? 0 : warmth_of(code));
-        if (!label.empty()) text(x + width / 2, y + 15, label, fmt::format(R"(text-anchor="middle" fill="{}")", ink));
+        const std::string_view ink = ink_on_heat(warmth_of(code));
+        if (!label.empty() && width >= narrowest_numbered)
+            text(x + width / 2, y + 15, label, fmt::format(R"(text-anchor="middle" fill="{}")", ink));
     }
 
     void paint_legend() {
         note(
-            fmt::format("A row is one cache line, and a gap starts another block of memory. Numbers count elements. "
-                        "Hatching is padding."));
+            "A row is one cache line, and a gap starts another block of memory. Numbers count elements. "
+            "Hatching is padding.");
         if (accesses_.empty()) return note("Element 0 has the stronger colours.");
         double x = memory_left;
         for (const auto& [share, words] : {std::pair{1.0, "busiest field"},

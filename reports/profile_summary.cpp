@@ -66,7 +66,10 @@ private:
 
     static std::string range_text(Scalar scalar, const Limits& range) {
         const auto end = [&](Bits bits) {
-            return is_float(scalar) ? fmt::format("{:.4g}", float_value(scalar, bits)) : to_string(scalar, bits);
+            if (!is_float(scalar)) return to_string(scalar, bits);
+            const double value = float_value(scalar, bits);
+            const bool is_whole = std::abs(value) >= 1e3 && std::abs(value) < 1e7;
+            return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
         };
         return end(range.low) + "..=" + end(range.high);
     }

@@ -51,4 +51,9 @@ bool unroll_short_loops(const Module& module, Function& function) {
     return found;
 }
 
+void unroll_slot_loops(const Module& module, Function& function) {
+    rewrite(module, function,
+            [](Builder& builder, Op& op) { return op.synthetic && !op.parallel ? unroll(builder, op) : std::nullopt; });
+}
+
 }  // namespace layc::passes

@@ -8,6 +8,7 @@
 #include "analysis/effects.hpp"
 #include "passes/cleanup/dead_code.hpp"
 #include "passes/cleanup/promote_locals.hpp"
+#include "passes/loops/unroll.hpp"
 
 namespace layc::passes {
 namespace {
@@ -197,6 +198,7 @@ void skip_identities(Function& function) {
 }  // namespace
 
 Sites find_sites(const Module& module, Function& function) {
+    unroll_slot_loops(module, function);
     promote_locals(module, function, Stage::Unchecked);
     skip_identities(function);
     remove_dead_code(function, Stage::Unchecked);

@@ -9,6 +9,9 @@
 namespace layc::reports {
 namespace {
 
+/// The factor by which two measurements of one layout often differ.
+constexpr double usual_noise = 1.05;
+
 /// A layout in a few words: how many fields each group has, and how many have each option.
 std::string digest(const LayoutPanel& panel) {
     const ir::LayoutPlan& plan = panel.layout.plan;
@@ -92,7 +95,9 @@ std::string verdict_of(const Tuning& tuning) {
     const Trial& winner = tuning.trials[tuning.winner];
     if (!tuning.is_precision_study()) {
         if (tuning.winner == 0) return "Nothing measured is faster than the untuned layout.";
-        return fmt::format("The winner has {} the speed of the untuned layout.", speed_text(tuning, winner));
+        const bool is_slight = tuning.trials.front().milliseconds < usual_noise * winner.milliseconds;
+        return fmt::format("The winner has {} the speed of the untuned layout{}.", speed_text(tuning, winner),
+                           is_slight ? ", which may be noise" : "");
     }
     if (tuning.winner == 0)
         return fmt::format("No smaller storage that was tried keeps the error within {}.", tuning.tolerance);

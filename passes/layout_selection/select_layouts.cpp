@@ -98,18 +98,19 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
         const ArrayType& type = module.array_types[index];
         if (type.name.empty()) continue;
         std::vector<RankedLayouts>& choices = by_type.emplace_back();
-        for (const PricedPlan& priced :
-             varied_plans(search_layouts(module, type, survey.traversals(index), options), count)) {
+        const SearchResult search = search_layouts(module, type, survey.traversals(index), options);
+        for (const PricedPlan& priced : varied_plans(search, count)) {
             const std::string text =
                 to_string(survey.request_for(module, index, priced.plan), module.records, type.element);
-            choices.push_back({fmt::format("layout {} = {};\n", type.name, text), priced.cost});
+            choices.push_back({fmt::format("layout {} = {};\n", type.name, text), priced.cost,
+                               std::ranges::count(search.uniform, priced.plan, &PricedPlan::plan) > 0});
         }
         total += choices.front().cost;
     }
 
     // Each alternative changes one array type.
     const auto program_with = [&](const std::vector<RankedLayouts>* changed, std::size_t choice) {
-        RankedLayouts program{"", 0};
+        RankedLayouts program{"", 0, changed != nullptr && (*changed)[choice].is_uniform};
         for (const std::vector<RankedLayouts>& choices : by_type) {
             const RankedLayouts& taken = choices[&choices == changed ? choice : 0];
             program.text += taken.text;

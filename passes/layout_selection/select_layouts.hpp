@@ -18,6 +18,8 @@ struct RankedLayouts {
     std::string text;
     /// The estimate for all kernels, with that of the first as 1.
     double cost = 1;
+    /// The array type that differs from the first's has one of the plain arrangements for all its leaves.
+    bool is_uniform = false;
 };
 
 /// At most `count` ways to lay out the program, whose layouts are not chosen yet. The first is what select_layouts

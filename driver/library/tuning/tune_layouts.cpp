@@ -8,9 +8,10 @@
 namespace layc::driver {
 namespace {
 
-constexpr std::size_t most_candidates = 12;
-/// Before those for array types that the kernel does not use are dropped.
-constexpr std::size_t ranked_candidates = 64;
+/// For each array type.
+constexpr std::size_t best_alternatives = 8;
+/// Enough that the ranking reaches the plain layouts of every array type.
+constexpr std::size_t ranked_candidates = 1024;
 /// How many times longer than a plain run an instrumented one may take.
 constexpr double profiling_slowdown = 20;
 /// The fastest few are measured again if they are this close, since one of them may have met a busy machine.
@@ -28,6 +29,18 @@ LayoutTexts split_declarations(const std::string& declarations) {
         const std::size_t text = lines.find(equals, name) + equals.size();
         at = lines.find(keyword, text);
         texts[lines.substr(name, text - equals.size() - name)] = lines.substr(text, lines.rfind(';', at) - text);
+    }
+    return texts;
+}
+
+/// The model's next best for one array type, and then the plainest, in case it is wrong about them all.
+std::vector<std::string> alternatives_for(const std::string& name, const std::vector<passes::RankedLayouts>& ranking) {
+    const std::string choice = split_declarations(ranking.front().text).at(name);
+    std::vector<std::string> texts;
+    for (const passes::RankedLayouts& ranked : ranking) {
+        std::string text = split_declarations(ranked.text).at(name);
+        if (text == choice) continue;
+        if (texts.size() < best_alternatives || ranked.is_uniform) texts.push_back(std::move(text));
     }
     return texts;
 }
@@ -50,7 +63,7 @@ public:
     reports::Tuning run() {
         Program untuned = program_.with_layouts({});
         untuned.choose_layouts();
-        try_out(layout_texts(untuned.module()), most_candidates);
+        try_out(layout_texts(untuned.module()), best_alternatives + most_finalists);
         const std::vector<LayoutTexts> changes = promising_changes();
         for (std::size_t at = 0; at < changes.size(); ++at) {
             // Gains in different array types add up.
@@ -91,18 +104,20 @@ private:
         return rank(program_.with_profile(profiled.recording()));
     }
 
-    /// The model's choice for all the array types in use, and then other layouts for one type at a time.
+    /// The model's choice for all the array types in use, and then other layouts for each type in turn.
     std::vector<LayoutTexts> promising_changes() const {
-        std::vector<LayoutTexts> changes;
-        for (const passes::RankedLayouts& ranked : ranking()) {
-            const LayoutTexts texts = split_declarations(ranked.text);
-            LayoutTexts change;
-            for (const int type : bench_.types()) {
-                const std::string& name = program_.module().array_types[type].name;
-                if (changes.empty() || changes.front().at(name) != texts.at(name)) change[name] = texts.at(name);
-            }
-            if (!change.empty() && changes.size() < most_candidates) changes.push_back(std::move(change));
+        const std::vector<passes::RankedLayouts> ranked = ranking();
+        const LayoutTexts choice = split_declarations(ranked.front().text);
+        std::vector<LayoutTexts> changes(1);
+        std::multimap<std::size_t, LayoutTexts> by_turn;
+        for (const int type : bench_.types()) {
+            const std::string& name = program_.module().array_types[type].name;
+            changes.front()[name] = choice.at(name);
+            std::size_t turn = 0;
+            for (const std::string& text : alternatives_for(name, ranked))
+                by_turn.emplace(turn++, LayoutTexts{{name, text}});
         }
+        for (const auto& [turn, change] : by_turn) changes.push_back(change);
         return changes;
     }
 

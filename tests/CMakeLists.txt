@@ -7,6 +7,7 @@ add_library(lay_test_main STATIC main.cpp)
 target_link_libraries(lay_test_main PUBLIC doctest::doctest)
 
 add_subdirectory(cli)
+add_subdirectory(cuda)
 add_subdirectory(differential)
 add_subdirectory(engines)
 add_subdirectory(formats)

@@ -28,11 +28,22 @@ constexpr const char* frame = R"(// Written by layc from "{file}" for {target}. 
 #endif
 )";
 
-constexpr const char* body = R"({records}namespace {name_space} {{
+constexpr const char* shared_frame = R"({records}#ifndef LAY_TYPES_{guard}
+#define LAY_TYPES_{guard}
+namespace {name_space} {{
 // Named after all that says where data lies, so that code built for another arrangement does not link.
 inline namespace {version} {{
 
-{types}namespace {detail} {{
+{types}}}  // namespace {version}
+}}  // namespace {name_space}
+#endif
+)";
+
+constexpr const char* body = R"({shared}
+namespace {name_space} {{
+inline namespace {version} {{
+
+namespace {detail} {{
 {functions}}}  // namespace {detail}
 
 LAY_BEGIN_GENERATED
@@ -73,24 +84,39 @@ std::string print_types(const ir::Module& module, const HostNames& names, const 
         names.own("detail"), print_accessors(module), containers.support, containers.declaration);
 }
 
+struct SharedTypes {
+    std::string text;
+    /// Their inline namespace.
+    std::string version;
+};
+
+SharedTypes share_types(const ir::Module& module, const HostNames& names, const PlainTypes& types) {
+    using namespace fmt::literals;
+    const std::string text = print_types(module, names, types);
+    // The kernels' names keep apart programs that share a namespace and all their types.
+    std::string identity = text;
+    for (const ir::Kernel& kernel : module.kernels) identity += kernel.name + ' ';
+    const std::string version = "data_" + fingerprint(identity);
+    return {fmt::format(fmt::runtime(shared_frame), "records"_a = types.definitions(),
+                        "guard"_a = fingerprint(names.name_space() + '\n' + identity),
+                        "name_space"_a = names.name_space(), "version"_a = version, "types"_a = text),
+            version};
+}
+
 Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTypes extern_types) {
     using namespace fmt::literals;
     const HostNames names(module, options.name_space);
     const PlainTypes types(module, names, extern_types);
-    const std::string shared = print_types(module, names, types);
+    const auto [shared, version] = share_types(module, names, types);
     std::string kernels;
-    std::string kernel_names;
     for (const ir::Kernel& kernel : module.kernels) {
         const auto counters = std::ranges::find(options.counters, kernel.name, &ir::Counters::kernel);
-        kernels +=
-            print_kernel(module, kernel, names, types, counters == options.counters.end() ? nullptr : &*counters);
-        kernel_names += kernel.name + ' ';
+        kernels += print_kernel(module, kernel, names, types, Call::OnCpu,
+                                counters == options.counters.end() ? nullptr : &*counters);
     }
-    // The kernels' names keep apart programs that share a namespace and all their types.
-    const std::string version = "data_" + fingerprint(shared + kernel_names);
     const std::string text = fmt::format(
-        fmt::runtime(body), "records"_a = types.definitions(), "name_space"_a = names.name_space(),
-        "version"_a = version, "types"_a = shared, "detail"_a = names.own("detail"),
+        fmt::runtime(body), "shared"_a = shared, "name_space"_a = names.name_space(), "version"_a = version,
+        "detail"_a = names.own("detail"),
         "functions"_a = print_functions(module, options.target) + print_copies(module, names), "kernels"_a = kernels);
     return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
                         "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
@@ -104,6 +130,11 @@ Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTy
 
 std::string print_header(const ir::Module& module, const HeaderOptions& options) {
     return assemble(module, options, ExternTypes::Real).text;
+}
+
+std::string print_shared_types(const ir::Module& module, const std::string& name_space) {
+    const HostNames names(module, name_space);
+    return share_types(module, names, PlainTypes(module, names)).text;
 }
 
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {

@@ -27,6 +27,9 @@ void add_copies(ir::Module& module);
 /// For a compiled module that has its accessors.
 std::string print_header(const ir::Module& module, const HeaderOptions& options);
 
+/// The header's records, constants and containers alone, guarded so that a translation unit can have both.
+std::string print_shared_types(const ir::Module& module, const std::string& name_space);
+
 /// The header, and `extern "C" lay::EntryFunction lay_find_function(const char* name)`, which gives any Entry function
 /// by its name in the module, or null. Bytes stand in for extern types, so that it needs none of the user's headers.
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options);

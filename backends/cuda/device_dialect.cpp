@@ -45,7 +45,10 @@ Expression DeviceDialect::operation(const ir::Function& function, const ir::Op& 
     switch (op.code) {
         case Opcode::Read: return call(fmt::format("scalar::read<{}, {}>", type(value), op.alignment));
         case Opcode::Write: return call(fmt::format("scalar::write<{}>", op.alignment));
-        case Opcode::Atomic: return call(fmt::format("scalar::atomic<{}, {}>", combine_of(op), op.alignment));
+        case Opcode::Offset: return call("scalar::offset");
+        case Opcode::Atomic:
+            if (!op.results.empty()) return call("scalar::fetch_add");
+            return call(fmt::format("scalar::atomic<{}, {}>", combine_of(op), op.alignment));
         case Opcode::BlockReduce: return call(fmt::format("scalar::block_reduce<{}>", combine_of(op)));
         case Opcode::BlockScan:
         case Opcode::Barrier:
@@ -54,7 +57,11 @@ Expression DeviceDialect::operation(const ir::Function& function, const ir::Op& 
         case Opcode::Pack: return {fmt::format("{}{{{{{}}}}}", type(value), listed(operands))};
         case Opcode::Call:
             switch (const auto routine = static_cast<ir::Routine>(op.immediate)) {
-                case ir::Routine::Fail: return {"scalar::fail(context, " + listed(operands) + ")"};
+                case ir::Routine::Fail:
+                    if (function.kind == ir::Function::Kind::Device)
+                        return {"scalar::fail(context, " + listed(operands) + ")"};
+                    return {fmt::format("::lay::cuda::refuse_store(\"{}\")",
+                                        function.storage(function.parameters[0]).name)};
                 case ir::Routine::ReadWord:
                 case ir::Routine::MergeWord: return call(fmt::format("scalar::{}", info(routine).name));
                 default: throw InternalError("a device calls the host");

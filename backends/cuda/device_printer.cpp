@@ -14,24 +14,52 @@ constexpr const char* kernel_frame = R"(
 {comment}
 {linkage} LAY_KERNEL void {name}(void* context{parameters}) {{
     namespace scalar = ::lay::cuda::scalar;
-    if (scalar::has_failed(context)) return;
+    if (scalar::{has_failed}(context)) return;
 {statements}}}
 )";
 
 constexpr const char* source_frame = R"(// Written by layc from "{file}" for cuda. Edit that file, not this one.
 #include <lay/cuda/kernel.cuh>
 
-#ifdef __CUDACC__
-// A kernel may ignore a value, or compare what cannot differ.
-#pragma nv_diag_suppress 111, 177, 186, 550
-#endif
+LAY_BEGIN_DEVICE_CODE
 {kernels}
+LAY_END_DEVICE_CODE
+
 #ifndef __CUDACC__
 extern "C" [[gnu::visibility("default")]] void* lay_find_function([[maybe_unused]] const char* name) {{
 {lookups}    return nullptr;
 }}
 #endif
 )";
+
+constexpr const char* accessor_frame = R"(
+LAY_DEVICE {result} {name}(const void* array{parameters}) {{
+    namespace scalar = ::lay::cuda::scalar;
+{statements}}}
+)";
+
+std::string type_in_signature(ir::Type type) {
+    const std::string name = DeviceDialect().type(type);
+    return name.starts_with("scalar::") ? "::lay::cuda::" + name : name;
+}
+
+std::string print_accessor(const ir::Module& module, const ir::Function& function) {
+    using namespace fmt::literals;
+    std::vector<cpp::Expression> arguments{DeviceDialect().address("array")};
+    std::string parameters;
+    for (const ir::Value argument : std::span(function.body.arguments).subspan(1)) {
+        arguments.push_back({fmt::format("given{}", arguments.size())});
+        parameters += fmt::format(", {} {}", type_in_signature(function.type(argument)), arguments.back().text);
+    }
+    const ir::Op& last = function.body.ops.back();
+    const std::string result = last.operands.empty() ? "void"
+                               : function.type(last.operands[0]) == ir::Scalar::Pointer
+                                   ? "::std::byte*"
+                                   : type_in_signature(function.type(last.operands[0]));
+    return fmt::format(fmt::runtime(accessor_frame), "result"_a = result, "name"_a = function.name,
+                       "parameters"_a = parameters,
+                       "statements"_a = cpp::print_statements(module, function, DeviceDialect(), arguments, {}));
+}
 
 std::string print_kernel(const ir::Module& module, const ir::Function& function, Linkage linkage) {
     using namespace fmt::literals;
@@ -44,14 +72,17 @@ std::string print_kernel(const ir::Module& module, const ir::Function& function,
     std::string parameters;
     for (const ir::Value captured : std::span(function.body.arguments).subspan(arguments.size())) {
         const std::string name = names.fresh(function.values[index_of(captured)].name, "given");
-        const std::string type = dialect.type(function.type(captured));
-        parameters +=
-            fmt::format(",\n        {}{} {}", type.starts_with("scalar::") ? "::lay::cuda::" : "", type, name);
+        parameters += fmt::format(",\n        {} {}", type_in_signature(function.type(captured)), name);
         arguments.push_back({name});
         taken.insert(name);
     }
-    return fmt::format(fmt::runtime(kernel_frame), "comment"_a = cpp::source_comment(module, function.location),
-                       "linkage"_a = linkage == Linkage::Internal ? "static" : "extern \"C\"", "name"_a = function.name,
+    bool has_barrier = false;
+    walk(function.body,
+         [&](const ir::Op& op) { has_barrier |= op.code == ir::Opcode::Barrier || op.code == ir::Opcode::BlockScan; });
+    return fmt::format(fmt::runtime(kernel_frame), "has_failed"_a = has_barrier ? "has_failed_for_block" : "has_failed",
+                       "comment"_a = cpp::source_comment(module, function.location),
+                       "linkage"_a = linkage == Linkage::Header ? "LAY_HEADER_LINKAGE" : "extern \"C\"",
+                       "name"_a = linkage == Linkage::Header ? cpp::identifier_of(function) : function.name,
                        "parameters"_a = parameters,
                        "statements"_a = cpp::print_statements(module, function, dialect, arguments, taken));
 }
@@ -62,6 +93,14 @@ std::string print_kernels(const ir::Module& module, Linkage linkage) {
     std::string text;
     for (const ir::Function& function : module.functions) {
         if (function.kind == ir::Function::Kind::Device) text += print_kernel(module, function, linkage);
+    }
+    return text;
+}
+
+std::string print_device_accessors(const ir::Module& module) {
+    std::string text;
+    for (const ir::Function& function : module.functions) {
+        if (function.kind == ir::Function::Kind::Accessor) text += print_accessor(module, function);
     }
     return text;
 }

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "backends/cpp/header.hpp"
 #include "backends/cuda/device_printer.hpp"
+#include "backends/cuda/header.hpp"
 #include "backends/jit/jit.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/library/errors.hpp"
@@ -32,12 +34,52 @@ std::string depfile_text(const std::string& output, const std::vector<std::strin
     return text + "\n";
 }
 
+/// The host's containers are those of the C++ header, so the program gets its layouts a second time, for a CPU.
+ir::Module host_containers(const Program& program, const BuildCommand& command) {
+    CompileOptions for_host = command.compile;
+    for_host.target = command.host_target;
+    std::ranges::copy(command.host_layouts, std::back_inserter(for_host.request.layouts));
+    passes::Options options = program.options();
+    options.machine = machine_for(for_host);
+    options.after_pass = nullptr;
+    Program host(for_host.request, options);
+    host.choose_layouts();
+    host.module().functions.clear();
+    cpp::add_accessors(host.module());
+    host.compile();
+    return std::move(host.module());
+}
+
+std::vector<ir::Cell> lossy_cells(const ir::ArrayType& type) {
+    std::vector<ir::Cell> cells;
+    for (const ir::Cell& cell : type.layout.plan.cells) {
+        if (cell.encoding->kind > ir::Encoding::Kind::Integer)
+            cells.push_back({cell.leaf, cell.slot, {}, cell.encoding});
+    }
+    return cells;
+}
+
+std::string generate_cuda_header(Program& program, const BuildCommand& command) {
+    if (command.is_instrumented) throw Error("--instrument is not supported for --target cuda yet");
+    const ir::Module host = host_containers(program, command);
+    program.choose_layouts();
+    for (std::size_t index = 0; index < host.array_types.size(); ++index) {
+        const ir::ArrayType& type = host.array_types[index];
+        if (type.name.empty() || lossy_cells(type) == lossy_cells(program.module().array_types[index])) continue;
+        throw Error("--host-layout must give '" + type.name +
+                    "' the lossy storage that it has on the GPU, or copies would change values");
+    }
+    cuda::add_array_functions(program.module(), host);
+    program.compile();
+    return cuda::print_header(std::move(program.module()), host, command.name_space);
+}
+
 std::string generate(Program& program, const BuildCommand& command) {
     const bool is_for_gpu = program.target() == ir::Target::Cuda;
     if (is_for_gpu && (command.emit == Emit::Llvm || command.emit == Emit::Assembly)) {
         throw UsageError("for --target cuda, --emit takes header, ir, cuda or ptx");
     }
-    if (is_for_gpu && command.emit == Emit::Header) throw Error("a header for --target cuda is not supported yet");
+    if (is_for_gpu && command.emit == Emit::Header) return generate_cuda_header(program, command);
     program.choose_layouts();
     if (command.emit == Emit::Header) {
         cpp::add_accessors(program.module());
@@ -62,6 +104,9 @@ std::string generate(Program& program, const BuildCommand& command) {
 void execute(const BuildCommand& command) {
     CompileOptions compile = command.compile;
     if (command.emit == Emit::Cuda || command.emit == Emit::Ptx) compile.target = ir::Target::Cuda;
+    if (compile.target != ir::Target::Cuda && (command.host_target || !command.host_layouts.empty())) {
+        throw UsageError("--host-target and --host-layout need --target cuda");
+    }
     Program program = open_program(compile);
     if (command.is_instrumented) program = program.instrumented();
     std::vector<std::string> paths{command.output};

@@ -206,6 +206,16 @@ void add_options(Options options, BuildCommand& build) {
                 "--emit", word,
                 {{"header", Header}, {"ir", Ir}, {"llvm", Llvm}, {"asm", Assembly}, {"cuda", Cuda}, {"ptx", Ptx}});
         });
+    options.single("--host-target", "TARGET",
+                   "With --target cuda: the --target of the C++ header used beside it (default: native)",
+                   [&](auto& word) {
+                       build.host_target = parse_target(word);
+                       if (build.host_target == ir::Target::Cuda)
+                           throw UsageError("--host-target takes a target for the CPU");
+                   });
+    options.repeated("--host-layout", "'ARRAY = LAYOUT'",
+                     "With --target cuda: replace an array's layout on the host alone",
+                     [&](auto& word) { build.host_layouts.push_back(word); });
     options.single("--gpu", "sm_NN", "The GPU that --emit ptx compiles for (default: sm_75)", [&](auto& word) {
         if (!word.starts_with("sm_")) throw UsageError(fmt::format("--gpu takes a name such as sm_90, not '{}'", word));
         build.gpu = parse_count("--gpu sm_", word.substr(3), newest_gpu);

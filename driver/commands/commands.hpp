@@ -28,6 +28,8 @@ struct CompileOptions {
     std::vector<std::string> profiles;
 };
 
+ir::Machine machine_for(const CompileOptions& options);
+
 /// The checked program, with its warnings, dumps, log and progress going to stderr.
 Program open_program(const CompileOptions& options);
 
@@ -40,6 +42,10 @@ struct BuildCommand {
     /// If empty, from the program's name.
     std::string name_space;
     std::optional<std::string> depfile;
+    /// For a CUDA header: the target whose layouts the host's arrays have. This processor's, if none.
+    std::optional<ir::Target> host_target;
+    /// Declarations that replace layouts for the host alone.
+    std::vector<std::string> host_layouts;
     /// 90 for sm_90.
     int gpu = 75;
     bool is_instrumented = false;

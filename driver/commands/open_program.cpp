@@ -22,11 +22,6 @@ void check_pass_name(const std::string& name) {
                                  known_names_hint(name, {passes.begin(), passes.end()}, "passes")));
 }
 
-ir::Machine machine_for(const CompileOptions& options) {
-    if (options.caches) return {options.target ? *options.target : jit::native_target(), *options.caches};
-    return options.target ? ir::Machine{*options.target} : with_native_caches(jit::native_target());
-}
-
 passes::Options pass_options(const CompileOptions& options) {
     for (const std::string& name : options.print_after) check_pass_name(name);
     const auto print = [wanted = options.print_after](std::string_view pass, const ir::Module& module) {
@@ -43,6 +38,11 @@ passes::Options pass_options(const CompileOptions& options) {
 }
 
 }  // namespace
+
+ir::Machine machine_for(const CompileOptions& options) {
+    if (options.caches) return {options.target ? *options.target : jit::native_target(), *options.caches};
+    return options.target ? ir::Machine{*options.target} : with_native_caches(jit::native_target());
+}
 
 Program open_program(const CompileOptions& options) {
     Listener listener{.warnings = write_to_stderr, .progress = progress_bar()};

@@ -35,6 +35,13 @@ void move_large_variables(Module& module, Builder& before, Op& launch) {
     });
 }
 
+StorageId empty_array(Module& module, const Builder& builder, const Storage& variable, Arrangement::Kind arrangement) {
+    const int type =
+        module.unnamed_array_type({variable.type.scalar, std::nullopt, variable.extents}, 1, {arrangement});
+    return builder.function().new_storage(
+        {.kind = Storage::Kind::LocalArray, .name = variable.name, .location = builder.location, .array_type = type});
+}
+
 }  // namespace
 
 std::int64_t bytes_of(const Storage& variable) { return product(variable.extents) * byte_size(variable.type.scalar); }
@@ -113,10 +120,7 @@ void write_to(Builder& builder, Value pointer, Value offset, Value value) {
 
 StorageId device_array(Module& module, Builder& builder, const Storage& variable, Value length,
                        Arrangement::Kind arrangement) {
-    const int type =
-        module.unnamed_array_type({variable.type.scalar, std::nullopt, variable.extents}, 1, {arrangement});
-    const StorageId array = builder.function().new_storage(
-        {.kind = Storage::Kind::LocalArray, .name = variable.name, .location = builder.location, .array_type = type});
+    const StorageId array = empty_array(module, builder, variable, arrangement);
     // In a loop it keeps its memory, and being empty it has nothing to copy if it grows.
     for (const Value each : {builder.index(0), length}) {
         builder.insert({.code = Opcode::Resize, .operands = {each}, .storage = array});
@@ -126,6 +130,12 @@ StorageId device_array(Module& module, Builder& builder, const Storage& variable
 
 StorageId device_array(Module& module, Builder& builder, const std::string& name, Scalar scalar, Value length) {
     return device_array(module, builder, {.name = name, .type = scalar}, length);
+}
+
+StorageId zeroed_words(Module& module, Builder& builder, const std::string& name, Value length) {
+    const StorageId array = empty_array(module, builder, {.name = name, .type = Scalar::I64}, Arrangement::Kind::Aos);
+    builder.insert({.code = Opcode::Allocate, .operands = {length}, .storage = array});
+    return array;
 }
 
 Value start_of(Builder& builder, StorageId array) {

@@ -58,6 +58,8 @@ ir::StorageId device_array(ir::Module& module, ir::Builder& builder, const ir::S
                            ir::Arrangement::Kind arrangement = ir::Arrangement::Kind::Aos);
 ir::StorageId device_array(ir::Module& module, ir::Builder& builder, const std::string& name, ir::Scalar scalar,
                            ir::Value length);
+/// One of i64s that are all zero.
+ir::StorageId zeroed_words(ir::Module& module, ir::Builder& builder, const std::string& name, ir::Value length);
 /// Of such an array.
 ir::Value start_of(ir::Builder& builder, ir::StorageId array);
 

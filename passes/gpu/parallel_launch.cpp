@@ -7,6 +7,7 @@
 #include "passes/gpu/nests.hpp"
 #include "passes/gpu/pushes.hpp"
 #include "passes/gpu/reductions.hpp"
+#include "passes/gpu/staged_pushes.hpp"
 #include "passes/gpu/tiles.hpp"
 #include "passes/gpu/uses.hpp"
 #include "passes/gpu/wide_accesses.hpp"
@@ -49,46 +50,69 @@ public:
         after.location = loop_.location;
         lend_host_variables(module_, loop_.body(), host_, after, reductions_.own_variables());
         size_blocks();
-        std::optional<Pushes> pushes;
-        if (!effects_.reshaped.empty()) {
-            grid_.blocks = blocks_for(loop_.operands[1], true);
-            pushes.emplace(module_, host_, loop_, grid_, most_blocks_);
+        if (effects_.reshaped.empty()) {
+            run_without_pushes();
+        } else if (auto staged = StagedPushes::plan(module_, function_, loop_, grid_.threads);
+                   staged && !reductions_.has_floats()) {
+            run_staging_pushes(*staged);
+        } else {
+            run_counting_pushes();
         }
-        const Contention contention(host_, loop_, indices_, effects_.reshaped);
-        const Tiles tiles(module_, function_, loop_);
-        const bool is_tiled = !pushes && !tiles.empty();
-        const bool is_wide = !pushes && !loop_.cold && can_widen_accesses(module_, function_, loop_);
-        const Value items = is_wide ? divide_up(host_, loop_.operands[1], host_.index(wide_lanes)) : loop_.operands[1];
-        if (!pushes) grid_.blocks = blocks_for(items, !reductions_.empty() || contention.has_histograms());
-        if (!pushes && reductions_.empty()) grid_.waves = contention.has_histograms() ? 1 : plain_waves;
-        const std::int64_t tile_bytes = is_tiled ? tiles.bytes_per_thread() * grid_.threads : 0;
-        grid_.shared_bytes = host_.add(contention.shared_bytes(), host_.index(tile_bytes));
+        host_.region().ops.splice(host_.region().ops.end(), downloads.ops);
+    }
 
+private:
+    void run_without_pushes() {
+        const Contention contention(host_, loop_, indices_, {});
+        const Tiles tiles(function_, loop_);
+        const bool is_wide = !loop_.cold && can_widen_accesses(module_, function_, loop_);
+        const Value items = is_wide ? divide_up(host_, loop_.operands[1], host_.index(wide_lanes)) : loop_.operands[1];
+        grid_.blocks = blocks_for(items, !reductions_.empty() || contention.has_histograms());
+        if (reductions_.empty()) grid_.waves = contention.has_histograms() ? 1 : plain_waves;
+        launch_with(contention, tiles.bytes_per_thread() * grid_.threads, [&](const Thread& thread) {
+            tiles.empty() ? stride_through(thread, items, is_wide)
+                          : tiles.run_loop(host_, thread, contention.shared_bytes());
+        });
+        remark(contention, is_wide, tiles.empty() ? "" : ", its inner loop reading tiles of shared memory");
+    }
+
+    void run_staging_pushes(StagedPushes& pushes) {
+        const Contention contention(host_, loop_, indices_, effects_.reshaped);
+        pushes.stage(host_, contention.shared_bytes());
+        const bool is_wide = pushes.can_be_wide() && can_widen_accesses(module_, function_, loop_);
+        grid_.threads = pushes.threads();
+        const Value tiles = divide_up(host_, loop_.operands[1], host_.index(pushes.tile_length()));
+        grid_.blocks = host_.apply(Opcode::Min, {tiles, host_.index(most_blocks_)});
+        pushes.for_each_slice(module_, host_, [&] {
+            launch_with(contention, pushes.shared_bytes(),
+                        [&](const Thread& thread) { pushes.run_slice(host_, thread, is_wide); });
+        });
+        remark(contention, is_wide, ", pushing through shared memory in one pass");
+    }
+
+    void run_counting_pushes() {
+        grid_.blocks = blocks_for(loop_.operands[1], true);
+        const Pushes pushes(module_, host_, loop_, grid_, most_blocks_);
+        const Contention contention(host_, loop_, indices_, effects_.reshaped);
+        launch_with(contention, 0, [&](const Thread& thread) { pushes.run_loop(host_, thread); });
+        remark(contention, false, ", counting its pushes in a first pass");
+    }
+
+    /// The work has these bytes of shared memory, after the histograms.
+    void launch_with(const Contention& contention, std::int64_t shared_bytes,
+                     const std::function<void(const Thread&)>& work) {
+        grid_.shared_bytes = host_.add(contention.shared_bytes(), host_.index(shared_bytes));
         reductions_.prepare(module_, host_, grid_.blocks);
         launch(module_, host_, grid_, [&](const Thread& thread) {
             reductions_.start(host_);
             contention.start(host_, thread);
-            if (pushes) {
-                pushes->run_loop(host_, thread);
-            } else if (is_tiled) {
-                tiles.run_loop(host_, thread, contention.shared_bytes());
-            } else {
-                stride_through(thread, items, is_wide);
-            }
+            work(thread);
             contention.finish(host_, thread);
             reductions_.finish(host_, thread);
         });
         reductions_.merge(host_, grid_.blocks, most_blocks_);
-        host_.region().ops.splice(host_.region().ops.end(), downloads.ops);
-        remark({{indices_.size() > 1, "with the loops inside it"},
-                {is_wide, "four iterations to a thread, with vector loads and stores"},
-                {is_tiled, "its inner loop reading tiles of shared memory"},
-                {!reductions_.empty(), "reducing in each block"},
-                {contention.has_histograms(), "accumulating atomically, in shared memory if the array is small"},
-                {pushes.has_value(), "counting its pushes in a first pass"}});
     }
 
-private:
     void size_blocks() {
         grid_.threads = effects_.has_loop ? heavy_threads : light_threads;
         if (!reductions_.empty() || !effects_.reshaped.empty()) {
@@ -117,11 +141,14 @@ private:
         });
     }
 
-    void remark(std::initializer_list<std::pair<bool, const char*>> clauses) {
+    void remark(const Contention& contention, bool is_wide, const char* ending) {
         if (loop_.cold || loop_.synthetic) return;
         std::string text = "runs on the GPU in blocks of " + std::to_string(grid_.threads) + " threads";
-        for (const auto& [holds, clause] : clauses) text += holds ? std::string(", ") + clause : "";
-        module_.remarks.push_back({function_.name, loop_.location, text});
+        if (indices_.size() > 1) text += ", with the loops inside it";
+        if (is_wide) text += ", four iterations at a time, with vector loads and stores";
+        if (!reductions_.empty()) text += ", reducing in each block";
+        if (contention.has_histograms()) text += ", accumulating atomically, in shared memory if the array is small";
+        module_.remarks.push_back({function_.name, loop_.location, text + ending});
     }
 
     Module& module_;

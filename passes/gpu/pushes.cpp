@@ -15,19 +15,6 @@ namespace {
 
 constexpr std::int64_t total_bytes = 8;
 
-/// The most that one run of the region pushes, or more than a byte holds.
-std::int64_t most_pushes(const Region& region, StorageId array) {
-    std::int64_t count = 0;
-    for (const Op& op : region.ops) {
-        count += op.code == Opcode::Append && op.storage == array ? 1 : 0;
-        for (const Region& inner : op.regions) {
-            const std::int64_t inside = most_pushes(inner, array);
-            count += inside > 0 && (op.code == Opcode::For || op.code == Opcode::Loop) ? 1 << 8 : inside;
-        }
-    }
-    return count;
-}
-
 /// Adds the places that a run of the region may read after it has written them.
 void find_rereads(const Region& region, std::set<analysis::Place>& written, std::set<analysis::Place>& reread) {
     for (const Op& op : region.ops) {

@@ -4,9 +4,9 @@
 
 namespace layc::passes::gpu {
 
-/// The arrays that a parallel loop pushes to. A thread cannot make one grow, so a first launch counts each iteration's
-/// pushes and the host makes room. In the second, where each block takes one run of iterations, a scan of the counts
-/// tells each where its elements go.
+/// Pushes in any loop, for which StagedPushes may not serve. A thread cannot make one grow, so a first launch counts
+/// each iteration's pushes and the host makes room. In the second, where each block takes one run of iterations, a scan
+/// of the counts tells each where its elements go.
 class Pushes {
 public:
     /// Inserts the first launch, on this grid, and makes the loop store where it pushed.

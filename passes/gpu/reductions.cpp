@@ -21,6 +21,7 @@ Reductions::Reductions(Function& function, Op& loop, const Values& indices) {
         Storage variable = function.storage(place.first);
         if (variable.is_array() || !uses.is_one_accumulation() || uses.is_owned_by(indices)) continue;
         if (!is_float(variable.type.scalar) && product(variable.extents) > max_own_integers) continue;
+        has_floats_ |= is_float(variable.type.scalar);
         variable.kind = Storage::Kind::Local;
         reductions_.push_back({place.first, function.new_storage(variable), uses.ops[0]->combine, bytes_});
         bytes_ += (bytes_of(variable) + result_alignment - 1) & -result_alignment;

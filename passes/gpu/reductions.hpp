@@ -16,6 +16,8 @@ public:
     Reductions(ir::Function& function, ir::Op& loop, const ir::Values& indices);
 
     bool empty() const { return reductions_.empty(); }
+    /// Whether the bits depend on which thread runs which iteration.
+    bool has_floats() const { return has_floats_; }
     std::set<ir::StorageId> own_variables() const;
     /// Of one thread's variables, and of one block's results.
     std::int64_t bytes() const { return bytes_; }
@@ -38,6 +40,7 @@ private:
 
     std::vector<Reduction> reductions_;
     std::int64_t bytes_ = 0;
+    bool has_floats_ = false;
     ir::StorageId results_ = ir::StorageId::None;
 };
 

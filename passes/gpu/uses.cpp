@@ -43,6 +43,22 @@ bool writes_outside(const analysis::Effects& effects) {
     });
 }
 
+std::int64_t most_pushes(const Region& region, StorageId array) {
+    constexpr std::int64_t many = 1 << 8;
+    std::int64_t count = 0;
+    for (const Op& op : region.ops) {
+        std::int64_t most = op.code == Opcode::Append && op.storage == array ? 1 : 0;
+        for (const Region& inner : op.regions) most = std::max(most, most_pushes(inner, array));
+        count += most > 0 && (op.code == Opcode::For || op.code == Opcode::Loop) ? many : most;
+    }
+    return count;
+}
+
+bool is_light(const analysis::Effects& effects) {
+    constexpr int max_light_size = 100;
+    return !effects.has_loop && effects.size <= max_light_size && effects.declared.empty();
+}
+
 void rename_operands(Op& op, const std::unordered_map<Value, Value>& names) {
     const auto rename_own = [&](Op& each) {
         for (Value& operand : each.operands) {

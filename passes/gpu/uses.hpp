@@ -26,6 +26,12 @@ std::map<analysis::Place, Uses> uses_in(ir::Region& region);
 /// Whether running it could change an array or a variable from around it.
 bool writes_outside(const analysis::Effects& effects);
 
+/// The most that one run of the region pushes, or more than a byte holds.
+std::int64_t most_pushes(const ir::Region& region, ir::StorageId array);
+
+/// Whether an iteration with these effects is short and straight, so that memory sets its pace.
+bool is_light(const analysis::Effects& effects);
+
 /// Removes those operations of the region, at any depth, for which the test holds.
 template <class Test>
 void erase_ops(ir::Region& region, const Test& test) {

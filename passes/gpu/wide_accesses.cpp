@@ -11,7 +11,6 @@ using namespace ir;
 
 namespace {
 
-constexpr int max_light_size = 100;
 /// Of one iteration. More would take too many registers.
 constexpr int max_wide_bytes = 64;
 
@@ -83,8 +82,7 @@ void run_whole_group(Builder& device, const Op& loop, Value first) {
 }  // namespace
 
 bool can_widen_accesses(const Module& module, const Function& function, Op& loop) {
-    const analysis::Effects effects = analysis::effects_of(loop.body());
-    if (effects.has_loop || effects.size > max_light_size || !effects.declared.empty()) return false;
+    if (!is_light(analysis::effects_of(loop.body()))) return false;
     const std::set<const Op*> plain = plain_accesses(module, function, loop);
     const analysis::LaneShapes shapes(function, loop);
     const auto is_plain = [&](const Op* op) { return plain.contains(op); };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "passes/lower/constant_factors.hpp"
 #include "passes/rewrite.hpp"
@@ -143,8 +144,16 @@ private:
 }  // namespace
 
 void legalize_arithmetic(Module& module, Function& function) {
-    rewrite(module, function, [](Builder& builder, Op& op) -> std::optional<Values> {
-        if (!is_arithmetic(op.code) || op.operands.empty()) return std::nullopt;
+    // A GPU converts single halves by itself.
+    std::set<const Op*> native;
+    walk(function.body, [&](const Op& launch) {
+        if (launch.code != Opcode::Launch) return;
+        walk_inside(launch, [&](const Op& op) {
+            if (op.code == Opcode::FromHalf || op.code == Opcode::ToHalf) native.insert(&op);
+        });
+    });
+    rewrite(module, function, [&](Builder& builder, Op& op) -> std::optional<Values> {
+        if (!is_arithmetic(op.code) || op.operands.empty() || native.contains(&op)) return std::nullopt;
         const Value result = op.code == Opcode::Identity ? op.operands[0] : Legalizer(builder, op).run();
         return result == keep ? std::nullopt : std::optional(Values{result});
     });

@@ -23,7 +23,10 @@ Value offset_by(Builder& builder, Value pointer, std::int64_t bytes) {
 }
 
 Value read_at(Builder& builder, Value pointer, std::int64_t bytes, Scalar scalar) {
-    return builder.insert({.code = Opcode::Read, .operands = {offset_by(builder, pointer, bytes)}, .memory = scalar},
+    return builder.insert({.code = Opcode::Read,
+                           .operands = {offset_by(builder, pointer, bytes)},
+                           .memory = scalar,
+                           .alignment = byte_size(scalar)},
                           scalar);
 }
 

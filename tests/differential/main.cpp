@@ -12,6 +12,7 @@ struct Settings {
     std::uint64_t seed = 1;
     std::uint64_t count = 1;
     std::string layc;
+    bool cuda = false;
     bool print = false;
     bool brief = false;
 };
@@ -39,7 +40,7 @@ bool passes(std::uint64_t seed, const Settings& settings) {
         std::cout << program.source;
         return true;
     }
-    const auto tried = configurations(program, seed, settings.layc);
+    const auto tried = configurations(program, seed, settings.layc, settings.cuda);
     const auto failure = compare(program, tried);
     if (failure) report(seed, program, tried[failure->configuration], *failure, settings.brief);
     return !failure;
@@ -54,6 +55,8 @@ int main(int argc, char** argv) {
     app.add_option("--count", settings.count, "How many programs");
     app.add_option("--layc", settings.layc, "Test this layc's C++ back end instead of the JIT")
         ->check(CLI::ExistingFile);
+    app.add_flag("--cuda", settings.cuda, "Test the CUDA back end on the emulator, built with $CXX")
+        ->excludes("--layc");
     app.add_flag("--print", settings.print, "Only print the programs");
     app.add_flag("--brief", settings.brief, "Neither shrink nor print a failing program");
     CLI11_PARSE(app, argc, argv);

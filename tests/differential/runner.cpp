@@ -9,6 +9,7 @@
 
 #include "backends/interp/interpreter.hpp"
 #include "backends/jit/jit.hpp"
+#include "driver/library/gpu.hpp"
 #include "frontend/frontend.hpp"
 #include "ir/builder.hpp"
 #include "tests/differential/process.hpp"
@@ -127,6 +128,7 @@ std::vector<std::string> flags_of(const Configuration& configuration) {
     if (configuration.optimizes_size) flags.emplace_back("--optimize=size");
     if (!configuration.checked) flags.emplace_back("--unchecked");
     if (!configuration.layc.empty()) flags.emplace_back("--backend=cpp");
+    if (configuration.target == ir::Target::Cuda) flags.emplace_back("--backend=cuda-emulated");
     return flags;
 }
 
@@ -174,13 +176,19 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
         }
         ir::Module module = translated(program, configuration.layouts, options_of(configuration));
         passes::compile(module, options_of(configuration));
-        const Loaded stepped = interpreted(module);
+        const bool is_for_gpu = configuration.target == ir::Target::Cuda;
+        const Loaded stepped = is_for_gpu ? Loaded{} : interpreted(module);
         const Loaded compiled{module.kernels[0],
-                              jit::load(module, std::min(configuration.target, jit::native_target()))};
+                              is_for_gpu ? driver::load_on_emulator(module)
+                                         : jit::load(module, std::min(configuration.target, jit::native_target()))};
         for (int size = 0; size <= last; ++size) {
             if (expected[size].error && !configuration.checked) continue;
             announce(index, size);
             const Sizes sizes = program.sizes[size];
+            if (is_for_gpu) {
+                require_same(expected[size], run(compiled, sizes, 1), "the emulated GPU");
+                continue;
+            }
             if (sizes.n < 400) require_same(expected[size], run(stepped, sizes, 3), "interpreted memory IR");
             require_same(expected[size], run(compiled, sizes, 1), "the JIT on one thread");
             require_same(expected[size], run(compiled, sizes, 3), "the JIT on three threads");
@@ -204,7 +212,8 @@ int reporting(const std::function<void()>& work) {
 
 }  // namespace
 
-std::vector<Configuration> configurations(const Program& program, std::uint64_t seed, const std::string& layc) {
+std::vector<Configuration> configurations(const Program& program, std::uint64_t seed, const std::string& layc,
+                                          bool is_for_gpu) {
     Random random(~seed);
     std::vector<Configuration> all;
     for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512}) {
@@ -214,6 +223,10 @@ std::vector<Configuration> configurations(const Program& program, std::uint64_t 
         configuration.layouts =
             layouts_by(program, [&](const Element& element) { return random_layout(random, element); });
         if (layc.empty() || jit::can_run(target)) all.push_back(configuration);
+    }
+    if (is_for_gpu) {
+        all.resize(1);
+        all[0].target = ir::Target::Cuda;
     }
     // Each run of a C++ compiler takes seconds, so a program gets one, most often for the widest target.
     if (!layc.empty()) all = {random.percent(60) ? all.back() : random.pick(all)};

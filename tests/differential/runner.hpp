@@ -22,8 +22,9 @@ struct Configuration {
     std::string layc;
 };
 
-/// One for each target, and otherwise random.
-std::vector<Configuration> configurations(const Program& program, std::uint64_t seed, const std::string& layc);
+/// One for each target of the CPU or one for the GPU, and otherwise random.
+std::vector<Configuration> configurations(const Program& program, std::uint64_t seed, const std::string& layc,
+                                          bool is_for_gpu);
 std::string to_string(const Configuration& configuration);
 
 struct Failure {

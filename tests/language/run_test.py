@@ -29,6 +29,7 @@ Options = list[str]
 ANNOTATION = re.compile(r"//([$>~!|])(?: (.*))?")
 DIAGNOSTIC = re.compile(r"(?:.*:(\d+):\d+: | *)(error|warning|note|help): (.*)")
 NUMBER = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
+BACKENDS = ["interp", "jit", "cpp", "cuda-emulated"]
 STRESS = ["--vectorize", "always", "--verify", "--threads", "3"]
 
 
@@ -134,6 +135,10 @@ def ways_to_run(check: Check, variants: list[Options], backends: list[str]) -> I
         yield []
     if "cpp" in backends:
         yield ["--backend", "cpp", *STRESS]
+    if "cuda-emulated" in backends:
+        # The layouts that the compiler chooses for a GPU, and the last that the file names.
+        for variant in [[], *variants[-1:]]:
+            yield ["--backend", "cuda-emulated", "--verify", *variant]
 
 
 def same_word(actual: str, expected: str, tolerance: Decimal) -> bool:
@@ -193,9 +198,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("layc", type=Path)
     parser.add_argument("programs", type=Path, nargs="+")
-    parser.add_argument("--backend", action="append", choices=["interp", "jit", "cpp"], help="only this one")
+    parser.add_argument("--backend", action="append", choices=BACKENDS, help="only this one")
     options = parser.parse_args()
-    backends = options.backend or ["interp", "jit", "cpp"]
+    backends = options.backend or BACKENDS
     with tempfile.TemporaryDirectory() as scratch:
         results = [passes(options.layc.resolve(), program, backends, scratch) for program in options.programs]
     return 0 if all(results) else 1

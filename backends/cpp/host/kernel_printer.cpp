@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/cpp/host/accessors.hpp"
 #include "backends/cpp/host/counters.hpp"
 #include "backends/cpp/quoting.hpp"
 #include "backends/cpp/variable_names.hpp"
@@ -16,8 +17,14 @@ using Parameter = ir::Kernel::Parameter;
 
 class KernelPrinter {
 public:
-    KernelPrinter(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names, const PlainTypes& types)
-        : module_(module), kernel_(kernel), names_(names), types_(types), parameters_(parameter_names(kernel)) {}
+    KernelPrinter(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names, const PlainTypes& types,
+                  Call call)
+        : module_(module),
+          kernel_(kernel),
+          names_(names),
+          types_(types),
+          call_(call),
+          parameters_(parameter_names(kernel)) {}
 
     std::string print(const ir::Counters* counters) {
         if (counters != nullptr) {
@@ -30,7 +37,8 @@ public:
                 pass_array(parameter,
                            fmt::format("::std::span<::std::uint64_t>{{{}.{}}}", names_.own("lay_counters"), member));
             } else if (parameter.array_type) {
-                pass_array(parameter, parameters_[index]);
+                call_ == Call::OnCpu ? pass_array(parameter, parameters_[index])
+                                     : pass_device_array(parameter, parameters_[index]);
             } else {
                 check_cases(parameter, parameters_[index]);
                 pass_leaves(parameter.field, parameters_[index], false);
@@ -45,12 +53,13 @@ public:
             after_ += fmt::format("    return {};\n", result);
         }
         pointers_.emplace_back("nullptr");
+        const std::string& name = names_.declared(kernel_.name);
         return fmt::format(
             "{0}[[maybe_unused]] static inline {1} {2}({3}) {{\n{4}"
-            "    void* {5}[] = {{{6}}};\n    ::lay::detail::run({7}::{8}, {5});\n{9}{10}}}\n\n",
-            doc_comment(kernel_.doc), result_type, names_.declared(kernel_.name), signature(), before_,
-            names_.own("arguments"), fmt::join(pointers_, ", "), names_.own("detail"),
-            identifier_of(*module_.find_function(kernel_.function)), extent_checks_, after_);
+            "    void* {5}[] = {{{6}}};\n    {7};\n{8}{9}}}\n\n",
+            doc_comment(kernel_.doc), result_type, call_ == Call::OnStream ? names_.own(kernel_.name + "_async") : name,
+            signature(), before_ + device_checks_, names_.own("arguments"), fmt::join(pointers_, ", "), run(),
+            extent_checks_, after_);
     }
 
 private:
@@ -61,6 +70,18 @@ private:
 
     const ir::ArrayType& array_of(const Parameter& parameter) const {
         return module_.array_types[*parameter.array_type];
+    }
+
+    std::string compiled(const std::string& function) const {
+        return names_.own("detail") + "::" + identifier_of(*module_.find_function(function));
+    }
+
+    std::string stream() const { return call_ == Call::OnStream ? names_.own("stream") : "nullptr"; }
+
+    std::string run() const {
+        const std::string arguments = compiled(kernel_.function) + ", " + names_.own("arguments");
+        if (call_ == Call::OnStream) return fmt::format("::lay::cuda::queue_call({}, {})", arguments, stream());
+        return fmt::format("::lay::{}({})", call_ == Call::OnGpu ? "cuda::call" : "detail::run", arguments);
     }
 
     std::string fresh(std::string_view kind) { return names_.own(fmt::format("{}{}", kind, count_++)); }
@@ -75,7 +96,12 @@ private:
         const ir::ArrayType& array = array_of(parameter);
         const std::string_view constness = parameter.is_mut ? "" : "const ";
         if (!array.name.empty()) {
-            return fmt::format("{}::{}::{}&", constness, names_.name_space(), names_.declared(array.name));
+            const std::string inner = call_ == Call::OnCpu ? "" : names_.own("cuda") + "::";
+            return fmt::format("{}::{}::{}{}&", constness, names_.name_space(), inner, names_.declared(array.name));
+        }
+        if (call_ != Call::OnCpu) {
+            return fmt::format("{}::lay::cuda::Buffer<{}, {}>&", constness, types_.type(array.element.type),
+                               array.rank);
         }
         const std::string element = std::string(constness) + types_.type(array.element.type);
         if (array.rank > 1) return fmt::format("::lay::Span<{}, {}>", element, array.rank);
@@ -92,6 +118,7 @@ private:
             declarations[index] = parameter_type(parameter) + " " + parameters_[index];
             if (has_default) declarations[index] += " = " + types_.initializer(parameter.field);
         }
+        if (call_ == Call::OnStream) declarations.push_back("::cudaStream_t " + stream() + " = nullptr");
         return fmt::format("{}", fmt::join(declarations, ", "));
     }
 
@@ -136,6 +163,15 @@ private:
         if (!parameter.reshaped) return pointers_.push_back(borrowed + ".argument().pointer()");
         pass_stand_in(parameter, borrowed,
                       array.rank == 1 ? "a span cannot follow; pass a std::vector" : "a span cannot follow");
+    }
+
+    void pass_device_array(const Parameter& parameter, const std::string& name) {
+        check_apart(parameter, name + ".argument()");
+        pointers_.push_back(name + ".argument().pointer()");
+        const std::string check = limits_function_name(module_, kernel_, parameter);
+        if (module_.find_function(check) == nullptr) return;
+        device_checks_ +=
+            fmt::format("    ::lay::cuda::queue_check({}, {}, {});\n", compiled(check), pointers_.back(), stream());
     }
 
     void pass_stand_in(const Parameter& parameter, const std::string& stand_in, std::string_view problem) {
@@ -185,19 +221,24 @@ private:
     const ir::Kernel& kernel_;
     const HostNames& names_;
     const PlainTypes& types_;
+    Call call_;
     std::vector<std::string> parameters_;
     std::vector<PassedArray> arrays_;
     std::vector<std::string> pointers_;
     /// The statements around the call. Every check comes before anything is copied back.
-    std::string before_, extent_checks_, after_;
+    std::string before_, device_checks_, extent_checks_, after_;
     int count_ = 0;
 };
 
 }  // namespace
 
+std::string limits_function_name(const ir::Module& module, const ir::Kernel& kernel, const Parameter& parameter) {
+    return helper_name(module, fmt::format("limits_{}_{}", kernel.function, &parameter - kernel.parameters.data()));
+}
+
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
-                         const PlainTypes& types, const ir::Counters* counters) {
-    return KernelPrinter(module, kernel, names, types).print(counters);
+                         const PlainTypes& types, Call call, const ir::Counters* counters) {
+    return KernelPrinter(module, kernel, names, types, call).print(counters);
 }
 
 }  // namespace layc::cpp

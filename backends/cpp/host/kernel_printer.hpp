@@ -7,9 +7,16 @@
 
 namespace layc::cpp {
 
+/// On a GPU, arrays are those of <lay/cuda/arrays.hpp>. A call on a stream does not wait.
+enum class Call { OnCpu, OnGpu, OnStream };
+
+/// Of the function that checks, on a GPU, the limits in what an unnamed array parameter is given. It need not exist.
+std::string limits_function_name(const ir::Module& module, const ir::Kernel& kernel,
+                                 const ir::Kernel::Parameter& parameter);
+
 /// The function that host code calls, which hands its arguments to the kernel's compiled function in `detail`.
 /// Only an instrumented kernel has counters.
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
-                         const PlainTypes& types, const ir::Counters* counters);
+                         const PlainTypes& types, Call call, const ir::Counters* counters);
 
 }  // namespace layc::cpp

@@ -67,6 +67,8 @@ LAY_DEVICE float ceil(float x) { return ::ceilf(x); }
 LAY_DEVICE float round(float x) { return ::rintf(x); }
 LAY_DEVICE float trunc(float x) { return ::truncf(x); }
 LAY_DEVICE float copysign(float a, float b) { return ::copysignf(a, b); }
+LAY_DEVICE float from_half(U32 code) { return float_of_half(U16(code)); }
+LAY_DEVICE U32 to_half(float x) { return half_of_float(x); }
 LAY_DEVICE float rsqrt_estimate(float x) { return approximate_rsqrt(x); }
 
 LAY_DEVICE double add(double a, double b) { return __dadd_rn(a, b); }

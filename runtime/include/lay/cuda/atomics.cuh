@@ -95,7 +95,9 @@ LAY_DEVICE void atomic(void* pointer, T value) {
     }
 }
 
-/// These two are for aligned words of bit fields that other threads write too.
+LAY_DEVICE I64 fetch_add(void* word, I64 value) { return I64(atomicAdd(pointer_to<U64>(word), U64(value))); }
+
+/// These two are for aligned words that other threads write too.
 LAY_DEVICE U64 read_word(void* word) { return load_relaxed(pointer_to<U64>(word)); }
 
 LAY_DEVICE void merge_word(void* word, U64 mask, U64 bits) {

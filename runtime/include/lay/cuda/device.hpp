@@ -32,6 +32,15 @@ public:
     Device& operator=(const Device&) = delete;
     virtual ~Device() = default;
 
+    /// While one lives, this thread runs the host's part of a kernel on the device.
+    class InCall {
+    public:
+        explicit InCall(const Device& device) { in_call_ = &device; }
+        InCall(const InCall&) = delete;
+        InCall& operator=(const InCall&) = delete;
+        ~InCall() { in_call_ = nullptr; }
+    };
+
     /// Queues a kernel, which does nothing if an earlier one has failed. Unless `waves` is 0, the grid is cut down to
     /// that many times what the GPU runs at once.
     bool enqueue(Launch launch, std::int64_t waves, Message& error) {
@@ -63,6 +72,7 @@ public:
     }
 
 protected:
+    bool is_in_call() const { return in_call_ == this; }
     virtual void start(const Launch& launch) = 0;
     /// How many of the launch's blocks the whole GPU holds at once.
     virtual std::int64_t resident_blocks(const Launch& launch) = 0;
@@ -83,6 +93,8 @@ protected:
 
 private:
     static constexpr int max_unchecked_launches = 4096;
+
+    static inline thread_local const Device* in_call_ = nullptr;
 
     void* failure_ = nullptr;
     int unchecked_launches_ = 0;

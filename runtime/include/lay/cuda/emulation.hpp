@@ -26,7 +26,11 @@ double trunc(double) noexcept, copysign(double, double) noexcept;
 #define gridDim (::lay::cuda::emulated::current->blocks)
 
 #define LAY_DEVICE inline
+#define LAY_ANYWHERE inline
 #define LAY_KERNEL
+#define LAY_HEADER_LINKAGE static
+#define LAY_BEGIN_DEVICE_CODE LAY_BEGIN_GENERATED
+#define LAY_END_DEVICE_CODE LAY_END_GENERATED
 #define LAY_KERNEL_ADDRESS(kernel) reinterpret_cast<void*>(&::lay::cuda::emulated::run<&kernel>)
 
 namespace lay::cuda {
@@ -102,6 +106,13 @@ template <class T> T load_relaxed(const T* place) { return __atomic_load_n(place
 template <class T> T load_cached(const T* place) { return load_relaxed(place); }
 template <class T> void store_relaxed(T* place, T value) { __atomic_store_n(place, value, __ATOMIC_RELAXED); }
 // clang-format on
+
+inline void refuse_store(const char* /*place*/) {
+    emulated::current->fault("a store through a view that does not fit");
+}
+
+inline float float_of_half(unsigned short code) { return __builtin_bit_cast(_Float16, code); }
+inline unsigned short half_of_float(float x) { return __builtin_bit_cast(unsigned short, static_cast<_Float16>(x)); }
 
 inline float approximate_rsqrt(float x) {
     return emulated::coarsened(static_cast<float>(1 / simd::scalar::sqrt(double{emulated::flushed(x)})));

@@ -20,4 +20,13 @@ LAY_DEVICE void fail(void* context, void* format, U64 a, U64 b, U64 c) {
 /// Sure to tell only of earlier kernels.
 LAY_DEVICE bool has_failed(void* context) { return load_cached(&pointer_to<Failure>(context)->format) != 0; }
 
+/// The same answer for all threads of a block, where they are going to rely on each other.
+LAY_DEVICE bool has_failed_for_block(void* context) {
+    if (threadIdx.x == 0) write<1>(word_of_warp(0), has_failed(context));
+    barrier();
+    const bool failed = read<bool>(word_of_warp(0));
+    barrier();
+    return failed;
+}
+
 }  // namespace lay::cuda::scalar

@@ -8,8 +8,23 @@
 #else
 
 #define LAY_DEVICE __device__ __forceinline__
+#define LAY_ANYWHERE __host__ LAY_DEVICE
 #define LAY_KERNEL __global__ __launch_bounds__(::lay::cuda::max_block_threads)
+// A program that loads a header's kernels through the driver defines this as a pointer to the name.
+#ifndef LAY_KERNEL_ADDRESS
 #define LAY_KERNEL_ADDRESS(kernel) reinterpret_cast<void*>(&kernel)
+#endif
+
+#ifdef __CUDACC_RTC__
+#define LAY_HEADER_LINKAGE extern "C"
+#else
+#define LAY_HEADER_LINKAGE static
+#include <cstdio>
+#endif
+
+// A kernel may ignore a value, or compare what cannot differ.
+#define LAY_BEGIN_DEVICE_CODE _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 111, 128, 177, 186, 550")
+#define LAY_END_DEVICE_CODE _Pragma("nv_diagnostic pop")
 
 namespace lay::cuda {
 
@@ -43,6 +58,24 @@ LAY_DEVICE T load_cached(const T* place) {
 template <class T>
 LAY_DEVICE void store_relaxed(T* place, T value) {
     *static_cast<volatile T*>(place) = value;
+}
+
+/// Stops a kernel of the user's own, which has no other way to fail.
+LAY_DEVICE void refuse_store(const char* place) {
+    printf("error: a value that was stored through a view does not fit '%s'\n", place);
+    __trap();
+}
+
+LAY_DEVICE float float_of_half(unsigned short code) {
+    float value = 0;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(code));
+    return value;
+}
+
+LAY_DEVICE unsigned short half_of_float(float value) {
+    unsigned short code = 0;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(code) : "f"(value));
+    return code;
 }
 
 // Each is within 2 ULP for normal operands and results.

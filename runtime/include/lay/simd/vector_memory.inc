@@ -50,7 +50,7 @@ using All = std::make_integer_sequence<int, lanes<V>>;
 
 template <class V, int... lane>
 LAY_INLINE V reverse(V x, std::integer_sequence<int, lane...>) {
-    return __builtin_shufflevector(x, x, (lanes<V> - 1 - lane)...);
+    return V{x[lanes<V> - 1 - lane]...};
 }
 
 template <class V, scalar::I64 stride, int... lane>

@@ -1,0 +1,17 @@
+// The CUDA header of a program: the host's types, arrays on the device, and functions that run each kernel there.
+#pragma once
+
+#include <string>
+
+#include "ir/module.hpp"
+
+namespace layc::cuda {
+
+/// Adds the functions that create device arrays, convert them from and to the layouts that `host` has, and reach their
+/// leaves. Call it between passes::choose_layouts and passes::compile, once `host` has its layouts too.
+void add_array_functions(ir::Module& module, const ir::Module& host);
+
+/// `host` is the same program compiled for a CPU, of which only the accessors are needed.
+std::string print_header(ir::Module module, const ir::Module& host, const std::string& name_space);
+
+}  // namespace layc::cuda

@@ -1,0 +1,63 @@
+"""What NVIDIA's compilers make of generated code. None of this needs a GPU."""
+
+import ctypes.util
+import os
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from headers import EVERYTHING, HERE, write_for_host_api
+from workshop import BUILD, CMAKE, COMMON_FLAGS, GCC, LAYC, ROOT, Workshop
+
+NVCC = os.environ["NVCC"]
+EXAMPLES = sorted(ROOT.glob("examples/*/*.lay"))
+
+
+class Toolkit(Workshop):
+    def test_examples_compile_without_spills(self) -> None:
+        self.assertTrue(EXAMPLES)
+        for example in EXAMPLES:
+            self.execute(LAYC, example, "--emit=cuda", "-o", "kernels.cu")
+            for gpu in ("sm_75", "sm_90"):
+                log = self.execute(NVCC, *COMMON_FLAGS, f"-arch={gpu}", "-Werror=all-warnings", "-Xptxas=-v", "-cubin",
+                                   "kernels.cu")
+                self.assertEqual(set(re.findall(r"(\d+) bytes spill", log)), {"0"}, f"{example} for {gpu}")
+                self.assertIn(f".target {gpu}", self.execute(LAYC, example, "--emit=ptx", f"--gpu={gpu}"))
+
+    def test_exact_arithmetic_is_never_fused(self) -> None:
+        self.write("k.lay", "kernel k(x: mut f32[]) { parallel for v in x { v = v * v + sqrt(v) / 3; } }")
+        instructions = set(re.findall(r"\b(\w+(?:\.\w+)*)\.f32\b", self.execute(LAYC, "k.lay", "--emit=ptx")))
+        self.assertEqual({name for name in instructions if not name.startswith(("ld", "st", "mov", "reg"))},
+                         {"add.rn", "mul.rn", "div.rn", "sqrt.rn"})
+
+    def test_the_host_api_compiles(self) -> None:
+        write_for_host_api(self)
+        self.execute(NVCC, *COMMON_FLAGS, "-arch=sm_90", "-Werror=all-warnings", "-c", HERE / "host_api.cu")
+
+    def test_cmake_builds_the_example(self) -> None:
+        self.execute(CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix")
+        self.execute(CMAKE, "-G", "Ninja", "-S", ROOT / "examples", "-B", "build", "-DLAY_EXAMPLES_CUDA=ON",
+                     f"-DCMAKE_PREFIX_PATH={self.folder}/prefix", f"-DCMAKE_CUDA_COMPILER={NVCC}")
+        self.execute(CMAKE, "--build", "build", "--target", "nbody_cuda")
+        self.assertIn("error: the GPU failed", self.execute("build/nbody_cuda", fails=True, CUDA_VISIBLE_DEVICES=""))
+
+    def test_the_driver_is_called_as_its_header_declares(self) -> None:
+        shutil.copy(EVERYTHING, self.folder)
+        self.execute(LAYC, EVERYTHING.name, "--emit=cuda", "-o", "kernels.cu")
+        self.execute(GCC, *COMMON_FLAGS, f"-I{Path(NVCC).resolve().parents[1]}/include", "-shared", "-fPIC", "-x", "c++",
+                     "kernels.cu", HERE / "fake_driver.cu", "-o", "libcuda.so.1")
+        command = (LAYC, "run", EVERYTHING.name, "n=300", "--backend=cuda")
+        path = f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        self.assertEqual(self.execute(*command, LD_LIBRARY_PATH=path), "490 44850 44850 100 300\n")
+        for call, message in (
+            ("cuInit", "layc: error: no CUDA device can be used: no device\n"),
+            ("cuMemAllocAsync", "error: there is not enough memory for 'items'"),
+            ("cuLaunchKernel", "error: the GPU failed in cuLaunchKernel: a fault"),
+        ):
+            self.assertIn(message, self.execute(*command, fails=True, LD_LIBRARY_PATH=path, FAILING_CALL=call))
+
+    @unittest.skipIf(ctypes.util.find_library("cuda"), "a driver is installed")
+    def test_a_missing_driver_takes_one_line(self) -> None:
+        output = self.execute(LAYC, "run", EVERYTHING, "n=1", "--backend=cuda", fails=True)
+        self.assertRegex(output, r"\Alayc: error: no NVIDIA driver is installed .*\n\Z")

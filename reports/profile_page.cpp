@@ -80,8 +80,9 @@ std::string profile_page(const ir::Module& before, const ir::Module& after, cons
         page.table(loop_table(after, summary));
     }
     if (!summary.suggestions.empty()) {
-        page.heading("Limits that fit this data");
-        page.paragraph("Declare those that always hold, and less can be stored. The compiler assumes none of them.");
+        page.heading("Limits that fit the values seen");
+        page.paragraph(
+            "Declare those that hold for every element, and less can be stored. The compiler assumes none of them.");
         page.table(suggestion_table(after, summary));
     }
     return page.html();

@@ -58,20 +58,24 @@ private:
                                                               : column.path,
                                         column.leaf};
             if (!is_whole) field.slot = column.slot;
-            if (const auto& range = ranges_[column.leaf]) field.range = range_text(leaf.scalar, *range);
+            if (const auto& range = ranges_[column.leaf]) field.range = range_text(leaf, *range);
             positions_[{field.leaf, field.slot}] = summary_.fields.size();
             summary_.fields.push_back(std::move(field));
         }
     }
 
-    static std::string range_text(Scalar scalar, const Limits& range) {
+    std::string range_text(const Leaf& leaf, const Limits& range) const {
+        const Scalar scalar = leaf.scalar;
+        const Record* named = leaf.named_type ? &module_.records[*leaf.named_type] : nullptr;
+        if (named != nullptr && named->external) return "";
         const auto end = [&](Bits bits) {
+            if (named != nullptr && bits < named->cases.size()) return named->cases[bits];
             if (!is_float(scalar)) return to_string(scalar, bits);
             const double value = float_value(scalar, bits);
             const bool is_whole = std::abs(value) >= 1e3 && std::abs(value) < 1e7;
             return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
         };
-        return end(range.low) + "..=" + end(range.high);
+        return range.low == range.high ? end(range.low) : end(range.low) + "..=" + end(range.high);
     }
 
     /// An element is counted in the bin that holds its middle, so bins hold unequal numbers of them, or none.
@@ -129,11 +133,14 @@ std::size_t byte_at(std::string_view line, std::size_t column) {
     return at;
 }
 
-/// The line up to `end`, which is a column, without its indentation.
+/// The line from the statement at this location up to `end`, which is a column.
 std::string source_text(const Sources& sources, Location location, std::size_t end) {
     std::string text(sources.line(location).substr(0, byte_at(sources.line(location), end)));
     std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
-    text.erase(0, text.find_first_not_of(' '));
+    const std::string_view before = std::string_view(text).substr(0, byte_at(text, location.column));
+    std::size_t start = 0;
+    for (const std::string_view separator : {"{ ", "} ", "; "}) start = std::max(start, before.rfind(separator) + 1);
+    text.erase(0, text.find_first_not_of(' ', start));
     return text.erase(text.find_last_not_of(' ') + 1);
 }
 

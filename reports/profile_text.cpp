@@ -102,7 +102,7 @@ std::string profile_text(const ir::Module& module, const ProfileSummary& summary
     }
     section("Branches\n", branch_table(module, summary));
     section("Loops\n", loop_table(module, summary));
-    section("Limits that fit this data. Declare those that always hold, and less can be stored\n",
+    section("Limits that fit the values seen. Declare those that hold for every element, and less can be stored\n",
             suggestion_table(module, summary));
     return text.empty() ? "The kernel has no array, branch or loop to count.\n" : text;
 }

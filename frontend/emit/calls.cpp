@@ -11,6 +11,16 @@ namespace layc::frontend {
 
 using namespace ir;
 
+namespace {
+
+/// Keeps the loops and branches of a built-in function out of explanations and profiles.
+void hide_control(Op& op) {
+    op.synthetic = !op.regions.empty();
+    for (Region& region : op.regions) std::ranges::for_each(region.ops, hide_control);
+}
+
+}  // namespace
+
 void Emitter::run_kernel(const typed::Function& kernel, std::vector<Parts> arguments, const Parts& results) {
     builder_.location = kernel.location;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
@@ -142,7 +152,10 @@ Parts Emitter::inline_call(const typed::Function& callee, std::vector<Parts> arg
     const bool ends_in_return = !callee.body.empty() && callee.body.back().kind == Statement::Kind::Return;
     const bool runs_straight = ends_in_return ? callee.return_count == 1 : callee.return_count == 0 && !has_result;
     if (!runs_straight && has_result) frame.result = parts_.declare(leaves(callee.result), "", false);
+    std::list<Op>& ops = builder_.region().ops;
+    const std::size_t earlier = ops.size();
     labelled(frame.return_label, !runs_straight, [&] { block(callee.body); });
+    if (callee.is_prelude) std::for_each_n(ops.rbegin(), ops.size() - earlier, hide_control);
 
     builder_.fast = was_fast;
     builder_.location = location;

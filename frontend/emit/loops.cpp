@@ -75,7 +75,7 @@ void Emitter::loop(const Statement& statement) {
         builder_.loop({}, [&](const Values&) {
             nested([&] {
                 const Value holds = scalar(statement.expressions[0]);
-                builder_.when(builder_.invert(holds), [&] { builder_.leave(frame_->break_label); });
+                builder_.when(builder_.invert(holds), [&] { builder_.leave(frame_->break_label); }).synthetic = true;
                 clauses(statement, 0);
             });
             return Values{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 
 #include "passes/profile/sites.hpp"
@@ -23,6 +24,8 @@ void mark_control(Op& op, const ControlSums& sums) {
         op.trips = static_cast<float>(sums[1] / sums[0]);
     }
 }
+
+bool only_leaves(const Op& op) { return op.code == Opcode::If && op.regions[0].ops.front().code == Opcode::Leave; }
 
 class CounterReader {
 public:
@@ -121,16 +124,25 @@ private:
         mark_control(op, sums);
         ControlSums& total = controls_[key_of(control)];
         total = {total[0] + sums[0], total[1] + sums[1]};
-        if (op.synthetic) return;
-        if (op.code == Opcode::If) {
+        if (op.synthetic) {
+            const auto loop = while_bodies_.find(control.point.region);
+            // A round that the condition of a `while` ends has not begun.
+            if (loop != while_bodies_.end() && only_leaves(op)) profile_.loops[loop->second].rounds -= second;
+        } else if (op.code == Opcode::If) {
             profile_.branches.push_back({counters.kernel, op.location, first + second, second});
+        } else if (control.level > 0) {
+            const auto outer_loops = std::views::reverse(profile_.loops);
+            std::ranges::find(outer_loops, op.location, &Profile::Loop::location)->rounds = second;
         } else {
+            if (op.code == Opcode::Loop) while_bodies_[&op.body()] = profile_.loops.size();
             profile_.loops.push_back({counters.kernel, op.location, first, second});
         }
     }
 
     Profile& profile_;
     std::map<ControlKey, ControlSums> controls_;
+    /// Each with the index of its loop in the profile.
+    std::map<const Region*, std::size_t> while_bodies_;
     /// By location, array type and leaf.
     std::map<std::tuple<Location, int, int>, int> visits_;
 };

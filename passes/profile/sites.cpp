@@ -122,7 +122,7 @@ private:
         if (op.code != Opcode::Scope) {
             const auto is_same_statement = [&](const Stretch& outer) {
                 const Op& other = outer.current.op();
-                return &other != &op && other.code == op.code && other.location == op.location;
+                return &other != &op && other.synthetic == op.synthetic && other.code == op.code && other.location == op.location;
             };
             const auto level = static_cast<int>(std::ranges::count_if(stretches_, is_same_statement));
             sites_.controls.push_back({stretches_.back().current, take_sums(2), level});

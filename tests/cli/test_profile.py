@@ -71,6 +71,22 @@ class Profile(LaycTest):
         self.assertIn("Cell.dense: i32 in 0..=7", text)
         self.assertNotIn("Cell.unused: ", text)
 
+    def test_loops_and_branches_are_those_of_the_source(self):
+        self.write(
+            "nests.lay",
+            """enum Side { left, middle, right }
+            kernel main(grid: mut f32[,], sides: mut Side[]) {
+                parallel for [i, j] in grid { grid[i, j] = log(f32(random(1, i, j))); }
+                var k = 0;
+                while k < 5 && exp(f64(k)) > 0 { sides[k] = k < 2 ? Side.middle : Side.right; k += 1; }
+            }""",
+        )
+        text = self.layc("profile nests.lay grid=30x20 sides=9 --backend interp").stdout
+        self.assertIn("middle..=right", text)
+        branches, loops = (re.findall(r"^ +(\d+) +(\d+) ", part, re.M) for part in text.split("Branches")[1].split("Loops"))
+        self.assertEqual(branches, [("6", "5"), ("5", "2")])
+        self.assertEqual(loops, [("1", "600"), ("1", "5")])
+
     def test_b2hhh_has_its_cut_flow(self):
         self.layc(f"run {B2HHH} generate n=20000 --out events=events.npy --backend interp")
         flow = [int(count) for count in self.layc(f"run {B2HHH} cut_flow events=events.npy --backend interp").stdout.split()]

@@ -1,4 +1,4 @@
-// Properties of every arrangement, on seeded random records and the runtime's real allocations.
+// Properties of every arrangement and of random plans, on seeded random records and the runtime's real allocations.
 #include <doctest/doctest.h>
 
 #include <algorithm>
@@ -48,11 +48,49 @@ Element random_element(int seed) {
     return element;
 }
 
+Encoding random_encoding(std::mt19937& random, Scalar scalar) {
+    const auto between = [&](int low, int high) { return low + static_cast<int>(random() % (high - low + 1)); };
+    if (random() % 3 == 0) return {};
+    if (!is_float(scalar)) return Encoding::integer(between(1, random() % 2 == 0 ? 9 : 64), false);
+    const int exponent_bits = between(2, 11);
+    return Encoding::floating(exponent_bits, between(1, 52));
+}
+
+/// Up to three groups, with any widths and keys, and some fixed arrays taken apart.
+LayoutPlan random_plan(std::mt19937& random, const Element& element) {
+    LayoutPlan plan;
+    plan.groups.resize(1 + random() % 3);
+    for (Arrangement& group : plan.groups) group = arrangements[random() % std::size(arrangements)];
+    for (int index = 0; index < std::ssize(element.leaves); ++index) {
+        const Leaf& leaf = element.leaves[index];
+        const bool is_apart = !leaf.extents.empty() && random() % 4 == 0;
+        for (std::int64_t slot = 0; slot < (is_apart ? leaf.slot_count() : 1); ++slot) {
+            plan.cells.push_back({.leaf = index,
+                                  .slot = is_apart ? std::optional(slot) : std::nullopt,
+                                  .group = static_cast<int>(random() % plan.groups.size()),
+                                  .encoding = random_encoding(random, leaf.scalar),
+                                  .key_bits = random() % 8 == 0 ? 8 : 0});
+        }
+    }
+    return plan;
+}
+
+/// Where one code lies in its group.
+struct Code {
+    int group;
+    std::int64_t first_bit;
+    int bits;
+    bool is_bit_field;
+    bool may_straddle;
+
+    auto operator<=>(const Code&) const = default;
+};
+
 /// An array from the runtime's allocator, addressed by the formula of Placement.
 class Memory {
 public:
-    Memory(const Element& element, Arrangement arrangement, const std::vector<std::int64_t>& extents)
-        : leaves_(element.leaves), layout_(lay_out(element.records, element.field, arrangement)) {
+    Memory(const Element& element, const LayoutPlan& plan, const std::vector<std::int64_t>& extents)
+        : layout_(lay_out(element.records, element.field, plan)) {
         for (const Bits number : format_table(layout_)) format_.push_back(static_cast<std::int64_t>(number));
         REQUIRE(lay::detail::allocate(array_, format_.data(), extents.data(), std::ssize(extents)));
     }
@@ -62,42 +100,55 @@ public:
 
     bool resize(std::int64_t length) { return lay::detail::resize(array_, format_.data(), length); }
 
-    struct Cell {
-        std::byte* address;
-        int size;
-        bool is_inside_group;
-    };
-
-    /// Every scalar of the first elements.
-    std::vector<Cell> cells(std::int64_t elements) const {
-        std::vector<Cell> all;
+    /// Every code of the first elements.
+    std::vector<Code> codes(std::int64_t elements) const {
+        std::vector<Code> all;
         for (std::int64_t position = 0; position < elements; ++position) {
-            for (std::size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
-                for (std::int64_t slot = 0; slot < leaves_[leaf].slot_count(); ++slot)
-                    all.push_back(cell(position, leaf, slot));
+            for (int leaf = 0; leaf < std::ssize(layout_.stored); ++leaf) {
+                for (std::int64_t slot = 0; slot < layout_.stored[leaf].slot_count(); ++slot)
+                    all.push_back(code(position, leaf, slot));
             }
         }
         return all;
     }
 
-private:
-    Cell cell(std::int64_t position, std::size_t leaf, std::int64_t slot) const {
-        const Placement& placement = layout_.placements[leaf];
-        const Group& group = layout_.groups[placement.group];
-        const std::int64_t inner_unit = group.planes > 1 ? array_.capacity * group.block_bits : 1;
-        std::int64_t offset = position / group.block_length * group.block_bits + placement.offset +
-                              position % group.block_length * placement.lane_stride;
-        for (std::size_t axis = leaves_[leaf].extents.size(); axis-- > 0;) {
-            offset += slot % leaves_[leaf].extents[axis] * placement.inner_strides[axis] * inner_unit;
-            slot /= leaves_[leaf].extents[axis];
-        }
-        offset /= byte_bits;
-        const int size = byte_size(leaves_[leaf].scalar);
-        const std::int64_t span = lay::detail::group_span({format_.data(), placement.group}, array_.capacity);
-        return {array_.blocks[placement.group] + offset, size, offset >= 0 && offset + size <= span};
+    bool holds(const Code& code) const {
+        const std::int64_t span = lay::detail::group_span({format_.data(), code.group}, array_.capacity);
+        return code.first_bit >= 0 && code.first_bit + code.bits <= span * byte_bits;
     }
 
-    std::vector<Leaf> leaves_;
+    bool is_aligned(const Code& code) const {
+        const auto start = reinterpret_cast<std::uintptr_t>(array_.blocks[code.group]);
+        return start % sizeof(Bits) == 0 && code.first_bit % code.bits == 0;
+    }
+
+    /// Stores a value, and gives the one that was there.
+    Bits exchange(const Code& code, Bits value) {
+        Bits old = 0;
+        for (int bit = 0; bit < code.bits; ++bit) {
+            const std::int64_t at = code.first_bit + bit;
+            auto& byte = reinterpret_cast<unsigned char&>(array_.blocks[code.group][at / byte_bits]);
+            const Bits was = byte >> at % byte_bits & 1;
+            old |= was << bit;
+            byte ^= (was ^ (value >> bit & 1)) << at % byte_bits;
+        }
+        return old;
+    }
+
+private:
+    Code code(std::int64_t position, int leaf, std::int64_t slot) const {
+        const Placement& placement = layout_.placements[leaf];
+        const Group& group = layout_.groups[placement.group];
+        const std::vector<std::int64_t>& extents = layout_.stored[leaf].extents;
+        const std::int64_t plane_bits =
+            lay::detail::round_up(array_.capacity, group.blocks_per_unit()) * group.block_bits;
+        std::int64_t offset = position / group.block_length * group.block_bits + placement.offset +
+                              position % group.block_length * placement.lane_stride;
+        for (std::size_t axis = extents.size(); axis-- > 0; slot /= extents[axis])
+            offset += slot % extents[axis] * placement.inner_strides[axis] * (group.planes > 1 ? plane_bits : 1);
+        return {placement.group, offset, placement.bits, placement.is_bit_field, layout_.may_straddle_words(leaf)};
+    }
+
     Layout layout_;
     std::vector<std::int64_t> format_;
     lay::Array array_;
@@ -114,44 +165,55 @@ void for_each_layout(Test test) {
     }
 }
 
-TEST_CASE("leaves lie inside the allocation, apart, and aligned unless packed") {
-    const std::vector<std::vector<std::int64_t>> shapes{{0}, {1}, {17}, {64}, {101}, {5, 13}, {3, 0, 2}, {2, 3, 1, 5}};
+/// Each arrangement on its own, then random plans.
+template <class Test>
+void for_each_plan(Test test) {
+    std::mt19937 random(seeds);
     for_each_layout([&](const Element& element, Arrangement arrangement) {
+        test(element, LayoutPlan::uniform(element.leaves.size(), arrangement));
+        const LayoutPlan plan = random_plan(random, element);
+        INFO(to_string(plan, element.records, element.field));
+        test(element, plan);
+    });
+}
+
+TEST_CASE("codes lie inside the allocation, apart, and aligned unless packed") {
+    const std::vector<std::vector<std::int64_t>> shapes{{0}, {1}, {17}, {64}, {101}, {5, 13}, {3, 0, 2}, {2, 3, 1, 5}};
+    for_each_plan([&](const Element& element, const LayoutPlan& plan) {
+        const bool is_packed = std::ranges::count(plan.groups, Kind::AosPacked, &Arrangement::kind) > 0;
         for (const auto& extents : shapes) {
             CAPTURE(product(extents));
-            const Memory memory(element, arrangement, extents);
-            auto cells = memory.cells(product(extents));
-            std::ranges::sort(cells, {}, &Memory::Cell::address);
-            const auto overlap = [](const auto& a, const auto& b) { return a.address + a.size > b.address; };
-            const auto is_aligned = [](const auto& cell) {
-                return reinterpret_cast<std::uintptr_t>(cell.address) % cell.size == 0;
+            const Memory memory(element, plan, extents);
+            auto codes = memory.codes(product(extents));
+            std::ranges::sort(codes);
+            const auto overlap = [](const Code& a, const Code& b) {
+                return a.group == b.group && a.first_bit + a.bits > b.first_bit;
             };
-            CHECK(std::ranges::all_of(cells, &Memory::Cell::is_inside_group));
-            CHECK((std::ranges::adjacent_find(cells, overlap) == cells.end()));
-            CHECK((arrangement.kind == Kind::AosPacked || std::ranges::all_of(cells, is_aligned)));
+            const auto is_reachable = [&](const Code& code) {
+                if (code.is_bit_field) return code.may_straddle || code.first_bit % word_bits + code.bits <= word_bits;
+                return is_packed ? code.first_bit % byte_bits == 0 : memory.is_aligned(code);
+            };
+            CHECK(std::ranges::all_of(codes, [&](const Code& code) { return memory.holds(code); }));
+            CHECK((std::ranges::adjacent_find(codes, overlap) == codes.end()));
+            CHECK(std::ranges::all_of(codes, is_reachable));
         }
     });
 }
 
-TEST_CASE("values survive as an array grows") {
-    for_each_layout([](const Element& element, Arrangement arrangement) {
-        Memory memory(element, arrangement, {0});
-        std::vector<std::byte> written;
-        std::int64_t length = 0;
-        for (const std::int64_t longer : {1, 7, 65, 300}) {
-            REQUIRE(memory.resize(longer));
-            std::vector<std::byte> read;
-            for (const auto& cell : memory.cells(length))
-                read.insert(read.end(), cell.address, cell.address + cell.size);
+TEST_CASE("codes survive as an array grows") {
+    std::mt19937_64 random(seeds);
+    for_each_plan([&](const Element& element, const LayoutPlan& plan) {
+        Memory memory(element, plan, {0});
+        std::vector<Bits> written;
+        for (const std::int64_t length : {1, 7, 65, 300}) {
+            REQUIRE(memory.resize(length));
+            std::vector<Bits> read;
+            std::vector<Bits> next;
+            for (const Code& code : memory.codes(std::min<std::int64_t>(length, 65)))
+                read.push_back(memory.exchange(code, next.emplace_back(random() & low_bits(code.bits))));
+            read.resize(written.size());
             CHECK((read == written));
-            length = std::min<std::int64_t>(longer, 65);
-            written.clear();
-            for (const auto& cell : memory.cells(length)) {
-                for (int byte = 0; byte < cell.size; ++byte) {
-                    cell.address[byte] = static_cast<std::byte>(1 + written.size() % 251);
-                    written.push_back(cell.address[byte]);
-                }
-            }
+            written = next;
         }
     });
 }

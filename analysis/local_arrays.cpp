@@ -5,6 +5,7 @@
 
 #include "analysis/effects.hpp"
 #include "analysis/ranges.hpp"
+#include "ir/array_operations.hpp"
 
 namespace layc::analysis {
 namespace {
@@ -28,6 +29,13 @@ std::vector<StorageId> swap_leaders(const Function& function) {
         std::ranges::replace(leaders, std::max(first, second), std::min(first, second));
     });
     return leaders;
+}
+
+/// What a user's codec decodes need not be anything that was stored.
+bool has_codec(const ArrayType& type, int leaf) {
+    return std::ranges::any_of(
+        std::ranges::equal_range(type.request.cells, leaf, {}, &Cell::leaf),
+        [](const Cell& cell) { return cell.encoding && cell.encoding->kind == Encoding::Kind::Codec; });
 }
 
 /// Starts from the zeros of a new array, and widens each leaf's range by what is stored until nothing changes.
@@ -111,15 +119,20 @@ std::vector<LocalArrays> find_local_arrays(const Module& module, const Function&
     std::map<Place, ValueRange> zeros;
     for (auto& [leader, arrays] : by_leader) {
         arrays.array_type = function.storage(leader).array_type;
-        for (const Leaf& leaf : module.array_types[arrays.array_type].leaves) {
+        const ArrayType& type = module.array_types[arrays.array_type];
+        for (const Leaf& leaf : type.leaves) {
+            const auto index = static_cast<int>(arrays.leaves.size());
             // One with a declared range is stored by that.
-            if (is_integer(leaf.scalar) && !leaf.limits && !leaf.named_type)
-                zeros[{leader, static_cast<int>(arrays.leaves.size())}] = {};
+            if (is_integer(leaf.scalar) && !leaf.limits && !leaf.named_type && !has_codec(type, index))
+                zeros[{leader, index}] = {};
             arrays.leaves.emplace_back();
         }
     }
     walk(function.body, [&](const Op& op) {
-        const auto found = op.code == Opcode::Load ? by_leader.find(leaders[index_of(op.storage)]) : by_leader.end();
+        // The total of an accumulation is read to check it.
+        const bool reads = op.code == Opcode::Load || (op.code == Opcode::Accumulate &&
+                                                       stores_can_show(module, function.storage(op.storage), op.leaf));
+        const auto found = reads ? by_leader.find(leaders[index_of(op.storage)]) : by_leader.end();
         if (found != by_leader.end()) found->second.leaves[op.leaf].is_read = true;
     });
     for (const auto& [place, content] : ContentFinder(function, leaders, std::move(zeros)).run()) {

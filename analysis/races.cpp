@@ -114,7 +114,7 @@ private:
     /// being applied at each store or once at the end, so with them it takes the loop's own variable to make a leaf
     /// owned.
     void judge_updated(const Storage& storage, int leaf, const Accesses& accesses) {
-        const bool stores_show = module_.leaf(storage, leaf).limits || requests_storage(module_, storage, leaf);
+        const bool stores_show = stores_can_show(module_, storage, leaf);
         const bool may_be_owned = stores_show ? share_the_loop_variable(accesses) : !accesses[0].op->indices().empty();
         if (may_be_owned && !prover_.prove(accesses, false).collision) return;
         for (const GuardedAccess& access : accesses) verdict_.accumulations.push_back(access.op);

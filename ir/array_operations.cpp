@@ -138,12 +138,13 @@ void check_limits(Builder& builder, StorageId storage, int leaf, Value value) {
                   {"the value ", " is outside the range " + range + " of '" + name + "'"}, {value});
 }
 
-bool requests_storage(const Module& module, const Storage& storage, int leaf) {
+bool stores_can_show(const Module& module, const Storage& storage, int leaf) {
     if (!storage.is_array()) return false;
-    const std::vector<Cell>& cells = module.array_types[storage.array_type].request.cells;
-    return std::ranges::any_of(std::ranges::equal_range(cells, leaf, {}, &Cell::leaf), [](const Cell& cell) {
-        return cell.encoding && cell.encoding->kind != Encoding::Kind::Plain;
-    });
+    const ArrayType& type = module.array_types[storage.array_type];
+    if (type.leaves[leaf].limits || type.leaves[leaf].tolerance) return true;
+    return std::ranges::any_of(
+        std::ranges::equal_range(type.request.cells, leaf, {}, &Cell::leaf),
+        [](const Cell& cell) { return cell.encoding && cell.encoding->kind != Encoding::Kind::Plain; });
 }
 
 std::vector<std::string> outside_text(const std::string& array_name) {

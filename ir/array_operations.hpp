@@ -32,7 +32,7 @@ std::vector<std::string> outside_text(const std::string& array_name);
 std::vector<std::string> negative_extent_text(const std::string& array_name);
 std::vector<std::string> out_of_memory_text(const std::string& array_name);
 
-/// Whether the source asks for storage for any slot of this leaf.
-bool requests_storage(const Module& module, const Storage& storage, int leaf);
+/// Whether the source lets a store to this leaf fail or round: it has limits, a tolerance, or storage for any slot.
+bool stores_can_show(const Module& module, const Storage& storage, int leaf);
 
 }  // namespace layc::ir

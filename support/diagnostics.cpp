@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/utf8.hpp"
+
 namespace layc {
 namespace {
 
@@ -33,20 +35,20 @@ Diagnostic& Diagnostics::warning(Location location, std::string message) {
 }
 
 std::string excerpt(const Sources& sources, Location location) {
-    const std::string_view line = sources.line(location);
+    std::string_view line = sources.line(location);
     if (line.empty()) return {};
     const std::uint32_t first = location.column > excerpt_reach ? location.column - excerpt_reach : 0;
     std::string shown;
     std::string marks;
     std::uint32_t column = 0;
-    for (const char byte : line) {
-        const auto code = static_cast<unsigned char>(byte);
-        const bool starts_character = (code & 0xc0) != 0x80;
-        column += starts_character ? 1 : 0;
-        if (column < first) continue;
-        if (column > location.column + excerpt_reach) break;
-        shown += code < ' ' || code == 0x7f ? ' ' : byte;
-        if (!starts_character || column >= location.column + std::max(location.length, 1U)) continue;
+    while (!line.empty() && column < location.column + excerpt_reach) {
+        const std::size_t size = character_size(line);
+        const std::string_view character = line.substr(0, std::max<std::size_t>(size, 1));
+        line.remove_prefix(character.size());
+        if (++column < first) continue;
+        const auto code = static_cast<unsigned char>(character[0]);
+        shown += code < ' ' || code == 0x7f ? " " : size == 0 ? "?" : character;
+        if (column >= location.column + std::max(location.length, 1U)) continue;
         marks += column < location.column ? ' ' : column == location.column ? '^' : '~';
     }
     if (column < location.column) marks += '^';

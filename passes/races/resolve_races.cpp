@@ -1,6 +1,5 @@
 #include "passes/races/resolve_races.hpp"
 
-#include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -27,7 +26,7 @@ public:
 
     void run() {
         judge(function_.body, false);
-        rewrite(function_.body, false);
+        rewrite(function_.body);
     }
 
 private:
@@ -55,13 +54,12 @@ private:
         if (is_new_place && is_new_write) report_race(module_, function_, loop, race, diagnostics_);
     }
 
-    void rewrite(Region& region, bool is_in_parallel) {
+    void rewrite(Region& region) {
         std::vector<const Op*> checked_here;
         for (auto next = region.ops.begin(); next != region.ops.end();) {
             const auto position = next++;
             Op& op = *position;
-            for (Region& inner : op.regions) rewrite(inner, is_in_parallel || is_parallel_loop(op));
-            if (is_parallel_loop(op) && !is_in_parallel) check_final_values(Builder(module_, function_, region, next));
+            for (Region& inner : op.regions) rewrite(inner);
             if (!is_access(op.code)) continue;
 
             Builder builder(module_, function_, region, position);
@@ -80,17 +78,11 @@ private:
         for (const Op* operation : checked_here) checked_.erase(operation);
     }
 
-    void make_accumulate(Builder& builder, Op& update) {
+    static void make_accumulate(Builder& builder, Op& update) {
         update.code = Opcode::Accumulate;
         if (update.combine == Opcode::Sub) {
             update.combine = Opcode::Add;
             update.operands.back() = builder.apply(Opcode::Neg, {update.stored()});
-        }
-        // The totals for a leaf with storage are checked as they are stored, before any rounding.
-        const Storage& storage = function_.storage(update.storage);
-        if (requests_storage(module_, storage, update.leaf)) return;
-        if (const Leaf leaf = module_.leaf(storage, update.leaf); leaf.limits || leaf.tolerance) {
-            unchecked_leaves_.emplace(Place{update.storage, update.leaf}, update.location);
         }
     }
 
@@ -106,20 +98,6 @@ private:
                   .leaf = update.leaf};
     }
 
-    void check_final_values(Builder builder) {
-        for (const auto& [place, location] : unchecked_leaves_) {
-            const StorageId array = place.first;
-            const int leaf = place.second;
-            builder.location = location;
-            for_each_index(builder, extents_of(builder, array), true, [&](const Values& element) {
-                for_each_slot(builder, module_.leaf(function_.storage(array), leaf).extents, [&](const Values& inner) {
-                    check_limits(builder, array, leaf, builder.load(array, leaf, joined(element, inner)));
-                });
-            });
-        }
-        unchecked_leaves_.clear();
-    }
-
     const Module& module_;
     Function& function_;
     Diagnostics& diagnostics_;
@@ -127,10 +105,9 @@ private:
     std::unordered_map<const Op*, std::vector<analysis::NoWrap>> assumptions_;
     /// The operations that are certain to have been checked at the point being rewritten.
     std::unordered_set<const Op*> checked_;
-    // These three are about the current nest of parallel loops.
+    // These two are about the current nest of parallel loops.
     std::set<Place> reported_places_;
     std::set<Location> reported_writes_;
-    std::map<Place, Location> unchecked_leaves_;
 };
 
 }  // namespace

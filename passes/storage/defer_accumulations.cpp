@@ -38,9 +38,10 @@ public:
     }
 
 private:
-    bool is_encoded(const Op& op) const {
+    bool needs_totals(const Op& op) const {
         const Storage& storage = function_.storage(op.storage);
         if (!storage.is_array() || module_.array_types[storage.array_type].is_twin) return false;
+        if (stores_can_show(module_, storage, op.leaf)) return true;
         const Layout& layout = module_.array_types[storage.array_type].layout;
         const auto cells = std::ranges::equal_range(layout.plan.cells, op.leaf, {}, &Cell::leaf);
         return std::ranges::any_of(cells, [&](const Cell& cell) {
@@ -56,7 +57,7 @@ private:
         walk_inside(*loop, [&](Op& op) {
             inside.insert(op.results.begin(), op.results.end());
             for (const Region& inner : op.regions) inside.insert(inner.arguments.begin(), inner.arguments.end());
-            if (!is_access(op.code) || !is_encoded(op)) return;
+            if (!is_access(op.code) || !needs_totals(op)) return;
             Deferral& deferral = deferrals[{op.storage, op.leaf}];
             deferral.ops.push_back(&op);
             deferral.is_only_accumulated &= op.code == Opcode::Accumulate && op.combine == deferral.ops[0]->combine;

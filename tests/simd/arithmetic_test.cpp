@@ -10,7 +10,7 @@ namespace {
 
 using namespace ir;
 using enum Opcode;
-using Lanes = std::vector<Bits>;
+using LaneValues = std::vector<Bits>;
 
 /// Whether memory IR may give an operation this operand.
 bool is_allowed(const Operation& operation, std::size_t position, Bits bits) {
@@ -31,9 +31,9 @@ bool is_allowed(const Operation& operation, std::size_t position, Bits bits) {
     }
 }
 
-Lanes random_operand(Random& random, const Operation& operation, std::size_t position) {
+LaneValues random_operand(Random& random, const Operation& operation, std::size_t position) {
     const Type type = operation.operands[position];
-    Lanes lanes(type.lanes);
+    LaneValues lanes(type.lanes);
     for (Bits& bits : lanes) {
         do bits = awkward_value(random, type.scalar);
         while (!is_allowed(operation, position, bits));
@@ -44,7 +44,7 @@ Lanes random_operand(Random& random, const Operation& operation, std::size_t pos
     return lanes;
 }
 
-Bits expected_lane(const Operation& operation, const std::vector<Lanes>& operands, std::size_t lane) {
+Bits expected_lane(const Operation& operation, const std::vector<LaneValues>& operands, std::size_t lane) {
     const auto operand = [&](std::size_t position) {
         return position < operands.size() ? operands[position][lane] : 0;
     };
@@ -82,10 +82,10 @@ std::string first_difference(const Operation& operation, Target target, lay::Ent
     const bool gives_mask = result.scalar == Scalar::Bool && result.is_vector();
     for (int round = 0; round < 2000 / result.lanes; ++round) {
         Frame frame{};
-        std::vector<Lanes> operands;
+        std::vector<LaneValues> operands;
         for (std::size_t position = 0; position < operation.operands.size(); ++position) {
             const Type type = operation.operands[position];
-            const Lanes& lanes = operands.emplace_back(random_operand(random, operation, position));
+            const LaneValues& lanes = operands.emplace_back(random_operand(random, operation, position));
             for (int lane = 0; lane < type.lanes; ++lane) {
                 set_lane(frame.operands[position], carrier(type, target), lane, lanes[lane]);
             }
@@ -99,7 +99,7 @@ std::string first_difference(const Operation& operation, Target target, lay::Ent
             if (agree(operation, expected, actual)) continue;
             std::string text = ir::to_string(result.scalar, actual) + " for " + ir::to_string(result.scalar, expected);
             for (std::size_t position = 0; position < operands.size(); ++position) {
-                const Lanes& lanes = operands[position];
+                const LaneValues& lanes = operands[position];
                 text += ", from " + ir::to_string(operation.operands[position].scalar, lanes[lane % lanes.size()]);
             }
             return text;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "backends/cpp/function_printer.hpp"
 #include "backends/cpp/host/container_printer.hpp"
 #include "backends/cpp/host/copies.hpp"
@@ -110,9 +108,8 @@ Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTy
     const auto [shared, version] = share_types(module, names, types);
     std::string kernels;
     for (const ir::Kernel& kernel : module.kernels) {
-        const auto counters = std::ranges::find(options.counters, kernel.name, &ir::Counters::kernel);
         kernels += print_kernel(module, kernel, names, types, Call::OnCpu,
-                                counters == options.counters.end() ? nullptr : &*counters);
+                                options.counters);
     }
     const std::string text = fmt::format(
         fmt::runtime(body), "shared"_a = shared, "name_space"_a = names.name_space(), "version"_a = version,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "backends/cpp/function_printer.hpp"
-#include "backends/cpp/header.hpp"
 #include "backends/cpp/host/kernel_printer.hpp"
 #include "backends/cpp/quoting.hpp"
 #include "backends/cuda/array_functions.hpp"
@@ -38,7 +37,7 @@ LAY_END_DEVICE_CODE
 #endif
 
 #include <lay/cuda/host.hpp>
-
+{includes}
 LAY_BEGIN_DEVICE_CODE
 {host_types}
 namespace {name_space} {{
@@ -56,10 +55,10 @@ LAY_END_DEVICE_CODE
 
 }  // namespace
 
-std::string print_header(ir::Module module, const ir::Module& host, const std::string& name_space) {
+std::string print_header(ir::Module module, const ir::Module& host, const cpp::HeaderOptions& options) {
     using namespace fmt::literals;
     forget_array_kernels(module);
-    const cpp::HostNames names(module, name_space);
+    const cpp::HostNames names(module, options.name_space);
     const cpp::PlainTypes types(module, names);
     std::string support = cpp::print_functions(module, ir::Target::Scalar) + print_device_accessors(module);
     std::string interface;
@@ -71,16 +70,16 @@ std::string print_header(ir::Module module, const ir::Module& host, const std::s
     }
     for (const ir::Kernel& kernel : module.kernels) {
         for (const cpp::Call call : {cpp::Call::OnGpu, cpp::Call::OnStream}) {
-            interface += cpp::print_kernel(module, kernel, names, types, call, nullptr);
+            interface += cpp::print_kernel(module, kernel, names, types, call, options.counters);
         }
     }
     const std::string kernels = print_kernels(module, Linkage::Header);
-    const std::string host_types = cpp::print_shared_types(host, name_space);
+    const std::string host_types = cpp::print_shared_types(host, options.name_space);
     return fmt::format(fmt::runtime(header_frame), "file"_a = cpp::escaped(module.files.at(0)),
                        "version"_a = cpp::fingerprint(kernels + host_types + support + interface),
                        "name_space"_a = names.name_space() + "::" + names.own("cuda"), "detail"_a = names.own("detail"),
                        "kernels"_a = kernels, "host_types"_a = host_types, "support"_a = support,
-                       "interface"_a = interface);
+                       "interface"_a = interface, "includes"_a = options.counters.empty() ? "" : "#include <lay/profile.hpp>\n");
 }
 
 }  // namespace layc::cuda

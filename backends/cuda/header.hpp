@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/module.hpp"
+#include "backends/cpp/header.hpp"
 
 namespace layc::cuda {
 
@@ -12,6 +12,6 @@ namespace layc::cuda {
 void add_array_functions(ir::Module& module, const ir::Module& host);
 
 /// `host` is the same program compiled for a CPU, of which only the accessors are needed.
-std::string print_header(ir::Module module, const ir::Module& host, const std::string& name_space);
+std::string print_header(ir::Module module, const ir::Module& host, const cpp::HeaderOptions& options);
 
 }  // namespace layc::cuda

@@ -42,7 +42,7 @@ ir::Module host_containers(const Program& program, const BuildCommand& command) 
     passes::Options options = program.options();
     options.machine = machine_for(for_host);
     options.after_pass = nullptr;
-    Program host(for_host.request, options);
+    Program host(for_host.request, options, {}, program.recordings());
     host.choose_layouts();
     host.module().functions.clear();
     cpp::add_accessors(host.module());
@@ -59,10 +59,26 @@ std::vector<ir::Cell> lossy_cells(const ir::ArrayType& type) {
     return cells;
 }
 
-std::string generate_cuda_header(Program& program, const BuildCommand& command) {
-    if (command.is_instrumented) throw Error("--instrument is not supported for --target cuda yet");
-    const ir::Module host = host_containers(program, command);
+/// An instrumented header keeps the layouts of the plain one, so that the two can share arrays.
+void settle_layouts(Program& program, const BuildCommand& command) {
     program.choose_layouts();
+    if (!command.is_instrumented) return;
+    Program counting = program.instrumented();
+    for (std::size_t index = 0; index < program.module().array_types.size(); ++index) {
+        const ir::ArrayType& type = program.module().array_types[index];
+        if (!type.name.empty()) counting.module().array_types[index].request = type.request;
+    }
+    program = std::move(counting);
+    program.choose_layouts();
+}
+
+cpp::HeaderOptions header_options(const Program& program, const BuildCommand& command) {
+    return {.target = program.target(), .name_space = command.name_space, .counters = program.counters()};
+}
+
+std::string generate_cuda_header(Program& program, const BuildCommand& command) {
+    const ir::Module host = host_containers(program, command);
+    settle_layouts(program, command);
     for (std::size_t index = 0; index < host.array_types.size(); ++index) {
         const ir::ArrayType& type = host.array_types[index];
         if (type.name.empty() || lossy_cells(type) == lossy_cells(program.module().array_types[index])) continue;
@@ -71,7 +87,7 @@ std::string generate_cuda_header(Program& program, const BuildCommand& command) 
     }
     cuda::add_array_functions(program.module(), host);
     program.compile();
-    return cuda::print_header(std::move(program.module()), host, command.name_space);
+    return cuda::print_header(std::move(program.module()), host, header_options(program, command));
 }
 
 std::string generate(Program& program, const BuildCommand& command) {
@@ -80,7 +96,7 @@ std::string generate(Program& program, const BuildCommand& command) {
         throw UsageError("for --target cuda, --emit takes header, ir, cuda or ptx");
     }
     if (is_for_gpu && command.emit == Emit::Header) return generate_cuda_header(program, command);
-    program.choose_layouts();
+    settle_layouts(program, command);
     if (command.emit == Emit::Header) {
         cpp::add_accessors(program.module());
         cpp::add_copies(program.module());
@@ -94,9 +110,7 @@ std::string generate(Program& program, const BuildCommand& command) {
         case Emit::Ptx: return ptx_of(program.module(), command.gpu);
         case Emit::Header: break;
     }
-    return cpp::print_header(
-        program.module(),
-        {.target = program.target(), .name_space = command.name_space, .counters = program.counters()});
+    return cpp::print_header(program.module(), header_options(program, command));
 }
 
 }  // namespace
@@ -108,7 +122,6 @@ void execute(const BuildCommand& command) {
         throw UsageError("--host-target and --host-layout need --target cuda");
     }
     Program program = open_program(compile);
-    if (command.is_instrumented) program = program.instrumented();
     std::vector<std::string> paths{command.output};
     if (command.depfile) paths.push_back(*command.depfile);
     check_distinct_outputs(paths, program.dependencies());

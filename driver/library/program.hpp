@@ -44,6 +44,7 @@ public:
     ir::Target target() const { return options_.machine.target; }
     const Listener& listener() const { return listener_; }
     const passes::Options& options() const { return options_; }
+    const std::vector<Recording>& recordings() const { return recordings_; }
     /// For each kernel of an instrumented program, the counters that it starts from.
     const std::vector<ir::Counters>& counters() const { return counters_; }
 

@@ -35,6 +35,10 @@ class Toolkit(Workshop):
         write_for_host_api(self)
         self.execute(NVCC, *COMMON_FLAGS, "-arch=sm_90", "-Werror=all-warnings", "-c", HERE / "host_api.cu")
 
+    def test_an_instrumented_header_compiles(self) -> None:
+        self.execute(LAYC, HERE / "lamps.lay", "--target=cuda", "--instrument", "-o", "lamps.cu")
+        self.execute(NVCC, *COMMON_FLAGS, "-arch=sm_90", "-Werror=all-warnings", "-c", "lamps.cu")
+
     def test_cmake_builds_the_example(self) -> None:
         self.execute(CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix")
         self.execute(CMAKE, "-G", "Ninja", "-S", ROOT / "examples", "-B", "build", "-DLAY_EXAMPLES_CUDA=ON",

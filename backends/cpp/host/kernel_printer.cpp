@@ -29,13 +29,12 @@ public:
     std::string print(const ir::Counters* counters) {
         if (counters != nullptr) {
             before_ += declare_counters(module_, *counters, names_.own("lay_counters"));
-            after_ += fmt::format("    {}.record();\n", names_.own("lay_counters"));
+            if (call_ == Call::OnStream) after_ += fmt::format("    ::lay::cuda::wait({});\n", stream());
         }
         for (std::size_t index = 0; index < parameters_.size(); ++index) {
             const Parameter& parameter = kernel_.parameters[index];
             if (const std::string_view member = counters_member(parameter); !member.empty()) {
-                pass_array(parameter,
-                           fmt::format("::std::span<::std::uint64_t>{{{}.{}}}", names_.own("lay_counters"), member));
+                pass_counters(parameter, fmt::format("{}.{}", names_.own("lay_counters"), member));
             } else if (parameter.array_type) {
                 call_ == Call::OnCpu ? pass_array(parameter, parameters_[index])
                                      : pass_device_array(parameter, parameters_[index]);
@@ -44,6 +43,7 @@ public:
                 pass_leaves(parameter.field, parameters_[index], false);
             }
         }
+        if (counters != nullptr) after_ += fmt::format("    {}.record();\n", names_.own("lay_counters"));
         const std::string result_type = kernel_.result ? types_.type(kernel_.result->type) : "void";
         if (kernel_.result) {
             const std::string result = names_.own("result");
@@ -174,6 +174,14 @@ private:
             fmt::format("    ::lay::cuda::queue_check({}, {}, {});\n", compiled(check), pointers_.back(), stream());
     }
 
+    void pass_counters(const Parameter& parameter, const std::string& vector) {
+        if (call_ == Call::OnCpu) return pass_array(parameter, "::std::span<::std::uint64_t>{" + vector + "}");
+        const std::string buffer = fresh("lay_counters");
+        before_ += fmt::format("    ::lay::cuda::Buffer<::std::uint64_t> {}({}.size());\n", buffer, vector);
+        pointers_.push_back(buffer + ".argument().pointer()");
+        after_ += fmt::format("    {}.copy_to({});\n", buffer, vector);
+    }
+
     void pass_stand_in(const Parameter& parameter, const std::string& stand_in, std::string_view problem) {
         pointers_.push_back(stand_in + ".copy_in()");
         const std::string text =
@@ -237,8 +245,9 @@ std::string limits_function_name(const ir::Module& module, const ir::Kernel& ker
 }
 
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
-                         const PlainTypes& types, Call call, const ir::Counters* counters) {
-    return KernelPrinter(module, kernel, names, types, call).print(counters);
+                         const PlainTypes& types, Call call, const std::vector<ir::Counters>& counters) {
+    const auto own = std::ranges::find(counters, kernel.name, &ir::Counters::kernel);
+    return KernelPrinter(module, kernel, names, types, call).print(own == counters.end() ? nullptr : &*own);
 }
 
 }  // namespace layc::cpp

@@ -15,8 +15,8 @@ std::string limits_function_name(const ir::Module& module, const ir::Kernel& ker
                                  const ir::Kernel::Parameter& parameter);
 
 /// The function that host code calls, which hands its arguments to the kernel's compiled function in `detail`.
-/// Only an instrumented kernel has counters.
+/// Only an instrumented module has counters, for each of its kernels.
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
-                         const PlainTypes& types, Call call, const ir::Counters* counters);
+                         const PlainTypes& types, Call call, const std::vector<ir::Counters>& counters);
 
 }  // namespace layc::cpp

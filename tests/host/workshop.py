@@ -10,7 +10,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 LAYC, GCC, CLANG, CMAKE, BUILD = (os.environ[name] for name in ("LAYC", "GCC", "CLANG", "CMAKE", "BUILD"))
 FORMATS = os.environ["FORMATS"].split(":")
-COMMON_FLAGS = ["-std=c++20", "-I.", f"-iquote{HERE}", f"-I{ROOT}/runtime/include"]
+COMMON_FLAGS = ["-std=c++20", "-I.", f"-I{HERE}", f"-I{ROOT}/runtime/include"]
 
 
 class Workshop(unittest.TestCase):

@@ -106,7 +106,7 @@ void Columns::add(const Description& column) {
     added.scalar = scalar_of(column);
     if (column.low != nullptr) added.limits = {bits_of(column, column.low), bits_of(column, column.high)};
     if (column.has_default) added.default_value = bits_of(column, column.scalar);
-    added.cases.assign(column.cases.begin(), column.cases.end());
+    added.cases.assign(column.cases, column.cases + column.case_count);
     state_->scalars.push_back(column.scalar);
 }
 

@@ -38,7 +38,7 @@ class Storage(LaycTest):
             self.assertEqual(self.layc(f"{line} hits=hits.csv to=Left --out hits=hits.npy").stdout, "left\n")
             result = self.layc(f"{line} hits=hits.npy to=right --out hits=-")
             self.assertEqual(result.stdout, f"Left\n{HEADER}right,1,2\nright,3,4\nLeft,5,6\n")
-        self.fails("run hits.lay turn hits=1 to=up", 1, "to=up", "left, right")
+        self.fails("run hits.lay turn hits=1 to=up", 1, "to=up", "'left', 'right'")
         self.fails("run hits.lay turn hits=1", 2, "to=<left, right")
 
     def test_a_misfit_names_field_value_and_row_even_in_a_column_that_nothing_reads(self) -> None:

@@ -10,6 +10,14 @@
 #include <sys/mman.h>
 #endif
 
+// For what is called once for each array or kernel call. Every host file compiles it, so small counts for more than
+// fast.
+#ifdef __clang__
+#define LAY_OUT_OF_LINE [[gnu::noinline, clang::minsize]]
+#else
+#define LAY_OUT_OF_LINE [[gnu::noinline]]
+#endif
+
 namespace lay {
 
 /// Generated code reads the first three members by their offsets. All zeros is an empty array.
@@ -103,8 +111,8 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
 }
 
 /// Gives an array that has no memory zeroed room for at least this many elements.
-[[gnu::noinline]] inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements,
-                                      const Source& source) {
+LAY_OUT_OF_LINE inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements,
+                                    const Source& source) {
     if (elements > max_array_bytes) return false;
     // An odd multiple of 16 keeps planes on cache lines, and out of each other's cache sets.
     const std::int64_t capacity = elements < 64 ? elements : round_up(elements, 16) | 16;
@@ -158,7 +166,7 @@ inline void copy_memory(const Array& from, Array& to, const std::int64_t* format
     if (device != nullptr && source_of(to).device != source_of(from).device) device->wait();
 }
 
-inline void release(Array& array) {
+LAY_OUT_OF_LINE inline void release(Array& array) {
     if (const Source source = source_of(array); source.resource != nullptr) {
         source.deallocate(source.resource, array.allocation, static_cast<Allocation*>(array.allocation)->bytes);
     } else {
@@ -191,8 +199,8 @@ inline bool allocate(Array& array, const std::int64_t* format, const std::int64_
     return true;
 }
 
-[[gnu::noinline]] inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements,
-                                      DeviceMemory* device = nullptr) {
+LAY_OUT_OF_LINE inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements,
+                                    DeviceMemory* device = nullptr) {
     if (elements <= array.capacity) return true;
     Array larger;
     if (!acquire(larger, format, elements, next_source(array, device))) return false;

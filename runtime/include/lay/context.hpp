@@ -48,13 +48,7 @@ struct Context {
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
     ~Context() {
-        while (held_ != nullptr) {
-            Held* held = held_;
-            held_ = held->next;
-            auto* arrays = reinterpret_cast<Array*>(detail::align(held + 1, detail::cache_line));
-            for (std::int64_t k = 0; k < held->arrays; ++k) detail::release(arrays[k]);
-            std::free(held);
-        }
+        if (held_ != nullptr) free_held();
     }
 
     /// Zeroed, aligned memory that lasts as long as this context, or null. The arrays at its start are freed with it.
@@ -72,6 +66,17 @@ private:
         Held* next;
         std::int64_t arrays;
     };
+
+    LAY_OUT_OF_LINE void free_held() {
+        while (held_ != nullptr) {
+            Held* held = held_;
+            held_ = held->next;
+            auto* arrays = reinterpret_cast<Array*>(detail::align(held + 1, detail::cache_line));
+            for (std::int64_t k = 0; k < held->arrays; ++k) detail::release(arrays[k]);
+            std::free(held);
+        }
+    }
+
     Held* held_ = nullptr;
 };
 

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <type_traits>
 
 #include "lay/container.hpp"
@@ -45,7 +44,8 @@ public:
         /// Scalars of the column's type, or null.
         const void* low = nullptr;
         const void* high = nullptr;
-        std::span<const char* const> cases = {};
+        const char* const* cases = nullptr;
+        std::size_t case_count = 0;
     };
 
     Columns(const char* array_name, int rank);
@@ -92,7 +92,10 @@ void add_column(Columns& columns, typename Node::Value& value, bool has_default)
             column.low = &limits[0];
             column.high = &limits[1];
         }
-        if constexpr (requires { Node::cases; }) column.cases = Node::cases;
+        if constexpr (requires { Node::cases; }) {
+            column.cases = Node::cases;
+            column.case_count = std::size(Node::cases);
+        }
         columns.add(column);
     }
 }

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
 
 #include "lay/context.hpp"
@@ -27,12 +28,15 @@ void render(const Message& message, Write&& write) {
             write(bits != 0 ? "true" : "false", bits != 0 ? 4 : 5);
         } else if ((*at == 'f' && __builtin_isnan(single)) || (*at == 'd' && __builtin_isnan(wide))) {
             write("nan", 3);
-        } else {
-            end = *at == 'f'   ? std::to_chars(text, end, single).ptr
-                  : *at == 'd' ? std::to_chars(text, end, wide).ptr
-                  : *at == 'i' ? std::to_chars(text, end, static_cast<std::int64_t>(bits)).ptr
-                               : std::to_chars(text, end, bits).ptr;
+        } else if (*at == 'f' || *at == 'd') {
+            end = *at == 'f' ? std::to_chars(text, end, single).ptr : std::to_chars(text, end, wide).ptr;
             write(text, static_cast<std::size_t>(end - text));
+        } else {
+            // For integers std::to_chars is a template, which every host file would have to compile.
+            const int size = *at == 'i'
+                                 ? std::snprintf(text, sizeof text, "%lld", static_cast<long long>(bits))
+                                 : std::snprintf(text, sizeof text, "%llu", static_cast<unsigned long long>(bits));
+            write(text, static_cast<std::size_t>(size));
         }
     }
 }

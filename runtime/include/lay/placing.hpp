@@ -45,7 +45,8 @@ inline Array borrow(const std::int64_t* format, WriteBack write_back) {
 }
 
 /// Gives the count of elements.
-inline std::int64_t check_view_extents(const std::int64_t* format, std::span<const std::int64_t> extents) {
+template <class Extents>
+std::int64_t check_view_extents(const std::int64_t* format, const Extents& extents) {
     std::int64_t count = 1;
     bool fits = true;
     for (const std::int64_t length : extents) {

@@ -8,6 +8,14 @@ target_link_libraries(host_program PRIVATE Lay::formats)
 target_compile_options(host_program PRIVATE -O0)
 add_test(NAME host/program COMMAND host_program)
 
+foreach(target native avx2)
+    add_executable(host_edges_${target} edges.cpp)
+    lay_add_kernels(host_edges_${target} edges.lay OPTIONS --target ${target})
+    target_link_libraries(host_edges_${target} PRIVATE OpenMP::OpenMP_CXX)
+    target_compile_options(host_edges_${target} PRIVATE -O0)
+    add_test(NAME host/edges/${target} COMMAND host_edges_${target})
+endforeach()
+
 set(environment
     "LAYC=$<TARGET_FILE:layc>" "GCC=${LAY_GCC}" "CLANG=${LAY_CLANG}" "CMAKE=${CMAKE_COMMAND}"
     "BUILD=${PROJECT_BINARY_DIR}" "FORMATS=$<TARGET_FILE:lay_host_formats>:$<TARGET_FILE:lay_formats>")

@@ -5,8 +5,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "particles.hpp"
-
 inline void require(bool holds, const char* what, const char* file, int line) {
     if (holds) return;
     std::fprintf(stderr, "%s:%d: failed: %s\n", file, line, what);
@@ -22,18 +20,3 @@ inline void require(bool holds, const char* what, const char* file, int line) {
     } catch (const lay::Error& error) {                                                        \
         require(std::strstr(error.what(), text) != nullptr, error.what(), __FILE__, __LINE__); \
     }
-
-/// Every leaf follows from the id.
-particles::Particle sample(int id);
-bool is_sample(const particles::Particle& particle, int id);
-/// Those with the ids from 0.
-particles::Particles samples(int count);
-
-inline void write_text(const char* path, const char* text) {
-    std::FILE* file = std::fopen(path, "w");
-    CHECK(file != nullptr && std::fputs(text, file) >= 0 && std::fclose(file) == 0);
-}
-
-void test_containers();
-void test_kernels();
-void test_storage();

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "check.hpp"
+#include "program.hpp"
 
 using particles::Particle;
 using particles::Particles;

@@ -1,7 +1,7 @@
 #include <span>
 #include <vector>
 
-#include "check.hpp"
+#include "program.hpp"
 
 using particles::Particle;
 using particles::Particles;

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <string>
 
-#include "check.hpp"
 #include "double.hpp"
+#include "program.hpp"
 #include "vec.hpp"
 
 static_assert(std::is_same_v<particles::Vec3, vec::Vec3> && std::is_same_v<double_::Vec3, vec::Vec3>);

@@ -2,7 +2,7 @@
 #include <thread>
 #include <vector>
 
-#include "check.hpp"
+#include "program.hpp"
 #include "stored.hpp"
 
 using stored::Region;

@@ -3,20 +3,21 @@
 from workshop import CLANG, COMMON_FLAGS, FORMATS, GCC, HERE, LAYC, Workshop
 
 WARNINGS = "-DLAY_SHOW_WARNINGS -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast"
+SOURCES = ("main", "containers", "kernels", "storage")
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
 class HostProgram(Workshop):
-    def check(self, compiler: str, flags: str, layout: str, target: str) -> None:
+    def check(self, compiler: str, flags: str, layout: str, target: str, **variables: str) -> None:
         layouts = [f"--layout=Particles = {layout}", f"--layout=Field = {layout}"]
         self.execute(LAYC, HERE / "particles.lay", "-o", "particles.hpp", "--target", target, *layouts)
         for name in ("double", "vec"):
             self.execute(LAYC, HERE / f"{name}.lay", "-o", f"{name}.hpp", "--target", "scalar")
         self.execute(LAYC, HERE / "stored.lay", "-o", "stored.hpp", "--target", target)
-        sources = sorted(HERE.glob("*.cpp"))
-        self.execute(compiler, *COMMON_FLAGS, *WARNINGS.split(), *flags.split(), *sources, *FORMATS, "-o", "program")
-        # The OpenMP library is not built with TSan, and tells it of its synchronization itself.
-        self.execute("./program", OMP_NUM_THREADS="3", TSAN_OPTIONS="ignore_noninstrumented_modules=1")
+        # As one unit, which compiles each kernel once. CMake builds the same program from several.
+        self.write("all.cpp", "".join(f'#include "{name}.cpp"\n' for name in SOURCES))
+        self.execute(compiler, *COMMON_FLAGS, *WARNINGS.split(), *flags.split(), "all.cpp", *FORMATS, "-o", "program")
+        self.execute("./program", OMP_NUM_THREADS="3", **variables)
 
 
 class Gcc(HostProgram):
@@ -32,4 +33,7 @@ class Clang(HostProgram):
         self.check(CLANG, SANITIZERS, "aosoa(3)", "native")
 
     def test_threads_do_not_race(self) -> None:
-        self.check(CLANG, "-fsanitize=thread -fopenmp", "aos sorted", "native")
+        # The OpenMP library is not built with TSan. Archer tells it of that library's synchronization.
+        archer = self.execute(CLANG, "-print-file-name=libarcher.so").strip()
+        variables = {"OMP_TOOL_LIBRARIES": archer, "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
+        self.check(CLANG, "-fsanitize=thread -fopenmp", "aos sorted", "native", **variables)

@@ -85,17 +85,17 @@ static void copy_in_stages(const Region& from, const Region& to) {
 /// The extents are equal.
 template <class From, class To>
 static void copy_arrays(const Array& source, const Array& target) {
-    using Source = typename From::Source;
-    using Target = typename To::Target;
+    using FromTag = typename From::Source;
+    using ToTag = typename To::Target;
     const Region from{source, From::format, From::rank};
     const Region to{target, To::format, To::rank};
     if (&source == &target || from.count() == 0) return;
     if (share_memory(from, to)) fail("error: cannot copy between arrays that share memory");
-    if constexpr (std::is_same_v<Source, PlainMemory> && std::is_same_v<Target, PlainMemory>) {
+    if constexpr (std::is_same_v<FromTag, PlainMemory> && std::is_same_v<ToTag, PlainMemory>) {
         copy_runs(from, to);
-    } else if constexpr (requires { lay_copy_function(Source{}, Target{}); }) {
+    } else if constexpr (requires { lay_copy_function(FromTag{}, ToTag{}); }) {
         void* arguments[] = {const_cast<Array*>(&source), const_cast<Array*>(&target)};
-        run(lay_copy_function(Source{}, Target{}), arguments);
+        run(lay_copy_function(FromTag{}, ToTag{}), arguments);
     } else {
         // The rest of a view's last block may hold other elements.
         const bool fills_blocks = to.is_owned() || to.count() % granule(To::format) == 0;

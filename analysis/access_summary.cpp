@@ -30,6 +30,8 @@ constexpr double reach_of_scattering = 1 << 23;
 constexpr double reach_of_jump = 4;
 /// The part of a declared range that values are taken to fill, where the threshold for them is no constant.
 constexpr double unknown_spread = 0.125;
+/// An array that a profile saw swept no more often than this was not in a cache, and may have been only a sample.
+constexpr double max_cold_sweeps = 2;
 constexpr std::size_t max_link_search = 64;
 
 double real_value(Scalar scalar, Bits bits) {
@@ -37,30 +39,33 @@ double real_value(Scalar scalar, Bits bits) {
     return is_signed(scalar) ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
 }
 
-/// The loads at a place that one of the loop's carried values gives, and from which the next such value comes.
+/// Some of the values from which these are computed or chosen, themselves included.
+std::set<Value> sources_of(const Function& function, const Op& loop, Values pending) {
+    std::set<Value> seen;
+    for (std::size_t next = 0; next < pending.size() && seen.size() < max_link_search; ++next) {
+        const Value value = pending[next];
+        const Op* op = function.definition(value);
+        if (!seen.insert(value).second || op == nullptr || op == &loop) continue;
+        pending.insert(pending.end(), op->operands.begin(), op->operands.end());
+        for (const Region& side : op->regions) {
+            const Values& yielded = side.ops.back().operands;
+            pending.insert(pending.end(), yielded.begin(), yielded.end());
+        }
+    }
+    return seen;
+}
+
+/// The loads whose place depends on one of the loop's carried values, and on which the next such value depends.
 std::set<const Op*> find_links(const Function& function, const Op& loop) {
     const Op& last = loop.body().ops.back();
     std::set<const Op*> links;
     if (last.code != Opcode::Yield) return links;
     const std::span<const Value> carried = std::span(loop.body().arguments).last(last.operands.size());
     for (std::size_t index = 0; index < carried.size(); ++index) {
-        std::set<Value> seen;
-        Values sources{last.operands[index]};
-        while (!sources.empty() && seen.size() < max_link_search) {
-            const Value value = sources.back();
-            sources.pop_back();
-            const Op* op = function.definition(value);
-            if (op == nullptr || op == &loop || !seen.insert(value).second) continue;
-            const auto is_carried = [&](Value operand) {
-                const Op* cast = function.defined_by(operand, Opcode::Convert);
-                return (cast != nullptr ? cast->operands[0] : operand) == carried[index];
-            };
-            if (op->code == Opcode::Load && std::ranges::any_of(op->operands, is_carried)) links.insert(op);
-            sources.insert(sources.end(), op->operands.begin(), op->operands.end());
-            for (const Region& side : op->regions) {
-                const Values& yielded = side.ops.back().operands;
-                sources.insert(sources.end(), yielded.begin(), yielded.end());
-            }
+        for (const Value source : sources_of(function, loop, {last.operands[index]})) {
+            const Op* load = function.defined_by(source, Opcode::Load);
+            if (load != nullptr && sources_of(function, loop, load->operands).contains(carried[index]))
+                links.insert(load);
         }
     }
     return links;
@@ -73,6 +78,7 @@ public:
           kernel_(kernel),
           function_(*module.find_function(kernel.function)),
           profile_(profile),
+          calls_(profile != nullptr ? static_cast<double>(profile->calls(kernel.name)) : 1),
           motions_(find_motions(function_)),
           frequencies_(function_),
           is_only_compared_(function_.values.size(), true),
@@ -81,12 +87,11 @@ public:
     AccessSummary run() {
         walk(function_.body, [&](const Op& op) { note_uses(op); });
         visit(function_.body);
-        const auto calls = static_cast<double>(profile_ != nullptr ? profile_->calls(kernel_.name) : 1);
         for (Traversal& traversal : summary_) {
             std::set<int> leaves;
             for (const LeafUse& use : traversal.uses) leaves.insert(use.leaf);
             traversal.fills &= 2 * leaves.size() > module_.array_types[traversal.array_type].leaves.size();
-            traversal.visits *= std::max(calls, weight_of_set_up) * (traversal.fills ? weight_of_set_up : 1);
+            traversal.visits *= std::max(calls_, weight_of_set_up) * (traversal.fills ? weight_of_set_up : 1);
         }
         return std::move(summary_);
     }
@@ -122,7 +127,7 @@ private:
         if (!leaf.limits) return 0;
         const double low = real_value(leaf.scalar, leaf.limits->low);
         const double high = real_value(leaf.scalar, leaf.limits->high);
-        double spread = high - low;
+        double spread = std::min(high - low, width_seen(load, leaf));
         for (const Value threshold : thresholds_[index_of(load.result())]) {
             const std::optional<Bits> bits = function_.constant(threshold);
             const double at = real_value(leaf.scalar, bits.value_or(0));
@@ -130,6 +135,13 @@ private:
                                            : (high - low) * unknown_spread);
         }
         return std::isfinite(high - low) && high > low ? spread / (high - low) : 0;
+    }
+
+    /// Of the values that the profile saw in the load's leaf.
+    double width_seen(const Op& load, const Leaf& leaf) const {
+        if (profile_ == nullptr || !load.visit) return HUGE_VAL;
+        const std::optional<Limits>& seen = profile_->arrays[profile_->visits[*load.visit].array].ranges[load.leaf];
+        return seen ? real_value(leaf.scalar, seen->high) - real_value(leaf.scalar, seen->low) : HUGE_VAL;
     }
 
     void visit(const Region& region) {
@@ -224,6 +236,8 @@ private:
             found.is_parallel = level.is_parallel;
             found.fills = !level.reads_arrays && depth_of(indices) <= indices.size();
             refine(found, op);
+            if (found.step == 1 && profile_ != nullptr && calls_ * level.entries <= max_cold_sweeps)
+                found.reach.reset();
             summary_.push_back(found);
         }
         Traversal& traversal = summary_[entry->second];
@@ -278,6 +292,7 @@ private:
     const Kernel& kernel_;
     const Function& function_;
     const Profile* profile_;
+    double calls_;
     std::vector<Motion> motions_;
     Frequencies frequencies_;
     /// By value.

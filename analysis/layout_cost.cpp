@@ -20,11 +20,15 @@ constexpr double write_back_factor = 0.7;
 constexpr double waiting_factor = 7;
 /// A parallel loop compacts the iterations that get to a place, if fewer than this share do.
 constexpr double max_compacted_share = 0.25;
-/// Instructions that split a position into a block and a lane, make a key, and pack or unpack bit fields.
+/// Instructions that split a position into a block and a lane, make a key, test one for a tie, and pack or unpack bit
+/// fields.
 constexpr double finding_block = 3;
 constexpr double making_key = 6;
+constexpr double testing_key = 3;
 constexpr double unpacking = 4;
 constexpr double packing = 8;
+/// Those that put an iteration into a selection, and repeat its conditions with branches that are hard to predict.
+constexpr double surviving = 50;
 /// An accumulation into an encoded leaf goes through a second array of the declared type.
 constexpr double deferring = 8;
 
@@ -47,6 +51,7 @@ public:
         for (const LeafUse& use : traversal_.uses) add(use);
         double cycles = extra_cycles_;
         for (const Access& access : accesses_) cycles += access.use.repeats * cycles_of(access);
+        cycles += surviving * prices_.instruction * compacted_share();
 
         for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
             if (uses_by_group_[index] > 0 && layout_.groups[index].block_length > 1)
@@ -115,7 +120,7 @@ private:
             const auto earlier = std::count_if(cells.begin(), cells.begin() + index,
                                                [](const Cell& other) { return other.key_bits != 0; });
             const int key = static_cast<int>(cells.size() + earlier);
-            add_access({use, key, use.writes ? making_key : 1, use.writes ? value_bits : cell.key_bits});
+            add_access({use, key, use.writes ? making_key : testing_key, use.writes ? value_bits : cell.key_bits});
             if (!use.writes) use.share *= tie_rate(*use.spread, cell.key_bits);
             if (!use.writes) extra_cycles_ += use.share * use.repeats * prices_.mispredicted_branch;
         }
@@ -145,6 +150,16 @@ private:
         // A warp coalesces whatever fills its sectors.
         if (is_device_) return lanes_ >= Lanes::Consecutive && group.block_length * placement.bits >= 256;
         return lanes_ == Lanes::Aligned && group.block_length % (prices_.lanes / (placement.bits > 32 ? 2 : 1)) == 0;
+    }
+
+    /// The part of a sweep's visits that a scan of planes cannot finish, where that is small.
+    double compacted_share() const {
+        if (is_device_ || lanes_ < Lanes::Consecutive) return 0;
+        double share = 0;
+        for (const Access& access : accesses_) {
+            if (!is_contiguous(layout_.placements[access.stored_leaf])) share = std::max(share, access.use.share);
+        }
+        return std::min(share, max_compacted_share);
     }
 
     /// For each visit, of the instructions.

@@ -16,6 +16,8 @@ struct LevelPrices {
 /// The three caches, and then memory.
 constexpr std::array<LevelPrices, 4> level_prices = {{{0.005, 0.3}, {0.025, 2}, {0.06, 7}, {0.2, 25}}};
 constexpr double prefetched_streams = 24;
+/// Other data, conflicts and other cores leave one array this much of a cache.
+constexpr double usable_share = 0.5;
 /// A GPU reads sectors of 32 bytes, and has threads enough to hide any number of streams.
 constexpr MemoryPrices device_prices = {32, 0.2, 13, 6.4, 1e9};
 
@@ -26,9 +28,10 @@ MemoryPrices memory_prices(const Machine& machine, std::optional<double> footpri
     MemoryPrices prices{.line = static_cast<double>(machine.cache_line), .streams = prefetched_streams};
     double served = 0;
     for (std::size_t level = 0; level < level_prices.size(); ++level) {
-        const double held = level == machine.caches.size() ? 1
-                            : footprint ? std::min(1.0, static_cast<double>(machine.caches[level]) / (*footprint + 1))
-                                        : 0;
+        const double held =
+            level == machine.caches.size() ? 1
+            : footprint ? std::min(1.0, usable_share * static_cast<double>(machine.caches[level]) / (*footprint + 1))
+                        : 0;
         const double share = std::max(held - served, 0.0);
         prices.streamed_byte += share * level_prices[level].streamed_byte;
         prices.missed_line += share * level_prices[level].missed_line;

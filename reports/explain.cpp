@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <sstream>
 
 namespace layc::reports {
@@ -37,14 +36,16 @@ std::string size_of(const Module& module, const ArrayType& type) {
            fmt::format(" As declared its leaves take {:.12g}, and a C struct of them {:.12g}.", declared, as_struct);
 }
 
-/// In source order. A loop that is inlined twice, with one fate, appears once.
-using Remarks = std::set<std::pair<Location, std::string>>;
+/// In source order, and the loops of one `for` from the outside in.
+using Remarks = std::map<Location, std::vector<std::string>>;
 
 std::string explain_loops(const Module& module, const Kernel& kernel, const Remarks& remarks) {
     std::string text = "kernel " + kernel.name;
-    for (const auto& [location, remark] : remarks) {
+    for (const auto& [location, texts] : remarks) {
         if (location.line == 0) continue;
-        text += fmt::format("\n  {}:{}:{}: {}", module.files.at(location.file), location.line, location.column, remark);
+        for (const std::string& remark : texts)
+            text +=
+                fmt::format("\n  {}:{}:{}: {}", module.files.at(location.file), location.line, location.column, remark);
     }
     return comment(text);
 }
@@ -65,7 +66,11 @@ std::string explain(const Module& module) {
     if (text.empty()) text = comment("There is no named array type, so there is no layout to choose.");
 
     std::map<std::string, Remarks> by_function;
-    for (const Remark& remark : module.remarks) by_function[remark.function].emplace(remark.location, remark.text);
+    for (const Remark& remark : module.remarks) {
+        // A loop that is inlined twice, with one fate, appears once.
+        std::vector<std::string>& texts = by_function[remark.function][remark.location];
+        if (std::ranges::count(texts, remark.text) == 0) texts.push_back(remark.text);
+    }
     for (const Kernel& kernel : module.kernels) {
         const auto found = by_function.find(kernel.function);
         if (found != by_function.end()) add_paragraph(explain_loops(module, kernel, found->second));

@@ -1,7 +1,8 @@
 """The layout that the compiler chooses from a profile, against the best of an exhaustive search.
 
 The search tries every way to give a record's top-level fields to `soa`, to an `aosoa(16)` group and to any number of
-`aos` groups, each with the storage options listed for the case. Its fastest few then race the compiler's choice.
+`aos` groups, each with the storage options listed for the case. Its fastest few are timed again, and the best
+of those then races the compiler's choice, so that no lucky time from the search counts.
 """
 
 import itertools
@@ -10,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-from harness import SOURCES, Bench, Command, Failure, fastest
+from harness import SOURCES, Bench, Command, Failure
 from table import Row, at_least, at_most, time_row
 
-FINALISTS = 3
+FINALISTS = 4
 CLOSE = 1.1
 Indices = Callable[[np.random.Generator, int], np.ndarray]
 
@@ -41,7 +42,7 @@ class Case:
 
 BODY = {"pos": 3, "vel": 3, "rest": 6}
 FILTER = {"flag": 1, "score": 1, "load": 12}
-FILTER_STORAGES = ["", "flag: as u1; score: sliced(8);"]
+FILTER_STORAGES = ["", "flag: as u1;", "flag: as u1; score: sliced(8);"]
 CASES = [
     Case("dense sweep", "move", {"pos": 3, "vel": 3, "mass": 1}),
     Case("one leaf of many", "one_of_many", {"key": 1, "rest": 12}),
@@ -94,16 +95,18 @@ def write_inputs(bench: Bench, case: Case) -> list[str]:
 def measure(bench: Bench, case: Case) -> Row:
     program: Command = [SOURCES / "selection" / f"{case.program}.lay", *write_inputs(bench, case)]
     bench.execute([bench.layc, "profile", *program, "-o", "work.profile"])
-    chosen: Command = [bench.layc, "run", *program, "--profile", "work.profile", "--repeat", "5"]
+    chosen: Command = [bench.layc, "run", *program, "--profile", "work.profile", "--repeat", "4"]
     commands = {layout: [*chosen, "--layout", f"Items = {layout}"] for layout in all_layouts(case)}
 
     bench.say(f"Searching {len(commands)} layouts for {case.title}")
-    finalists = sorted(commands, key=lambda layout: bench.reported_time(commands[layout]))[:FINALISTS]
-    if bench.execute(chosen).stdout != bench.execute(commands[finalists[0]]).stdout:
+    times = {layout: bench.reported_time(command) for layout, command in commands.items()}
+    finalists = sorted(times, key=times.__getitem__)[:FINALISTS]
+    best = min(finalists, key=lambda layout: times[layout] + bench.reported_time(commands[layout]))
+    if bench.execute(chosen).stdout != bench.execute(commands[best]).stdout:
         raise Failure(f"{case.title}: two layouts give different results")
-    timers = {layout: partial(bench.reported_time, commands[layout]) for layout in finalists}
-    lay, *others = bench.race(case.title, {"chosen": partial(bench.reported_time, chosen)} | timers).values()
-    return time_row(f"layout for {case.title}", lay, fastest(others), at_most(1.25))
+    lay, peer = bench.race(case.title, {"chosen": partial(bench.reported_time, chosen),
+                                        best: partial(bench.reported_time, commands[best])}).values()
+    return time_row(f"layout for {case.title}", lay, peer, at_most(1.25))
 
 
 def run(bench: Bench) -> list[Row]:

@@ -65,6 +65,7 @@ LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& t
         bundle.is_link = is_link[cell.leaf];
         auto found = std::ranges::find_if(bundles_, [&](const Bundle& other) { return are_alike(bundle, other); });
         if (found == bundles_.end()) found = bundles_.insert(found, std::move(bundle));
+        found->is_one_scalar = found->cells.empty() && (cell.slot || type.leaves[cell.leaf].extents.empty());
         found->cells.push_back(index);
     }
     for (Bundle& bundle : bundles_) {
@@ -75,6 +76,12 @@ LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& t
 }
 
 Draft LayoutSpace::normalized(Draft draft) const {
+    // Rows of one scalar are a plane.
+    for (std::size_t index = 0; index < draft.size() && draft.size() > 1; ++index) {
+        const auto is_beside = [&](const Pick& other) { return other.shares_group(draft[index]); };
+        if (bundles_[index].is_one_scalar && std::ranges::count_if(draft, is_beside) == 1)
+            draft[index].kind = Arrangement::Kind::Soa;
+    }
     std::map<std::pair<Arrangement::Kind, int>, int> numbers;
     for (std::size_t index = 0; index < draft.size(); ++index) {
         Pick& pick = draft[index];

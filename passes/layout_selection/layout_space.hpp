@@ -28,6 +28,7 @@ struct Bundle {
     std::vector<double> shares;
     double heat = 0;
     bool is_link = false;
+    bool is_one_scalar = false;
 };
 
 /// Where one bundle goes. Those with equal kinds and numbers form a group.

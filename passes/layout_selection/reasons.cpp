@@ -34,9 +34,10 @@ std::string course_of(const Traversal& traversal) {
                                              : "in order");
 }
 
-/// By the traversal that touches the group most often.
-std::string use_of_group(const std::set<int>& leaves, const analysis::AccessSummary& traversals) {
-    std::string text = "no kernel touches these";
+/// By the traversal that has most to gain from the group. The values of `sliced` leaves are seldom read.
+std::string use_of_group(const std::set<int>& leaves, const std::set<int>& sliced,
+                         const analysis::AccessSummary& traversals) {
+    std::string text = sliced.empty() ? "no kernel touches these" : "kernels need little but their keys";
     double most = 0;
     for (const Traversal& traversal : traversals) {
         std::set<int> used;
@@ -44,12 +45,17 @@ std::string use_of_group(const std::set<int>& leaves, const analysis::AccessSumm
         for (const analysis::LeafUse& use : traversal.uses) {
             if (!leaves.contains(use.leaf)) continue;
             used.insert(use.leaf);
-            share = std::max(share, use.share);
+            if (!sliced.contains(use.leaf) || sliced == leaves) share = std::max(share, use.share);
         }
-        if (share * traversal.visits <= most) continue;
-        most = share * traversal.visits;
-        text = fmt::format("{}, and uses {} of these {}", course_of(traversal), used.size(), leaves.size());
-        if (share < 1) text += fmt::format(" in at most {:.3g}% of them", 100 * share);
+        const double weight = share * traversal.visits * static_cast<double>(used.size() * used.size());
+        if (weight <= most) continue;
+        most = weight;
+        const std::string which = leaves.size() == 1 ? "this leaf"
+                                  : used.size() == leaves.size()
+                                      ? "all of these leaves"
+                                      : fmt::format("{} of these {} leaves", used.size(), leaves.size());
+        text = fmt::format("{}, and uses {}", course_of(traversal), which);
+        if (share < 1) text += fmt::format(" in at most {:.3g}% of its visits", 100 * share);
     }
     return text;
 }
@@ -58,14 +64,14 @@ void add_groups(Lines& lines, const ArrayType& type, const analysis::AccessSumma
     const LayoutPlan& plan = type.layout.plan;
     for (int group = static_cast<int>(type.request.groups.size()); group < std::ssize(plan.groups); ++group) {
         std::set<int> leaves;
-        std::set<int> unsliced;
+        std::set<int> sliced;
         for (const Cell& cell : plan.cells) {
             if (cell.group != group) continue;
             leaves.insert(cell.leaf);
-            if (cell.key_bits == 0) unsliced.insert(cell.leaf);
+            if (cell.key_bits != 0) sliced.insert(cell.leaf);
         }
         lines.push_back(fmt::format("{} in {}: {}.", names_of(type, leaves), to_string(plan.groups[group]),
-                                    use_of_group(unsliced.empty() ? leaves : unsliced, traversals)));
+                                    use_of_group(leaves, sliced, traversals)));
     }
 }
 

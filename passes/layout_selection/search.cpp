@@ -21,9 +21,11 @@ constexpr std::size_t max_hot_bundles = 12;
 
 /// A layout displaces a simpler one only if it is better by more than the model can tell. These are the parts of its
 /// cost that are added for each group by its kind, for each unusual storage, and for its size against the declared one.
-constexpr double group_penalties[] = {0.015, 0.028, 0.022, 0.025, 0.045};
+constexpr double group_penalties[] = {0.015, 0.028, 0.022, 0.018, 0.045};
 constexpr double storage_penalty = 0.002;
 constexpr double size_penalty = 0.01;
+/// Guessed counts may be far off, so the loops also have this much say as equals, however seldom they seem to run.
+constexpr double equal_say = 0.15;
 /// For the least size, padding outweighs any speed.
 constexpr double size_exponent = 400;
 
@@ -158,14 +160,22 @@ private:
         const Layout layout = lay_out(module_.records, type_.element, space_.plan_for(draft));
         if (!keeps_references_aligned(layout)) return {};
         double cost = 0;
-        for (const analysis::Traversal& traversal : traversals_)
-            cost += analysis::layout_cost(traversal, type_.leaves, layout, options_.machine).total;
+        double logarithms = 0;
+        double loops = 0;
+        for (const analysis::Traversal& traversal : traversals_) {
+            const double part = analysis::layout_cost(traversal, type_.leaves, layout, options_.machine).total;
+            cost += part;
+            if (options_.profile || traversal.fills || traversal.visits <= 1 || part <= 0) continue;
+            logarithms += std::log(part);
+            ++loops;
+        }
+        const double hedge = equal_say * logarithms / std::max(loops, 1.0);
 
         const double size = layout.bytes_per_element() / std::max(declared_bytes_, 1.0);
-        double penalty = options_.optimizes_size ? size_exponent * std::log(size) : size_penalty * size;
+        double penalty = options_.optimizes_size ? size_exponent * std::log(size) : cost > 0 ? size_penalty * size : 0;
         for (const Arrangement& group : layout.plan.groups) penalty += group_penalties[static_cast<int>(group.kind)];
         for (const Pick& pick : draft) penalty += pick.storage != 0 ? storage_penalty : 0;
-        return {cost, (cost > 0 ? std::log(cost) : 0) + penalty};
+        return {cost, (cost > 0 ? std::log(cost) : 0) + hedge + penalty};
     }
 
     /// Host code holds plain references to the leaves that cannot be reduced.

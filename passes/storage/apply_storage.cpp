@@ -6,6 +6,7 @@
 
 #include "analysis/effects.hpp"
 #include "ir/array_operations.hpp"
+#include "passes/cleanup/dead_code.hpp"
 #include "passes/rewrite.hpp"
 #include "passes/storage/codecs.hpp"
 #include "passes/storage/defer_accumulations.hpp"
@@ -49,6 +50,8 @@ public:
         find_sliced_loads(function_.body);
         for (const auto& [storage, twin] : twins_) function_.storage(storage).array_type = twin->stored;
         rewrite(module_, function_, [&](Builder& builder, Op& op) { return expand(builder, op); });
+        // Left where it is, a load that only keys replace would stand in for the one that follows a tie.
+        if (!sliced_values_.empty()) remove_dead_code(function_, Stage::Unchecked);
     }
 
 private:

@@ -51,7 +51,7 @@ private:
             for (Region& inner : op.regions) {
                 if (op.cold && &inner == &op.regions[0]) continue;
                 const Plan part = op.code == Opcode::For ? plan_loop(op) : plan(inner);
-                total.cost += part.cost * (op.code == Opcode::Loop ? 10 : op.code == Opcode::If && !op.cold ? 0.5 : 1);
+                total.cost += part.cost * (op.code == Opcode::For ? 1 : analysis::expected_runs(function_, op, inner));
                 total.height = std::max(total.height, part.height);
             }
         }
@@ -98,12 +98,11 @@ private:
         if (private_bytes > max_private_bytes) return "its fixed arrays are too large to keep for every lane";
         if (!analysis::find_reductions(function_, loop)) return "each iteration needs a value from the one before";
         if (loop.parallel) return {};
-        // With one check, the lowest failing lane is also the first failing iteration.
-        if (effects.checks > (effects.has_loop ? 0 : 1)) return "its run errors must come in order";
         if (!effects.reshaped.empty()) return "it changes an array's length";
-        return analysis::accesses_allow_lockstep(module_, function_, loop)
-                   ? ""
-                   : "its iterations may touch the same elements";
+        if (!analysis::accesses_allow_lockstep(module_, function_, loop))
+            return "its iterations may touch the same elements";
+        // With one check, the lowest failing lane is also the first failing iteration.
+        return effects.checks > (effects.has_loop ? 0 : 1) ? "its run errors must come in order" : "";
     }
 
     /// Lanes push in order if each array has one Append, outside inner loops.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analysis/lane_shapes.hpp"
 #include "analysis/multiples.hpp"
@@ -53,8 +54,12 @@ std::string scattering_of(const ArrayType& type, const Function& function, const
 void warn_of_gathers(Module& module, const Function& function, const Op& loop) {
     const analysis::LaneShapes shapes(function, loop);
     std::map<std::pair<Location, std::string>, std::vector<std::string>> places;
+    std::set<const Op*> rare;
     walk_inside(loop, [&](const Op& op) {
-        if (!is_access(op.code) || !function.storage(op.storage).is_array()) return;
+        if (op.cold && !op.regions.empty()) walk(op.regions[0], [&](const Op& inner) { rare.insert(&inner); });
+    });
+    walk_inside(loop, [&](const Op& op) {
+        if (!is_access(op.code) || rare.contains(&op) || !function.storage(op.storage).is_array()) return;
         const Storage& array = function.storage(op.storage);
         const std::string text = scattering_of(module.array_types[array.array_type], function, loop, shapes, op);
         if (text.empty()) return;

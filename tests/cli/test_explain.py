@@ -32,6 +32,12 @@ kernel main(rows: mut Rows) {
 }
 """
 
+CROWD = """\
+record Row { p: f64 in 0..=1 }
+array Rows: Row[];
+kernel below(rows: Rows) -> i64 { var n = 0; parallel for r in rows { if r.p < 0.5 { n += 1; } } return n; }
+"""
+
 
 def survey_result(count: int) -> int:
     selected = sum(1970 + i % 61 + 5 for i in range(0, count, 6) if i % 8 < 4)
@@ -72,6 +78,29 @@ class ExplainTest(LaycTest):
         sparse, dense = (int(self.layc(f"run '{program}' {kernel} n=200").stdout) for kernel in ["sparse", "dense"])
         self.assertEqual(sparse, dense)
         self.assertAlmostEqual(dense / 200, 52_500, delta=6000)
+
+    def test_a_profile_of_cuts_gives_bit_planes_keys_and_cold_rows(self) -> None:
+        program = EXAMPLES / "b2hhh" / "b2hhh.lay"
+        self.layc(f"run '{program}' generate n=20000 --out events=events.npy")
+        self.layc(f"profile '{program}' spectrum events=events.npy counts=500 -o events.profile")
+        explanation = self.assert_round_trip(program, "--target avx2 --profile events.profile")
+        self.assertIn("h1.is_muon, h2.is_muon, h3.is_muon: as u1;", explanation)
+        self.assertIn("h1.prob_k, h2.prob_k, h3.prob_k: sliced(8);", explanation)
+        self.assertRegex(explanation, r"\n    h1.px, [^;]*h3.pz[^;]*: aos;")
+        self.assertIn("selective", explanation)
+
+    def test_values_that_crowd_into_one_key_are_not_sliced(self) -> None:
+        self.write("crowd.lay", CROWD)
+        for width, is_sliced in [(1, True), (1e-6, False)]:
+            self.write("rows.csv", "p\n" + "".join(f"{0.5 + width * (i / 100 - 0.5)}\n" for i in range(100)))
+            self.layc("profile crowd.lay rows=rows.csv -o rows.profile")
+            self.assertEqual("sliced" in self.layc("explain crowd.lay --profile rows.profile").stdout, is_sliced)
+
+    def test_the_manual_shows_what_is_printed(self) -> None:
+        manual = (EXAMPLES.parent / "docs" / "layouts.md").read_text()
+        program, command, shown = re.findall(r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n([^`]*)```", manual)[0]
+        self.write("hits.lay", program)
+        self.assertEqual(self.layc(command).stdout, shown)
 
     def test_cache_sizes_are_checked(self) -> None:
         self.assertIn("layout Stars", self.layc("explain stars.lay --caches 32768,512k,1G").stdout)

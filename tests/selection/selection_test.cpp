@@ -74,15 +74,33 @@ TEST_CASE("leaves that are used together at scattered places get rows of their o
 TEST_CASE("links that fit a cache by themselves leave their rows") {
     const std::string chase = R"(record Node { next: i32, load: Six } array A: Node[];
         kernel k(a: A) { var at = 0; while at >= 0 { print(a[at].load); at = a[at].next; } })";
-    check_holds(choice(chase, {.machine = {ir::Target::Avx2, {32 << 10, 1 << 20, 64 << 20}}}), {"next: aos;"});
+    check_holds(choice(chase, {.machine = {ir::Target::Avx2, {32 << 10, 1 << 20, 128 << 20}}}), {"next: soa;"});
     CHECK(choice(chase, {.machine = {ir::Target::Avx2, {32 << 10, 256 << 10, 256 << 10}}}) == "aos");
+}
+
+TEST_CASE("the keys of a search leave the rows that it finds") {
+    check_holds(choice(R"(record R { key: i32, rest: Six } array A: R[];
+        kernel k(a: A, wanted: i32) {
+            var low = 0;
+            var high = len(a);
+            while high - low > 1 { if a[(low + high) / 2].key <= wanted { low = (low + high) / 2; } else { high = (low + high) / 2; } }
+            print(a[low].rest);
+        })"),
+                {"{ key: soa; rest.a.x,", "rest.f.z: aos; }"});
+}
+
+TEST_CASE("a sweep keeps its planes beside a gather that is guessed to cost far more") {
+    CHECK(choice(bodies + R"(kernel k(a: mut A, near: i32[,]) {
+        for [i, j] in near { print(a[near[i, j]].pos, a[near[i, j]].mass); }
+        parallel for b in a { b.vel.x += b.vel.y; }
+    })") == "{ pos.x, pos.y, pos.z, mass: aos; vel.x, vel.y, vel.z: soa; }");
 }
 
 TEST_CASE("a leaf that is swept leaves the rows that are visited") {
     check_holds(choice(R"(record R { age: f32, body: Six } array A: R[];
         kernel age(a: mut A) { for round in 0..20 { parallel for r in a { r.age += 1; } } }
         kernel show(a: A, order: i32[]) { for at in order { print(a[at].body); } })"),
-                {"{ age: aos; body.a.x,", "body.f.z: aos; }"});
+                {"{ age: soa; body.a.x,", "body.f.z: aos; }"});
 }
 
 std::string filter(const std::string& range) {
@@ -143,6 +161,14 @@ TEST_CASE("an explanation gives sizes, reasons and loops, and is layout text") {
                        "// B: 48 bytes per element, 21 of them padding.", "name.lay:2:", "vectorized, 16 lanes"});
     CHECK(text.find("warning") == std::string::npos);
     CHECK(choice(bodies + visit + "array B: Padded[];\n" + text) == "soa");
+}
+
+TEST_CASE("a sliced value that only ties need is no cause for a warning") {
+    const std::string text = explanation(R"(record R { p: f32 in 0..=1, rest: Six } array A: R[];
+        layout A = aos { p: sliced(8); }
+        kernel k(a: A, out: mut f32[]) { parallel for [i] in out { out[i] = a[i].p < 0.5 ? 1 : 2; } })");
+    check_holds(text, {"vectorized, "});
+    CHECK(text.find("warning") == std::string::npos);
 }
 
 TEST_CASE("an explanation warns of gathers and scalar loops, at their lines") {

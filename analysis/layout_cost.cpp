@@ -159,7 +159,7 @@ private:
         for (const Access& access : accesses_) {
             if (!is_contiguous(layout_.placements[access.stored_leaf])) share = std::max(share, access.use.share);
         }
-        return std::min(share, max_compacted_share);
+        return share < max_compacted_share ? share : 0;
     }
 
     /// For each visit, of the instructions.

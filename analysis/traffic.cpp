@@ -12,7 +12,7 @@ namespace {
 using namespace ir;
 
 /// A sweep that is one too many for the prefetcher costs this many that are not.
-constexpr double unforeseen_factor = 2;
+constexpr double unforeseen_factor = 4;
 /// A sweep brings in the lines beside those that it wants, up to this many times as much.
 constexpr double overfetch_factor = 2;
 /// Shares closer than this are taken as one.

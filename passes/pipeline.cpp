@@ -24,6 +24,7 @@
 #include "passes/lower/lower_runtime.hpp"
 #include "passes/lower/outline.hpp"
 #include "passes/lower/place_variables.hpp"
+#include "passes/lower/prefetch_blocks.hpp"
 #include "passes/lower/split_vectors.hpp"
 #include "passes/lower/stream_stores.hpp"
 #include "passes/lower/widen_narrow_lanes.hpp"
@@ -103,6 +104,7 @@ constexpr Pass passes[] = {
              tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
      }},
     {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }, Runs::OnCpu},
+    {"prefetch-blocks", [](Unit u) { prefetch_blocks(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},
     {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
     {"kernels", [](Unit u) { gpu::outline_launches(u.module, u.function); }, Runs::OnGpu},

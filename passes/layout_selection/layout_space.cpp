@@ -12,6 +12,9 @@ using namespace ir;
 
 /// Fills a cache line with 32-bit leaves, and whole vectors on every target.
 constexpr std::int64_t lanes_per_block = 16;
+/// Loops take the lines of larger blocks too far out of order for a prefetcher, and a few streams are faster than one.
+constexpr std::int64_t max_block_bytes = 1024;
+constexpr std::int64_t max_block_parts = 8;
 /// Shares that differ by less than this factor are alike.
 constexpr double share_step = 1.5;
 
@@ -34,6 +37,28 @@ bool are_alike(const Bundle& a, const Bundle& b) {
            a.storages == b.storages;
 }
 
+/// Into groups of about equal size, in the order of the leaves.
+void divide_large_blocks(LayoutPlan& plan, int group, const std::vector<Leaf>& leaves) {
+    const auto bits_of = [&](const Cell& cell) {
+        const Leaf& leaf = leaves[cell.leaf];
+        return cell.group != group ? 0 : cell.encoding->bits_for(leaf.scalar) * (cell.slot ? 1 : leaf.slot_count());
+    };
+    std::int64_t total = 0;
+    for (const Cell& cell : plan.cells) total += bits_of(cell);
+    const std::int64_t parts =
+        std::min((total * lanes_per_block / byte_bits - 1) / max_block_bytes + 1, max_block_parts);
+    if (parts <= 1) return;
+    std::map<std::int64_t, int> groups{{0, group}};
+    std::int64_t before = 0;
+    for (Cell& cell : plan.cells) {
+        if (cell.group != group) continue;
+        const auto [part, is_new] = groups.try_emplace(before * parts / total, plan.groups.size());
+        if (is_new) plan.groups.push_back({Arrangement::Kind::Aosoa, lanes_per_block});
+        before += bits_of(cell);
+        cell.group = part->second;
+    }
+}
+
 }  // namespace
 
 LayoutPlan spelled_out_request(const ArrayType& type) {
@@ -45,7 +70,7 @@ LayoutPlan spelled_out_request(const ArrayType& type) {
 }
 
 LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& traversals, bool optimizes_size)
-    : request_(spelled_out_request(type)) {
+    : leaves_(type.leaves), request_(spelled_out_request(type)) {
     std::vector<std::vector<double>> shares(type.leaves.size(), std::vector<double>(traversals.size()));
     std::vector<bool> is_compared(type.leaves.size());
     std::vector<bool> is_link(type.leaves.size());
@@ -111,6 +136,10 @@ LayoutPlan LayoutSpace::plan_for(const Draft& draft) const {
             cell.encoding = bundle.storages[pick.storage].encoding;
             cell.key_bits = bundle.storages[pick.storage].key_bits;
         }
+    }
+    const auto picked = static_cast<int>(plan.groups.size());
+    for (auto group = static_cast<int>(request_.groups.size()); group < picked; ++group) {
+        if (plan.groups[group].kind == Arrangement::Kind::Aosoa) divide_large_blocks(plan, group, leaves_);
     }
     if (plan.groups.empty()) plan.groups.emplace_back();
     return plan;

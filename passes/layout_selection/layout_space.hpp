@@ -56,6 +56,7 @@ public:
     ir::LayoutPlan plan_for(const Draft& draft) const;
 
 private:
+    const std::vector<ir::Leaf>& leaves_;
     ir::LayoutPlan request_;
     std::vector<Bundle> bundles_;
 };

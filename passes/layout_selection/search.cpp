@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/layout_cost.hpp"
 #include "passes/data_reduction/encodings.hpp"
@@ -173,7 +174,9 @@ private:
 
         const double size = layout.bytes_per_element() / std::max(declared_bytes_, 1.0);
         double penalty = options_.optimizes_size ? size_exponent * std::log(size) : cost > 0 ? size_penalty * size : 0;
-        for (const Arrangement& group : layout.plan.groups) penalty += group_penalties[static_cast<int>(group.kind)];
+        std::set<std::pair<GroupKind, int>> groups;
+        for (const Pick& pick : draft) groups.emplace(pick.kind, pick.number);
+        for (const auto& [kind, number] : groups) penalty += group_penalties[static_cast<int>(kind)];
         for (const Pick& pick : draft) penalty += pick.storage != 0 ? storage_penalty : 0;
         return {cost, (cost > 0 ? std::log(cost) : 0) + hedge + penalty};
     }

@@ -92,6 +92,16 @@ TEST_CASE("a store to narrow storage is checked unless its range fits") {
     CHECK(checks("Events = soa { level: as u3; }") == checks("Events = soa") + 1);
 }
 
+TEST_CASE("the lines of a wide block are prefetched once each, and planes are not") {
+    const auto prefetches = [](const char* layout) {
+        const Snapshot snapshot("prefetch-blocks", "parallel for e in events { e.rest[0] = sum(e.rest); }", {layout},
+                                {.machine = {layc::ir::Target::Avx512}});
+        return snapshot.hot_in_loops(Opcode::Prefetch).size();
+    };
+    CHECK(prefetches("Events = aosoa(16)") == 16);
+    CHECK(prefetches("Events = soa") == 0);
+}
+
 TEST_CASE("a chain of cuts on hot planes becomes a filter that prefetches cold rows") {
     const std::string cuts = R"(parallel for e in events {
         if !e.flag { continue; }

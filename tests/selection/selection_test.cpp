@@ -25,8 +25,9 @@ TEST_CASE("a sweep gets planes") {
           "soa");
 }
 
-TEST_CASE("a sweep over more leaves than the prefetcher follows gets blocks") {
-    CHECK(choice("array A: Wide[]; kernel k(a: mut A) { parallel for w in a { w *= 2; } }") == "aosoa(16)");
+TEST_CASE("a sweep over more leaves than the prefetcher follows gets a few groups of blocks") {
+    check_holds(choice("array A: Wide[]; kernel k(a: mut A) { parallel for w in a { w *= 2; } }"),
+                {"left.d.z: aosoa(16); left.e.x,", "right.b.z: aosoa(16); right.c.x,", "right.f.z: aosoa(16); }"});
     CHECK(choice("array A: Wide[]; kernel k(a: mut A) { parallel for w in a { w.left.a *= 2; } }") == "soa");
 }
 

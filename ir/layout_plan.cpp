@@ -26,6 +26,39 @@ std::string options_of(const Cell& cell, const Leaf& leaf, Arrangement arrangeme
     return cell.is_streaming ? text + " streaming" : text;
 }
 
+/// The paths of the records that hold a leaf or slot, the outermost first. A fixed array of records counts as one.
+std::vector<std::string> records_around(const std::string& path) {
+    std::vector<std::string> around;
+    std::string prefix;
+    bool is_in_index = false;
+    for (const char letter : path) {
+        if (letter == '.') around.push_back(prefix);
+        is_in_index |= letter == '[';
+        if (!is_in_index) prefix += letter;
+        is_in_index &= letter != ']';
+    }
+    return around;
+}
+
+/// With a record's path in place of those inside it, where they are all there.
+std::vector<std::string> shortened(const std::vector<std::string>& paths, const std::vector<std::string>& all) {
+    std::map<std::string, int> missing;
+    for (const std::string& path : all) {
+        for (const std::string& record : records_around(path)) ++missing[record];
+    }
+    for (const std::string& path : paths) {
+        for (const std::string& record : records_around(path)) --missing[record];
+    }
+    std::vector<std::string> result;
+    for (const std::string& path : paths) {
+        const std::vector<std::string> around = records_around(path);
+        const auto whole = std::ranges::find(around, 0, [&](const std::string& record) { return missing[record]; });
+        const std::string& name = whole != around.end() ? *whole : path;
+        if (result.empty() || result.back() != name) result.push_back(name);
+    }
+    return result;
+}
+
 std::string line_of(const std::vector<std::string>& paths, const std::string& options) {
     std::string text = "   ";
     std::size_t line_start = 0;
@@ -119,10 +152,12 @@ std::string to_string(const LayoutPlan& plan, const std::vector<Record>& records
         for (const Column& column : columns_of(records, element.type))
             slot_paths[{column.leaf, column.slot}] = column.path;
     }
+    std::vector<std::string> all;
     std::vector<std::vector<std::string>> by_group(plan.groups.size());
     std::map<std::string, std::vector<std::string>> by_options;
     for (const Cell& cell : plan.cells) {
         const std::string& path = cell.slot ? slot_paths[{cell.leaf, *cell.slot}] : leaves[cell.leaf].path;
+        all.push_back(path);
         by_group[*cell.group].push_back(path);
         by_options[options_of(cell, leaves[cell.leaf], plan.groups[*cell.group])].push_back(path);
     }
@@ -132,10 +167,11 @@ std::string to_string(const LayoutPlan& plan, const std::vector<Record>& records
 
     text += is_one_group ? " {\n" : "{\n";
     for (std::size_t group = 0; group < by_group.size() && !is_one_group; ++group) {
-        if (!by_group[group].empty()) text += line_of(by_group[group], " " + to_string(plan.groups[group]));
+        if (!by_group[group].empty())
+            text += line_of(shortened(by_group[group], all), " " + to_string(plan.groups[group]));
     }
     for (const auto& [options, paths] : by_options) {
-        if (!options.empty()) text += line_of(paths, options);
+        if (!options.empty()) text += line_of(shortened(paths, all), options);
     }
     return text + "}";
 }

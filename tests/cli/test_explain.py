@@ -98,7 +98,7 @@ class ExplainTest(LaycTest):
 
     def test_the_manual_shows_what_is_printed(self) -> None:
         manual = (EXAMPLES.parent / "docs" / "layouts.md").read_text()
-        program, command, shown = re.findall(r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n([^`]*)```", manual)[0]
+        program, command, shown = re.findall(r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n((?:.*\n)*?)```", manual)[0]
         self.write("hits.lay", program)
         self.assertEqual(self.layc(command).stdout, shown)
 

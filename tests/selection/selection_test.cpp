@@ -27,7 +27,7 @@ TEST_CASE("a sweep gets planes") {
 
 TEST_CASE("a sweep over more leaves than the prefetcher follows gets a few groups of blocks") {
     check_holds(choice("array A: Wide[]; kernel k(a: mut A) { parallel for w in a { w *= 2; } }"),
-                {"left.d.z: aosoa(16); left.e.x,", "right.b.z: aosoa(16); right.c.x,", "right.f.z: aosoa(16); }"});
+                {"left.d: aosoa(16); left.e,", "right.b: aosoa(16); right.c,", "right.f: aosoa(16); }"});
     CHECK(choice("array A: Wide[]; kernel k(a: mut A) { parallel for w in a { w.left.a *= 2; } }") == "soa");
 }
 
@@ -69,7 +69,7 @@ TEST_CASE("a declared layout stands, and an unused array is plain") {
 TEST_CASE("leaves that are used together at scattered places get rows of their own") {
     CHECK(choice("array A: Wide[]; kernel k(a: A, order: i32[]) { for at in order { print(a[at].left.a, "
                  "a[at].right.c.x); } }")
-              .starts_with("{ left.a.x, left.a.y, left.a.z, right.c.x: aos; left.b.x,"));
+              .starts_with("{ left.a, right.c.x: aos; left.b,"));
 }
 
 TEST_CASE("links that fit a cache by themselves leave their rows") {
@@ -87,21 +87,21 @@ TEST_CASE("the keys of a search leave the rows that it finds") {
             while high - low > 1 { if a[(low + high) / 2].key <= wanted { low = (low + high) / 2; } else { high = (low + high) / 2; } }
             print(a[low].rest);
         })"),
-                {"{ key: soa; rest.a.x,", "rest.f.z: aos; }"});
+                {"{ key: soa; rest: aos; }"});
 }
 
 TEST_CASE("a sweep keeps its planes beside a gather that is guessed to cost far more") {
     CHECK(choice(bodies + R"(kernel k(a: mut A, near: i32[,]) {
         for [i, j] in near { print(a[near[i, j]].pos, a[near[i, j]].mass); }
         parallel for b in a { b.vel.x += b.vel.y; }
-    })") == "{ pos.x, pos.y, pos.z, mass: aos; vel.x, vel.y, vel.z: soa; }");
+    })") == "{ pos, mass: aos; vel: soa; }");
 }
 
 TEST_CASE("a leaf that is swept leaves the rows that are visited") {
     check_holds(choice(R"(record R { age: f32, body: Six } array A: R[];
         kernel age(a: mut A) { for round in 0..20 { parallel for r in a { r.age += 1; } } }
         kernel show(a: A, order: i32[]) { for at in order { print(a[at].body); } })"),
-                {"{ age: soa; body.a.x,", "body.f.z: aos; }"});
+                {"{ age: soa; body: aos; }"});
 }
 
 std::string filter(const std::string& range) {
@@ -125,7 +125,7 @@ std::string choice_at_rates(const std::string& program, std::vector<float> rates
 }
 
 TEST_CASE("pass rates decide between cold rows behind bit planes and keys, and planes for all") {
-    check_holds(choice_at_rates(filter("0..=1"), {0.5, 0.002}), {"flag: as u1;", "p: sliced(8);", "rest.f.z: aos;"});
+    check_holds(choice_at_rates(filter("0..=1"), {0.5, 0.002}), {"flag: as u1;", "p: sliced(8);", "rest: aos;"});
     CHECK(choice_at_rates(filter("0..=1"), {0.9, 0.9}).find(": aos") == std::string::npos);
 }
 
@@ -134,11 +134,17 @@ TEST_CASE("a threshold in a corner of a loose range gets no key") {
 }
 
 TEST_CASE("what a layout says stands, and only the rest is chosen") {
-    CHECK(choice(bodies + sweep + "layout A = { mass: aosoa(4); }") ==
-          "{ mass: aosoa(4); pos.x, pos.y, pos.z, vel.x, vel.y, vel.z: soa; }");
+    CHECK(choice(bodies + sweep + "layout A = { mass: aosoa(4); }") == "{ mass: aosoa(4); pos, vel: soa; }");
     CHECK(choice(bodies + sweep + "layout A = { mass: as f16; }") == "soa { mass: as f16; }");
     CHECK(choice(filter("0..=1") + "layout A = soa;") == "soa");
     CHECK(choice(filter("0..=1") + "layout A = soa { flag: inferred; }", least_size) == "soa { flag: as u1; }");
+}
+
+TEST_CASE("layout text names a record only where all of it is meant") {
+    const std::string program = "record R { ends: Vec[2], a: Body } array A: R[];";
+    const std::string text = choice(program + "layout A = { ends[1].x, a.pos: soa; _: aos; }");
+    CHECK(text == "{ ends[1].x, a.pos: soa; ends[0].x, ends.y, ends.z, a.vel, a.mass: aos; }");
+    CHECK(choice(program + "layout A = " + text) == text);
 }
 
 TEST_CASE("a ranking starts with the choice, and all of it is layout text") {

@@ -154,8 +154,8 @@ TEST_CASE("a ranking starts with the choice, and all of it is layout text") {
     CHECK(ranking[0].text == "layout A = soa;\nlayout B = aos;\n");
     CHECK(ranking[0].cost == 1);
     CHECK(std::ranges::is_sorted(ranking, {}, &passes::RankedLayouts::cost));
-    for (const auto& [text, cost] : ranking)
-        CHECK(passes::rank_layouts(checked(program + text), avx512, 3).at(0).text == text);
+    for (const passes::RankedLayouts& each : ranking)
+        CHECK(passes::rank_layouts(checked(program + each.text), avx512, 3).at(0).text == each.text);
 }
 
 TEST_CASE("an explanation gives sizes, reasons and loops, and is layout text") {

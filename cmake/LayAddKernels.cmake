@@ -14,8 +14,12 @@ function(lay_add_kernels target)
         list(APPEND kinds cuh)
         list(TRANSFORM lay_OPTIONS REPLACE "^--target" "--host-target" OUTPUT_VARIABLE cuh_options)
         list(APPEND cuh_options --target cuda)
-        # CMake before 3.25.2 does not know that nvcc has C++20.
-        set_property(TARGET ${target} PROPERTY CUDA_STANDARD 20)
+        if(CMAKE_VERSION VERSION_LESS 3.25.2)
+            # It does not know that nvcc has C++20.
+            target_compile_options(${target} PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
+        else()
+            target_compile_features(${target} PUBLIC cuda_std_20)
+        endif()
     endif()
 
     set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.lay")

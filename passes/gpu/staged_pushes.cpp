@@ -103,6 +103,7 @@ Value StagedPushes::staged(Builder& device, const Target& target, int leaf, std:
 
 void StagedPushes::stage(const Builder& host, Value offset) {
     offset_ = offset;
+    tile_start_ = host.function().new_value(Scalar::I64);
     stage_in(host, loop_->body());
 }
 
@@ -114,7 +115,7 @@ void StagedPushes::stage_in(const Builder& host, Region& region) const {
         if (target == targets_.end()) continue;
         Builder device(host.module(), host.function(), region, op);
         if (op->code == Opcode::Append) {
-            const Value slot = device.both(loop_->body().arguments[0], device.index(tile_length() - 1));
+            const Value slot = device.sub(loop_->body().arguments[0], tile_start_);
             write_at(device, shared_at(device, target->flags, slot, Scalar::U8), 0, device.integer(Scalar::U8, 1));
             replace_with(*op, slot);
         } else if (op->code == Opcode::Store) {
@@ -176,6 +177,7 @@ Value StagedPushes::take_tile(Builder& device, const Thread& thread) const {
 }
 
 void StagedPushes::run_tile(Builder& device, const Thread& thread, Value first, bool is_wide) const {
+    rename_operands(*loop_, {{tile_start_, first}});
     const int lanes = is_wide ? wide_lanes : 1;
     Value own = first;
     split_off(device, own, device.index(lanes));

@@ -64,6 +64,8 @@ private:
     std::int64_t element_bytes_ = 0;
     std::int64_t shared_bytes_ = 0;
     ir::Value offset_ = ir::Value::None;
+    /// Stands for the first iteration of a tile, until the launch gives that a value.
+    ir::Value tile_start_ = ir::Value::None;
     /// The iterations of the current slice.
     ir::Value begin_ = ir::Value::None;
     ir::Value end_ = ir::Value::None;

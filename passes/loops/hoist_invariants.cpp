@@ -48,7 +48,7 @@ private:
                 const analysis::Effects inner = analysis::effects_of(*op);
                 surely_runs = inner.checks == 0 && inner.exits.empty();
             }
-            if (!is_outlined(op->code)) {
+            if (!is_outlined(op->code) && !op->regions.empty()) {
                 for (Region& inner : std::span(op->regions).subspan(op->cold ? 1 : 0)) hoist(inner, false);
             }
             varying_.insert(op->results.begin(), op->results.end());

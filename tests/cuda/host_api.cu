@@ -151,6 +151,14 @@ void test_errors_are_thrown_once() {
     CHECK(throws("cells.lay:38:31: error: the value 4 is outside", [&] { lay::cuda::wait(stream); }));
     lay::cuda::wait(stream);
 
+    cells::cuda::Packed grown;
+    cells::cuda::select_async(cells::cuda::Cells(sample_cells()), grown, stream);
+    lay::cuda::wait(stream);
+#ifdef __CUDACC__
+    CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+#endif
+    CHECK(grown.to_host().back().corners[1].y == count - 3);
+
     constexpr long long too_many = 1 << 20;
     CHECK(throws("not enough memory", [] { cells::cuda::hoard(too_many); }));
     CHECK(throws("not enough memory", [] { cells::cuda::Field(too_many, too_many); }));

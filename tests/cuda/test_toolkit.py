@@ -1,6 +1,6 @@
 """What NVIDIA's compilers make of generated code. None of this needs a GPU."""
 
-import ctypes.util
+import ctypes
 import os
 import re
 import shutil
@@ -11,7 +11,16 @@ from headers import EVERYTHING, HERE, write_for_host_api
 from workshop import BUILD, CMAKE, COMMON_FLAGS, GCC, LAYC, ROOT, Workshop
 
 NVCC = os.environ["NVCC"]
+COMPILE = [NVCC, "-std=c++20", "-I.", f"-I{ROOT}/runtime/include", "-Werror=all-warnings"]
 EXAMPLES = sorted(ROOT.glob("examples/*/*.lay"))
+
+
+def has_driver() -> bool:
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
 
 
 class Toolkit(Workshop):
@@ -20,8 +29,7 @@ class Toolkit(Workshop):
         for example in EXAMPLES:
             self.execute(LAYC, example, "--emit=cuda", "-o", "kernels.cu")
             for gpu in ("sm_75", "sm_90"):
-                log = self.execute(NVCC, *COMMON_FLAGS, f"-arch={gpu}", "-Werror=all-warnings", "-Xptxas=-v", "-cubin",
-                                   "kernels.cu")
+                log = self.execute(*COMPILE, f"-arch={gpu}", "-Xptxas=-v", "-cubin", "kernels.cu")
                 self.assertEqual(set(re.findall(r"(\d+) bytes spill", log)), {"0"}, f"{example} for {gpu}")
                 self.assertIn(f".target {gpu}", self.execute(LAYC, example, "--emit=ptx", f"--gpu={gpu}"))
 
@@ -33,7 +41,7 @@ class Toolkit(Workshop):
 
     def test_the_host_api_compiles(self) -> None:
         write_for_host_api(self)
-        self.execute(NVCC, *COMMON_FLAGS, "-arch=sm_90", "-Werror=all-warnings", "-c", HERE / "host_api.cu")
+        self.execute(*COMPILE, "-arch=sm_90", "-c", HERE / "host_api.cu")
 
     def test_an_instrumented_header_compiles(self) -> None:
         self.execute(LAYC, HERE / "lamps.lay", "--target=cuda", "--instrument", "-o", "lamps.cu")
@@ -61,7 +69,7 @@ class Toolkit(Workshop):
         ):
             self.assertIn(message, self.execute(*command, fails=True, LD_LIBRARY_PATH=path, FAILING_CALL=call))
 
-    @unittest.skipIf(ctypes.util.find_library("cuda"), "a driver is installed")
+    @unittest.skipIf(has_driver(), "a driver is installed")
     def test_a_missing_driver_takes_one_line(self) -> None:
         output = self.execute(LAYC, "run", EVERYTHING, "n=1", "--backend=cuda", fails=True)
         self.assertRegex(output, r"\Alayc: error: no NVIDIA driver is installed .*\n\Z")

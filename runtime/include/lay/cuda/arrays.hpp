@@ -36,12 +36,13 @@ public:
     /// These take memory of the same format on the host.
     void upload(const lay::Array& from) {
         if (std::memcmp(from.extents, array_.extents, sizeof from.extents) != 0) allocate(from.extents);
-        lay::detail::copy_memory(from, array_, format_, count());
+        OnDefaultStream to(array_);
+        lay::detail::copy_memory(from, to.array, format_, count());
         wait();
     }
     void download(const lay::Array& to) const {
         wait();
-        lay::detail::copy_memory(array_, const_cast<lay::Array&>(to), format_, count());
+        lay::detail::copy_memory(OnDefaultStream(array_).array, const_cast<lay::Array&>(to), format_, count());
         wait();
     }
 
@@ -59,6 +60,18 @@ protected:
     lay::Array array_;
 
 private:
+    /// The array, as if this thread had just made it: the stream that a kernel grew it on may be gone.
+    struct OnDefaultStream {
+        explicit OnDefaultStream(const lay::Array& owner) : array(owner) {
+            allocation.source.device = &device_for(nullptr);
+            array.allocation = &allocation;
+        }
+        OnDefaultStream(const OnDefaultStream&) = delete;
+
+        lay::detail::Allocation allocation{};
+        lay::Array array;
+    };
+
     const std::int64_t* format_;
     int rank_;
 };

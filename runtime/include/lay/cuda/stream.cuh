@@ -74,7 +74,7 @@ private:
         cudaMemPoolProps properties{};
         properties.allocType = cudaMemAllocationTypePinned;
         properties.location = {cudaMemLocationTypeDevice, gpu_};
-        std::uint64_t kept_bytes = pooled_bytes;
+        std::uint64_t kept_bytes = ~std::uint64_t{0};
         if (succeeded("cudaMemPoolCreate", cudaMemPoolCreate(&pool, &properties))) {
             succeeded("cudaMemPoolSetAttribute",
                       cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
@@ -86,8 +86,6 @@ private:
         if (result != cudaSuccess) note_fault(call, cudaGetErrorString(result));
         return result == cudaSuccess;
     }
-
-    static constexpr std::uint64_t pooled_bytes = 512 << 20;
 
     int gpu_;
     cudaStream_t stream_;

@@ -67,7 +67,8 @@ def all_layouts(case: Case) -> Iterator[str]:
     homes = ["soa", "aosoa(16)", *["aos"] * len(case.fields)]
     seen = set()
     for picks in itertools.product(range(len(homes)), repeat=len(case.fields)):
-        groups = {pick: [name for name, other in zip(case.fields, picks, strict=True) if other == pick] for pick in picks}
+        groups = {pick: [name for name, other in zip(case.fields, picks, strict=True) if other == pick]
+                  for pick in picks}
         # A leaf that is alone is a plane, whatever its group is called.
         if any(pick > 0 and sum(case.fields[name] for name in names) == 1 for pick, names in groups.items()):
             continue

@@ -72,7 +72,8 @@ class ExplainTest(LaycTest):
 
     def test_tracks_get_rows_in_the_pool_and_planes_in_the_queues(self) -> None:
         program = EXAMPLES / "tracks" / "tracks.lay"
-        layouts = dict(re.findall(r"^layout (\w+) = (\w+)", self.layc(f"explain '{program}' --target avx2").stdout, re.M))
+        explanation = self.layc(f"explain '{program}' --target avx2").stdout
+        layouts = dict(re.findall(r"^layout (\w+) = (\w+)", explanation, re.M))
         self.assertEqual(layouts["Pool"], "aos")
         self.assertIn(layouts["Queue"], ["soa", "aosoa"])
         sparse, dense = (int(self.layc(f"run '{program}' {kernel} n=200").stdout) for kernel in ["sparse", "dense"])
@@ -98,7 +99,8 @@ class ExplainTest(LaycTest):
 
     def test_the_manual_shows_what_is_printed(self) -> None:
         manual = (EXAMPLES.parent / "docs" / "layouts.md").read_text()
-        program, command, shown = re.findall(r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n((?:.*\n)*?)```", manual)[0]
+        example = r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n((?:.*\n)*?)```"
+        program, command, shown = re.findall(example, manual)[0]
         self.write("hits.lay", program)
         self.assertEqual(self.layc(command).stdout, shown)
 

@@ -69,10 +69,28 @@ class Pictures(LaycTest):
         for layout, expected in {
             "aos": {"kind of element 0": (8, 1), "flux[1] of element 0": (24, 8), "pos.y of element 1": (36, 4)},
             "aosoa(2)": {"pos.y of element 1": (12, 4), "flux[1] of element 1": (48, 8)},
-            "soa { kind: as u4; flux: sliced(16); }": {"kind of element 3": (1.5, 0.5), "flux[1] key of element 5": (10, 2)},
+            "soa { kind: as u4; flux: sliced(16); }": {
+                "kind of element 3": (1.5, 0.5),
+                "flux[1] key of element 5": (10, 2),
+            },
         }.items():
             codes = self.codes(f"stars.lay --layout 'Stars = {layout}'")
             self.assertEqual({name: codes[name] for name in expected}, expected, layout)
+
+    def test_a_profile_puts_the_busiest_plane_first(self):
+        self.write(
+            "flags.lay",
+            """record Row { weight: f64, chosen: bool }
+            array Rows: Row[];
+            layout Rows = soa { chosen: as u1; }
+            kernel main(rows: mut Rows) { for row in rows { if row.chosen { row.weight = 1; } } }""",
+        )
+        self.layc("profile flags.lay rows=9 -o flags.profile --backend interp")
+        for options, order in [("", ["weight", "chosen"]), ("--profile flags.profile", ["chosen", "weight"])]:
+            picture = ElementTree.fromstring(self.layc(f"explain flags.lay {options} --svg -").stdout)
+            labels = [label.text for label in picture.iter(f"{SVG}text")]
+            self.assertEqual([label for label in labels if label in order], order)
+            self.assertIn("elements 0 to 511, 1 bit each", labels)
 
     def test_a_huge_element_gives_a_small_picture(self):
         self.write("huge.lay", "record Huge { a: u8[60000], b: f64[100, 100] } array A, B: Huge[]; layout A = soa;")

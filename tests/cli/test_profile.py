@@ -57,7 +57,8 @@ class Profile(LaycTest):
             "kept.value": (0, 5000),
         }
         self.assertEqual(counts, expected)
-        for options in ["--threads 3 --repeat 2 --verify", "--layout 'Cells = aosoa(3)' --vectorize always --unchecked"]:
+        on_lanes = "--layout 'Cells = aosoa(3)' --vectorize always --unchecked"
+        for options in ["--threads 3 --repeat 2 --verify", on_lanes]:
             self.assertEqual(self.counts(f"walks.lay cells=50000 {options}"), expected, options)
 
     def test_the_table_tells_patterns_branches_and_ranges(self):
@@ -83,13 +84,14 @@ class Profile(LaycTest):
         )
         text = self.layc("profile nests.lay grid=30x20 sides=9 --backend interp").stdout
         self.assertIn("middle..=right", text)
-        branches, loops = (re.findall(r"^ +(\d+) +(\d+) ", part, re.M) for part in text.split("Branches")[1].split("Loops"))
+        tables = text.split("Branches")[1].split("Loops")
+        branches, loops = (re.findall(r"^ +(\d+) +(\d+) ", table, re.MULTILINE) for table in tables)
         self.assertEqual(branches, [("6", "5"), ("5", "2")])
         self.assertEqual(loops, [("1", "600"), ("1", "5")])
 
     def test_b2hhh_has_its_cut_flow(self):
         self.layc(f"run {B2HHH} generate n=20000 --out events=events.npy --backend interp")
-        flow = [int(count) for count in self.layc(f"run {B2HHH} cut_flow events=events.npy --backend interp").stdout.split()]
+        flow = map(int, self.layc(f"run {B2HHH} cut_flow events=events.npy --backend interp").stdout.split())
         counts = self.counts(f"{B2HHH} spectrum events=events.npy counts=500")
         cuts = [f"events.h{hadron}.{field}" for field in ["is_muon", "prob_k", "prob_pi"] for hadron in (1, 2, 3)]
         self.assertEqual([counts[field] for field in [*cuts, "events.h3.pz"]], [(count, 0) for count in flow])
@@ -133,7 +135,8 @@ class Profile(LaycTest):
             for key in ["sums", "peaks"]:
                 profile["kernels"][0][key] = [number] * len(profile["kernels"][0][key])
             self.write("false.profile", json.dumps(profile))
-            self.assertEqual(self.layc("run stars.lay grow stars=stars.csv --profile false.profile").stdout, "grown 2\n11\n")
+            result = self.layc("run stars.lay grow stars=stars.csv --profile false.profile")
+            self.assertEqual(result.stdout, "grown 2\n11\n")
             self.layc("explain stars.lay --profile false.profile --svg false.svg")
 
     def test_a_bad_file_is_an_error(self):

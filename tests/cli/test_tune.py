@@ -38,6 +38,18 @@ class Tune(LaycTest):
         self.assertTrue(text.endswith(self.read("best.lay")))
         self.assertIn(self.read("best.lay"), self.layc("explain stars.lay --layouts best.lay").stdout)
 
+    def test_every_array_type_gets_the_plain_arrangements(self):
+        self.write(
+            "two.lay",
+            """record Pair { a: f32, b: f32 }
+            array Left, Right: Pair[];
+            kernel main(left: mut Left, right: Right) { parallel for [i], x in left { x.a += right[i].b; } }""",
+        )
+        text = self.layc(f"tune two.lay left=9 right=9 {QUICK}").stdout
+        for name in ["Left", "Right"]:
+            for arrangement in ["aos", "soa"]:
+                self.assertRegex(text, rf"same .*{name} = {arrangement}\b")
+
     def test_the_budget_ends_it(self):
         text = self.layc("tune stars.lay grow stars=9 --budget 0").stdout
         self.assertEqual([row[3] for row in rows_of(text)], ["1"])

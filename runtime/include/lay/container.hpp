@@ -49,9 +49,9 @@ struct Elements {
     [[gnu::always_inline]] Reference item(std::int64_t position) const {
         return Traits::Element::bind(place<Traits::rank>(array, position));
     }
-    operator Elements<Traits, false>() const
-        requires Writable
-    {
+    template <bool ToWritable>
+        requires(Writable && !ToWritable)
+    operator Elements<Traits, ToWritable>() const {
         return {array};
     }
 };

@@ -11,6 +11,13 @@ using namespace ir;
 constexpr Bits max_trips = 16;
 constexpr Bits max_unrolled_size = 400;
 
+/// The order of an accumulation is free only within its parallel loop, not across the ordinary loops around that.
+bool accumulates(const Op& loop) {
+    bool found = false;
+    walk_inside(loop, [&](const Op& op) { found |= op.code == Opcode::Accumulate || op.unordered; });
+    return found;
+}
+
 std::optional<Values> unroll(Builder& builder, const Op& loop) {
     if (loop.code != Opcode::For || loop.body().ops.back().code != Opcode::Yield) return std::nullopt;
     const auto begin = builder.function().constant(loop.operands[0]);
@@ -18,9 +25,8 @@ std::optional<Values> unroll(Builder& builder, const Op& loop) {
     if (!begin || !end || static_cast<std::int64_t>(*begin) > static_cast<std::int64_t>(*end)) return std::nullopt;
     const Bits trips = *end - *begin;
     if (trips > max_trips) return std::nullopt;
-    const analysis::Effects effects = analysis::effects_of(loop);
-    if (trips * effects.size > max_unrolled_size || (trips > 1 && effects.has_loop && loop.parallel))
-        return std::nullopt;
+    if (trips * analysis::effects_of(loop).size > max_unrolled_size) return std::nullopt;
+    if (loop.parallel && (trips > 1 || accumulates(loop))) return std::nullopt;
 
     Values carried(loop.operands.begin() + 2, loop.operands.end());
     for (Bits trip = 0; trip < trips; ++trip) {

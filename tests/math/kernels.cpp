@@ -32,10 +32,19 @@ driver::Program checked_program(const std::string& source, const passes::Options
     return driver::Program({.path = "test.lay", .text = source}, options);
 }
 
+namespace {
+
+driver::Program& with_layouts(driver::Program& program) {
+    program.choose_layouts();
+    return program;
+}
+
+}  // namespace
+
 Kernels::Kernels(const std::string& source, Engine engine)
     : engine_(engine.name()),
       program_(checked_program(source, {.machine = {engine.target}})),
-      runner_(program_, engine.backend, 1) {}
+      runner_(with_layouts(program_), engine.backend, 1) {}
 
 void Kernels::call(const std::string& kernel, std::size_t length, const std::vector<void*>& arrays) const {
     std::vector<std::byte*> blocks(arrays.size());

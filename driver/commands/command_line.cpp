@@ -313,7 +313,14 @@ public:
         } catch (const CLI::CallForVersion& version) {
             return PrintCommand{std::string(version.what()) + "\n"};
         } catch (const CLI::ParseError& error) {
-            throw UsageError(describe(error));
+            if (app_.get_subcommands().empty()) throw UsageError("no command or program was given; see 'layc --help'");
+            refuse_unknown_option();
+            throw UsageError(
+                fmt::format("{}; see 'layc {} --help'", error.what(), app_.get_subcommands().front()->get_name()));
+        } catch (const UsageError&) {
+            // The value of an unknown option is taken for an argument, and may have been refused as one.
+            refuse_unknown_option();
+            throw;
         }
         if (!chosen_) throw UsageError("no command or program was given; see 'layc --help'");
         return *chosen_;
@@ -355,8 +362,7 @@ private:
         words.insert(words.begin(), command);
     }
 
-    std::string describe(const CLI::ParseError& error) const {
-        if (app_.get_subcommands().empty()) return "no command or program was given; see 'layc --help'";
+    void refuse_unknown_option() const {
         const CLI::App& command = *app_.get_subcommands().front();
         for (const std::string& word : app_.remaining(true)) {
             if (!word.starts_with('-') || word == "--") continue;
@@ -365,10 +371,9 @@ private:
                 if (option->nonpositional() && !option->get_group().empty()) known.push_back(option->get_name());
             }
             const std::string name = word.substr(0, word.find('='));
-            return fmt::format("'layc {}' has no option '{}'; {}", command.get_name(), name,
-                               known_names_hint(name, known, "options"));
+            throw UsageError(fmt::format("'layc {}' has no option '{}'; {}", command.get_name(), name,
+                                         known_names_hint(name, known, "options")));
         }
-        return fmt::format("{}; see 'layc {} --help'", error.what(), command.get_name());
     }
 
     CLI::App app_{"Compiles Lay programs, and runs their kernels.", "layc"};

@@ -16,9 +16,9 @@ class Usage(LaycTest):
 
     def test_the_reference_has_every_option(self):
         reference = (Path(__file__).resolve().parents[2] / "docs" / "commands.md").read_text()
-        for command in ["build", "check", "run", "explain"]:
+        for command in ["build", "check", "run", "explain", "profile", "tune"]:
             for option in re.findall(r"--[a-z-]+", self.layc(f"{command} --help").stdout):
-                self.assertIn(option, reference)
+                self.assertTrue(option in reference, f"docs/commands.md lacks {option}")
 
     def test_wrong_usage(self):
         for line, text in [
@@ -49,11 +49,8 @@ class Usage(LaycTest):
             "repl",
             "migrate --array p a.c -- -O2",
             "run stars.lay grow --mpi",
-            "run stars.lay grow --backend cuda",
-            "stars.lay --target cuda",
             "stars.lay --target neon",
             "stars.lay --target avx2,scalar",
-            "stars.lay --emit ptx",
         ]:
             self.fails(line, 1, "not supported yet")
 

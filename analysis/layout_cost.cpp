@@ -27,6 +27,8 @@ constexpr double making_key = 6;
 constexpr double testing_key = 3;
 constexpr double unpacking = 4;
 constexpr double packing = 8;
+/// Addresses scale an index by up to 64 bits for nothing. Finding a longer row takes these instructions.
+constexpr double finding_row = 1.5;
 /// Those that put an iteration into a selection, and repeat its conditions with branches that are hard to predict.
 constexpr double surviving = 50;
 /// An accumulation into an encoded leaf goes through a second array of the declared type.
@@ -54,8 +56,13 @@ public:
         cycles += surviving * prices_.instruction * compacted_share();
 
         for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
-            if (uses_by_group_[index] > 0 && layout_.groups[index].block_length > 1)
+            const Group& group = layout_.groups[index];
+            if (uses_by_group_[index] == 0) continue;
+            if (group.block_length > 1) {
                 cycles += finding_block * prices_.instruction / (lanes_ == Lanes::Aligned ? prices_.lanes : 1);
+            } else if (!traversal_.step && group.block_bits > 64) {
+                cycles += finding_row * prices_.instruction;
+            }
         }
         if (!traversal_.step && !links_.empty() && !is_device_)
             cycles += waiting_factor * traffic_of(links_, layout_, std::nullopt, prices_of(links_)).cycles;

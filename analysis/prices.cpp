@@ -13,8 +13,8 @@ struct LevelPrices {
     double missed_line;
 };
 
-/// The three caches, and then memory.
-constexpr std::array<LevelPrices, 4> level_prices = {{{0.005, 0.3}, {0.025, 2}, {0.06, 7}, {0.2, 25}}};
+/// The three caches, and then memory. Lines from the first two arrive mostly while the instructions of a gather run.
+constexpr std::array<LevelPrices, 4> level_prices = {{{0.005, 0.05}, {0.025, 0.5}, {0.06, 7}, {0.2, 25}}};
 constexpr double prefetched_streams = 24;
 /// Other data, conflicts and other cores leave one array this much of a cache.
 constexpr double usable_share = 0.5;

@@ -38,6 +38,8 @@ class Case:
     """How often the first leaf is true, if it is a bool."""
     storages: list[str] = field(default_factory=lambda: [""])
     megabytes: float = 128
+    repeats: int = 4
+    """More for kernels that take under a millisecond."""
 
 
 BODY = {"pos": 3, "vel": 3, "rest": 6}
@@ -45,7 +47,7 @@ FILTER = {"flag": 1, "score": 1, "load": 12}
 FILTER_STORAGES = ["", "flag: as u1;", "flag: as u1; score: sliced(8);"]
 CASES = [
     Case("dense sweep", "move", {"pos": 3, "vel": 3, "mass": 1}),
-    Case("one leaf of many", "one_of_many", {"key": 1, "rest": 12}),
+    Case("one leaf of many", "one_of_many", {"key": 1, "rest": 12}, repeats=40),
     Case("36 streams", "many_streams", {"state": 12, "rates": 24}),
     Case("neighbours", "neighbours", {"now": 3, "next": 3, "rest": 6}),
     Case("all pairs", "all_pairs", {"pos": 3, "force": 3, "rest": 6}, megabytes=0.25),
@@ -57,7 +59,7 @@ CASES = [
     Case("random update", "update", BODY, shuffled(0.25)),
     Case("chase", "chase", {"link": 1, "load": 3, "rest": 12}),
     Case("stride 16", "strided", BODY),
-    Case("filter that 1% pass", "filter", FILTER, flag_rate=0.02, storages=FILTER_STORAGES),
+    Case("filter that 1% pass", "filter", FILTER, flag_rate=0.02, storages=FILTER_STORAGES, repeats=15),
     Case("filter that 45% pass", "filter", FILTER, flag_rate=0.9, storages=FILTER_STORAGES),
     Case("sweep and random gather", "mixed", {"clock": 3, "body": 12}, shuffled(0.1)),
 ]
@@ -96,7 +98,7 @@ def write_inputs(bench: Bench, case: Case) -> list[str]:
 def measure(bench: Bench, case: Case) -> Row:
     program: Command = [SOURCES / "selection" / f"{case.program}.lay", *write_inputs(bench, case)]
     bench.execute([bench.layc, "profile", *program, "-o", "work.profile"])
-    chosen: Command = [bench.layc, "run", *program, "--profile", "work.profile", "--repeat", "4"]
+    chosen: Command = [bench.layc, "run", *program, "--profile", "work.profile", "--repeat", str(case.repeats)]
     commands = {layout: [*chosen, "--layout", f"Items = {layout}"] for layout in all_layouts(case)}
 
     bench.say(f"Searching {len(commands)} layouts for {case.title}")

@@ -32,6 +32,13 @@ kernel main(rows: mut Rows) {
 }
 """
 
+GRAPH = """\
+record Node { x: f64, y: f64, z: f64, q: f64 }
+array Nodes: Node[];
+kernel link(near: mut i64[], span: f64) { for [i] in near { near[i] = (i + i64(span * random(1, i, 0))) % len(near); } }
+kernel pull(nodes: Nodes, near: i64[]) -> f64 { var s = 0.0; parallel for j in near { s += sum(nodes[j]); } return s; }
+"""
+
 CROWD = """\
 record Row { p: f64 in 0..=1 }
 array Rows: Row[];
@@ -96,6 +103,14 @@ class ExplainTest(LaycTest):
             self.write("rows.csv", "p\n" + "".join(f"{0.5 + width * (i / 100 - 0.5)}\n" for i in range(100)))
             self.layc("profile crowd.lay rows=rows.csv -o rows.profile")
             self.assertEqual("sliced" in self.layc("explain crowd.lay --profile rows.profile").stdout, is_sliced)
+
+    def test_neighbours_get_rows_only_if_they_are_far_apart(self) -> None:
+        self.write("graph.lay", GRAPH)
+        for span, arrangement in [(100, "soa"), (200_000, "aos")]:
+            self.layc(f"run graph.lay link near=200000 span={span} --out near=near.npy")
+            self.layc("profile graph.lay pull nodes=200000 near=near.npy -o graph.profile")
+            explanation = self.layc("explain graph.lay --profile graph.profile --target avx2").stdout
+            self.assertIn(f"layout Nodes = {arrangement};", explanation)
 
     def test_the_manual_shows_what_is_printed(self) -> None:
         manual = (EXAMPLES.parent / "docs" / "layouts.md").read_text()

@@ -8,9 +8,9 @@ namespace layc::analysis {
 
 using namespace ir;
 
-bool accesses_allow_lockstep(const Module&, const Function& function, const Op& loop) {
-    // Iterations further apart never share a vector. Were they compared, `a[3 * i]` could wrap onto `a[3 * i + 1]`.
-    constexpr Wide reach = Wide{1} << 32;
+namespace {
+
+bool stay_apart_within(const Function& function, const Op& loop, Wide reach) {
     const LoopBody body(function, loop);
     OwnershipProver prover(body, reach);
     for (const auto& [storage, uses] : body.storages()) {
@@ -22,6 +22,17 @@ bool accesses_allow_lockstep(const Module&, const Function& function, const Op& 
         }
     }
     return true;
+}
+
+}  // namespace
+
+bool accesses_allow_lockstep(const Module&, const Function& function, const Op& loop) {
+    // Iterations further apart never share a vector. Were they compared, `a[3 * i]` could wrap onto `a[3 * i + 1]`.
+    return stay_apart_within(function, loop, Wide{1} << 32);
+}
+
+bool accesses_allow_any_order(const Function& function, const Op& loop) {
+    return stay_apart_within(function, loop, unbounded);
 }
 
 }  // namespace layc::analysis

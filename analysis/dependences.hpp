@@ -11,4 +11,7 @@ namespace layc::analysis {
 /// is in range. Carried values and other effects are the caller's to check.
 bool accesses_allow_lockstep(const ir::Module& module, const ir::Function& function, const ir::Op& loop);
 
+/// The same for iterations at any distance.
+bool accesses_allow_any_order(const ir::Function& function, const ir::Op& loop);
+
 }  // namespace layc::analysis

@@ -16,6 +16,7 @@ void add_multiple(const Function& function, Value value, Bits factor, int depth,
             add_multiple(function, op->operands[operand], factor * times, depth + 1, sum);
         };
         if (op->code == Opcode::Add) return add(0, 1), add(1, 1);
+        if (op->code == Opcode::Neg) return add(0, ~Bits{0});
         if (op->code == Opcode::Sub) return add(0, 1), add(1, ~Bits{0});
         if (op->code == Opcode::Mul || op->code == Opcode::Shl) {
             if (const auto by = function.constant(op->operands[1])) {
@@ -35,6 +36,13 @@ LinearAddress linear_address(const Function& function, Value pointer) {
         add_multiple(function, offset->operands[1], 1, 0, sum);
         sum.root = offset->operands[0];
     }
+    std::erase_if(sum.terms, [](const auto& term) { return term.second == 0; });
+    return sum;
+}
+
+LinearAddress linear_sum(const Function& function, Value value) {
+    LinearAddress sum;
+    add_multiple(function, value, 1, 0, sum);
     std::erase_if(sum.terms, [](const auto& term) { return term.second == 0; });
     return sum;
 }

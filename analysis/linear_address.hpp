@@ -1,4 +1,4 @@
-// Pointers of memory IR as sums, while the blocks of arrays are still logical.
+// Indices, and pointers of memory IR, as sums, while the blocks of arrays are still logical.
 #pragma once
 
 #include <map>
@@ -17,6 +17,8 @@ struct LinearAddress {
 };
 
 LinearAddress linear_address(const ir::Function& function, ir::Value pointer);
+/// The same of an integer, with no root.
+LinearAddress linear_sum(const ir::Function& function, ir::Value value);
 
 /// Whether two roots may be of the same memory.
 bool may_share_memory(const ir::Function& function, ir::Value first, ir::Value second);

@@ -39,5 +39,7 @@ function(lay_unit_tests name)
     add_executable(${name})
     lay_sources(${name} ${sources})
     target_link_libraries(${name} PRIVATE lay_test_main ${ARGN})
+    # Optimizing the assertions takes far longer than running them.
+    target_compile_options(${name} PRIVATE -O0)
     add_test(NAME ${name} COMMAND ${name})
 endfunction()

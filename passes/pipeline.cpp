@@ -28,6 +28,10 @@
 #include "passes/lower/split_vectors.hpp"
 #include "passes/lower/stream_stores.hpp"
 #include "passes/lower/widen_narrow_lanes.hpp"
+#include "passes/nests/block_nests.hpp"
+#include "passes/nests/carry_elements.hpp"
+#include "passes/nests/fuse_loops.hpp"
+#include "passes/nests/interchange.hpp"
 #include "passes/races/resolve_races.hpp"
 #include "passes/rewrite.hpp"
 #include "passes/selective/selective_loops.hpp"
@@ -81,7 +85,12 @@ constexpr Pass passes[] = {
     {"hoist", [](Unit u) { hoist(u); }},
     {"borders", [](Unit u) { peel_borders(u.module, u.function) ? tidy(u) : void(); }, Runs::OnCpu},
     {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
+    {"block", [](Unit u) { block_nests(u.module, u.function, u.options.machine) ? tidy(u), hoist(u) : void(); },
+     Runs::OnCpu},
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
+    {"fuse", [](Unit u) { fuse_loops(u.module, u.function) ? tidy(u) : void(); }},
+    {"interchange", [](Unit u) { interchange_loops(u.module, u.function) ? tidy(u), hoist(u) : void(); }, Runs::OnCpu},
+    {"carry", [](Unit u) { carry_elements(u.module, u.function) ? tidy(u), hoist(u) : void(); }},
     {"independent-loops", [](Unit u) { gpu::find_independent_loops(u.function); }, Runs::OnGpu},
     {"share-words", [](Unit u) { share_words(u.module, u.function, !is_for_gpu(u.options)); }},
     {"place", [](Unit u) { gpu::place(u.module, u.function), tidy(u); }, Runs::OnGpu},

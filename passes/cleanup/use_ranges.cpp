@@ -66,6 +66,12 @@ private:
         const Value first = op.operands[0];
         if (type.is_vector() || !is_integer(function_.type(first).scalar)) return Value::None;
         if (is_comparison(op.code)) return ranges_.proves(op.result()) ? builder.boolean(true) : Value::None;
+        if (op.code == Opcode::Min || op.code == Opcode::Max) {
+            const auto a = ranges_.interval(first);
+            const auto b = ranges_.interval(op.operands[1]);
+            if (a.high <= b.low || b.high <= a.low)
+                return op.operands[(a.high <= b.low) == (op.code == Opcode::Min) ? 0 : 1];
+        }
         const auto is_exact = [&](const Op& inner) { return ranges_.is_exact(inner); };
         if (op.code == Opcode::Convert && type.scalar == Scalar::I64) {
             const Op* source = function_.definition(first);

@@ -75,15 +75,15 @@ private:
     std::unordered_set<Value> varying_;
 };
 
-void hoist_in(const Module& module, Function& function, Region& region) {
+}  // namespace
+
+void hoist_invariants(const Module& module, Function& function, Region& region) {
     for (auto op = region.ops.begin(); op != region.ops.end(); ++op) {
-        for (Region& inner : op->regions) hoist_in(module, function, inner);
+        for (Region& inner : op->regions) hoist_invariants(module, function, inner);
         if (op->code == Opcode::For || op->code == Opcode::Loop) Hoister(module, function, region, op).run();
     }
 }
 
-}  // namespace
-
-void hoist_invariants(const Module& module, Function& function) { hoist_in(module, function, function.body); }
+void hoist_invariants(const Module& module, Function& function) { hoist_invariants(module, function, function.body); }
 
 }  // namespace layc::passes

@@ -17,6 +17,46 @@ struct PredictedCheck {
     bool always_runs;
 };
 
+template <class Visit>
+void for_each_op(const Builder& outer, Region& region, Position first, const Visit& visit) {
+    for (auto op = first; op != region.ops.end(); ++op) {
+        Builder builder(outer.module(), outer.function(), region, op);
+        builder.location = op->location;
+        visit(*op, builder);
+        for (Region& inner : op->regions) for_each_op(outer, inner, inner.ops.begin(), visit);
+    }
+}
+
+/// What follows the check also gets its narrow index arithmetic in i64, now that it is known not to wrap.
+void remove_check(const Builder& outer, const PredictedCheck& found) {
+    const Function& function = outer.function();
+    const auto is_exact = [&](const Op& op) { return found.prediction.unwrapped.contains(&op); };
+    const auto widen = [&](Op& op, Builder& builder) {
+        if (!is_access(op.code)) return;
+        for (Value& index : std::span(op.operands).first(op.indices().size())) {
+            const Op* cast = function.defined_by(index, Opcode::Convert);
+            if (cast == nullptr || !found.prediction.unwrapped.contains(function.definition(cast->operands[0])))
+                continue;
+            index = widen_index(builder, cast->operands[0], is_exact);
+        }
+    };
+    const Position next = found.region->ops.erase(found.check);
+    if (!found.prediction.unwrapped.empty()) for_each_op(outer, *found.region, next, widen);
+}
+
+void predict_all(CheckPredictor& predictor, Op& owner, std::vector<const Op*> nest,
+                 std::vector<PredictedCheck>& checks) {
+    if (owner.code == Opcode::For) nest.push_back(&owner);
+    for (Region& region : owner.regions) {
+        for (auto op = region.ops.begin(); op != region.ops.end(); ++op) {
+            if (!op->regions.empty()) predict_all(predictor, *op, nest, checks);
+            if (op->code != Opcode::Check) continue;
+            auto prediction = predictor.predict(op->operands[0], nest);
+            if (prediction.passes != Value::None) checks.push_back({&region, op, std::move(prediction), false});
+        }
+    }
+}
+
 class Versioner {
 public:
     Versioner(const Module& module, Function& function, Region& outer, Position loop)
@@ -40,7 +80,8 @@ public:
                 all_pass == Value::None ? found.prediction.passes : builder_.both(all_pass, found.prediction.passes);
         }
         const Position place = all_pass == Value::None ? loop_ : add_checked_version(all_pass);
-        for (const PredictedCheck& found : checks_) found.always_runs ? remove(found) : put_behind_branch(found);
+        for (const PredictedCheck& found : checks_)
+            found.always_runs ? remove_check(builder_, found) : put_behind_branch(found);
         return place;
     }
 
@@ -89,32 +130,6 @@ private:
         return place;
     }
 
-    /// What follows the check also gets its narrow index arithmetic in i64, now that it is known not to wrap.
-    void remove(const PredictedCheck& found) {
-        const auto is_exact = [&](const Op& op) { return found.prediction.unwrapped.contains(&op); };
-        const auto widen = [&](Op& op, Builder& builder) {
-            if (!is_access(op.code)) return;
-            for (Value& index : std::span(op.operands).first(op.indices().size())) {
-                const Op* cast = function_.defined_by(index, Opcode::Convert);
-                if (cast == nullptr || !found.prediction.unwrapped.contains(function_.definition(cast->operands[0])))
-                    continue;
-                index = widen_index(builder, cast->operands[0], is_exact);
-            }
-        };
-        const Position next = found.region->ops.erase(found.check);
-        if (!found.prediction.unwrapped.empty()) for_each_op(*found.region, next, widen);
-    }
-
-    template <class Visit>
-    void for_each_op(Region& region, Position first, const Visit& visit) {
-        for (auto op = first; op != region.ops.end(); ++op) {
-            Builder builder(module_, function_, region, op);
-            builder.location = op->location;
-            visit(*op, builder);
-            for (Region& inner : op->regions) for_each_op(inner, inner.ops.begin(), visit);
-        }
-    }
-
     void put_behind_branch(const PredictedCheck& found) {
         Builder builder(module_, function_, *found.region, found.check);
         builder.location = found.check->location;
@@ -153,5 +168,17 @@ void version_in(const Module& module, Function& function, Region& region) {
 }  // namespace
 
 void version_checked_loops(const Module& module, Function& function) { version_in(module, function, function.body); }
+
+Value remove_predictable_checks(Builder& builder, Op& loop) {
+    CheckPredictor predictor(builder, loop);
+    std::vector<PredictedCheck> checks;
+    predict_all(predictor, loop, {}, checks);
+    Value all_pass = builder.boolean(true);
+    for (const PredictedCheck& found : checks) {
+        all_pass = builder.both(all_pass, found.prediction.passes);
+        remove_check(builder, found);
+    }
+    return all_pass;
+}
 
 }  // namespace layc::passes

@@ -59,6 +59,9 @@ private:
     }
 
     Plan plan_loop(Op& loop) {
+        if (options_.vectorize == Vectorize::Never) loop.lanes = 1;
+        // A register tile comes with its lanes, and no loop around it is tried.
+        if (loop.lanes > 1) return {analysis::scalar_cost(function_, loop.body()), max_height};
         const Plan inside = plan(loop.body());
         const double trips = analysis::expected_trips(function_, loop);
         const Plan scalar{trips * (inside.cost + 1), inside.height + 1};

@@ -20,7 +20,8 @@ array Ks: i32[];
 layout Events = soa;
 layout Xs = soa;
 layout Ks = soa;
-kernel test(xs: mut Xs, ys: mut Xs, ks: mut Ks, events: mut Events, n: i64, a: f32) {
+kernel test(xs: mut Xs, ys: mut Xs, ks: mut Ks, events: mut Events, n: i64, a: f32,
+            p: f64[,], q: f64[,], z: mut f64[,]) {
 )";
 
 void collect(const Region& region, Opcode code, bool is_wanted, Ops& found) {

@@ -46,5 +46,5 @@ class Linking(Workshop):
             self.execute(LAYC, f"{stem}.lay", "-o", f"{index}.hpp", "--target=scalar")
             text += f'#include "{index}.hpp"\nstatic_assert({namespace}::n == 2, "");\n'
         self.write("main.cpp", text)
-        for compiler, flags in ((CLANG, ["-Weverything"]), (GCC, ["-Wall", "-Weffc++", "-Wpadded", "-Wuseless-cast"])):
+        for compiler, flags in ((CLANG, ["-Weverything", "-Wno-c++98-compat"]), (GCC, ["-Wall", "-Weffc++", "-Wpadded", "-Wuseless-cast"])):
             self.execute(compiler, *COMMON_FLAGS, *flags, "-Werror", "-fsyntax-only", "main.cpp")

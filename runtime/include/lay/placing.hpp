@@ -69,12 +69,12 @@ inline void check_block(const std::byte* start, std::size_t size, std::int64_t n
 }
 
 /// Points the array, which has its extents, at one of the blocks for each run.
-template <class Blocks>
-void place_in_blocks(Array& array, const std::int64_t* format, const GroupNeeds* needs, std::int64_t rank,
-                     const Blocks& blocks) {
+template <class Given>
+LAY_OUT_OF_LINE void place_in_blocks(Array& array, const std::int64_t* format, const GroupNeeds* needs,
+                                     std::int64_t rank, const Given* blocks) {
     const Region region{array, format, rank};
     if (region.count() == 0) return;
-    const auto block_at = [&](std::int64_t number) { return Block<const std::byte>(std::data(blocks)[number]); };
+    const auto block_at = [&](std::int64_t number) { return Block<const std::byte>(blocks[number]); };
     const auto address_of = [&](std::int64_t number) {
         return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(block_at(number).bytes.data()));
     };

@@ -147,7 +147,7 @@ private:
             detail::fail("error: a view is given %i blocks, but its layout has %i", Index(std::size(blocks)).value,
                          Traits::block_count);
         }
-        detail::place_in_blocks(array_.array_, Traits::format, Traits::needs, Traits::rank, blocks);
+        detail::place_in_blocks(array_.array_, Traits::format, Traits::needs, Traits::rank, std::data(blocks));
         if (is_writable && detail::overlaps(array_.region(), array_.region()) > std::int64_t{Traits::block_count}) {
             detail::fail("error: the blocks of a view overlap");
         }

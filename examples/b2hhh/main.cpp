@@ -26,7 +26,7 @@ int main(int argc, char** argv) try {
 
     std::size_t bytes = 0;
     for (const auto block : events.blocks()) bytes += block.size();
-    std::printf("%zu bytes as %s\n", bytes, b2hhh::Events::layout());
+    std::printf("%zu bytes of memory\n", bytes);
 
     const std::int64_t tallest = std::max<std::int64_t>(std::ranges::max(counts), 1);
     int edge = low;

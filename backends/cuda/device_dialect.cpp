@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <cmath>
 
 #include "support/diagnostics.hpp"
 
@@ -29,6 +30,13 @@ std::string combine_of(const ir::Op& op) {
 std::string DeviceDialect::type(ir::Type type) const {
     const std::string scalar = plain_.type(type.scalar);
     return type.is_vector() ? fmt::format("scalar::Vector<{}, {}>", scalar, type.lanes) : scalar;
+}
+
+Expression DeviceDialect::constant(ir::Type type, ir::Bits bits) const {
+    if (!is_float(type.scalar) || !std::isinf(ir::float_value(type.scalar, bits))) return plain_.constant(type, bits);
+    // NVRTC has no __builtin_inf.
+    const ir::Scalar word = ir::integer_of(bit_size(type.scalar), false);
+    return {fmt::format("scalar::bitcast<{}>({})", plain_.type(type), plain_.constant(word, bits).text)};
 }
 
 Expression DeviceDialect::operation(const ir::Function& function, const ir::Op& op,

@@ -9,7 +9,7 @@ namespace layc::cuda {
 class DeviceDialect final : public cpp::Dialect {
 public:
     std::string type(ir::Type type) const override;
-    cpp::Expression constant(ir::Type type, ir::Bits bits) const override { return plain_.constant(type, bits); }
+    cpp::Expression constant(ir::Type type, ir::Bits bits) const override;
     cpp::Expression address(const std::string& name) const override {
         return {"::lay::cuda::address_of(" + name + ")"};
     }

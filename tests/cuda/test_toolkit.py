@@ -11,7 +11,7 @@ from headers import EVERYTHING, HERE, write_for_host_api
 from workshop import BUILD, CMAKE, COMMON_FLAGS, GCC, LAYC, ROOT, Workshop
 
 NVCC = os.environ["NVCC"]
-COMPILE = [NVCC, "-std=c++20", "-I.", f"-I{ROOT}/runtime/include", "-Werror=all-warnings"]
+COMPILE = [NVCC, *COMMON_FLAGS, "-Werror=all-warnings"]
 EXAMPLES = sorted(ROOT.glob("examples/*/*.lay"))
 
 
@@ -33,6 +33,10 @@ class Toolkit(Workshop):
                 self.assertEqual(set(re.findall(r"(\d+) bytes spill", log)), {"0"}, f"{example} for {gpu}")
                 self.assertIn(f".target {gpu}", self.execute(LAYC, example, "--emit=ptx", f"--gpu={gpu}"))
 
+    def test_nvrtc_takes_every_kind_of_operation(self) -> None:
+        for name in ("parallel/lane_arithmetic", "placement/shared_places", "storage/floats"):
+            self.assertIn(".entry", self.execute(LAYC, ROOT / f"tests/language/{name}.lay", "--emit=ptx"))
+
     def test_exact_arithmetic_is_never_fused(self) -> None:
         self.write("k.lay", "kernel k(x: mut f32[]) { parallel for v in x { v = v * v + sqrt(v) / 3; } }")
         instructions = set(re.findall(r"\b(\w+(?:\.\w+)*)\.f32\b", self.execute(LAYC, "k.lay", "--emit=ptx")))
@@ -45,7 +49,7 @@ class Toolkit(Workshop):
 
     def test_an_instrumented_header_compiles(self) -> None:
         self.execute(LAYC, HERE / "lamps.lay", "--target=cuda", "--instrument", "-o", "lamps.cu")
-        self.execute(NVCC, *COMMON_FLAGS, "-arch=sm_90", "-Werror=all-warnings", "-c", "lamps.cu")
+        self.execute(*COMPILE, "-arch=sm_90", "-c", "lamps.cu")
 
     def test_cmake_builds_the_example(self) -> None:
         self.execute(CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix")

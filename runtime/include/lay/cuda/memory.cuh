@@ -13,7 +13,7 @@ struct Vector {
 
 /// A T as the widest pieces that its alignment allows. Memory is seen only as these, whatever was stored there.
 template <class T, unsigned Alignment>
-struct [[gnu::may_alias]] alignas(Alignment) Pieces {
+struct __attribute__((may_alias, aligned(Alignment))) Pieces {
     using Piece = typename UnsignedOf<(Alignment > 8 ? 4 : Alignment)>::Type;
     Piece each[sizeof(T) / sizeof(Piece)];
 };

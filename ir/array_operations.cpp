@@ -49,7 +49,7 @@ void store_defaults(Builder& builder, StorageId array, const Values& element, bo
             };
             const Value value =
                 leaf.defaults.size() > 1 ? from_table() : builder.constant(leaf.scalar, leaf.default_at(0));
-            builder.store(array, index, joined(element, inner), value);
+            builder.store(array, index, joined(element, inner), value).synthetic = true;
         });
     }
 }

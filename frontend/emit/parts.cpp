@@ -113,7 +113,10 @@ void PartBuilder::check_limits(const Parts& place, const Parts& value) {
         if (!storage.is_array()) continue;
         if (const Leaf leaf = builder_.module().leaf(storage, target.leaf); !leaf.limits && !leaf.tolerance) continue;
         for_each_slot(builder_, target.extents, [&](const Values& inner) {
-            ir::check_limits(builder_, target.storage, target.leaf, at(given, inner));
+            const Value checked = at(given, inner);
+            // The store reads it again, which is the one read that a profile counts.
+            if (given.value == Value::None) builder_.function().definition(checked)->synthetic = true;
+            ir::check_limits(builder_, target.storage, target.leaf, checked);
         });
     }
 }

@@ -157,8 +157,10 @@ bool belongs_to(const Counters& counters, const Sites& sites) {
 AppliedCounters apply_counters(Module& module, const std::vector<Counters>& recorded) {
     AppliedCounters applied;
     std::vector<Sites> sites;
-    for (const Kernel& kernel : module.kernels)
+    for (const Kernel& kernel : module.kernels) {
         sites.push_back(find_sites(module, *module.find_function(kernel.function)));
+        undo_moves(sites.back().moves);
+    }
 
     std::map<std::size_t, Counters> totals;
     for (const Counters& counters : recorded) {

@@ -53,7 +53,7 @@ private:
             Builder after(module_, function_, region, next);
             before.location = after.location = op->location;
             if (op->parallel && !is_in_parallel) record_totals(after);
-            if (array_of(op->storage) == nullptr) continue;
+            if (array_of(op->storage) == nullptr || (op->code == Opcode::Store && op->synthetic)) continue;
             switch (op->code) {
                 case Opcode::Load: record_value(after, {op->storage, op->leaf}, op->result()); break;
                 case Opcode::Store: record_value(before, {op->storage, op->leaf}, op->stored()); break;

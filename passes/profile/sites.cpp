@@ -85,6 +85,7 @@ private:
         for (const Value argument : region.arguments) define(argument, Hash().add(++unique_));
         for (auto op = region.ops.begin(); op != region.ops.end(); ++op) {
             stretches_.back().current = {&region, op};
+            if (is_access(op->code) && op->synthetic) continue;
             number(*op);
             if (is_access(op->code) && function_.storage(op->storage).is_array()) add_access(*op);
             if (!op->regions.empty()) add_control(*op);
@@ -122,7 +123,8 @@ private:
         if (op.code != Opcode::Scope) {
             const auto is_same_statement = [&](const Stretch& outer) {
                 const Op& other = outer.current.op();
-                return &other != &op && other.synthetic == op.synthetic && other.code == op.code && other.location == op.location;
+                return &other != &op && other.synthetic == op.synthetic && other.code == op.code &&
+                       other.location == op.location;
             };
             const auto level = static_cast<int>(std::ranges::count_if(stretches_, is_same_statement));
             sites_.controls.push_back({stretches_.back().current, take_sums(2), level});
@@ -201,8 +203,12 @@ Sites find_sites(const Module& module, Function& function) {
     unroll_slot_loops(module, function);
     promote_locals(module, function, Stage::Unchecked);
     skip_identities(function);
+    const std::set<Value> copied = find_copied_leaves(function);
     remove_dead_code(function, Stage::Unchecked);
-    return SiteFinder(module, function).run();
+    std::vector<Move> moves = defer_copies(function, copied);
+    Sites sites = SiteFinder(module, function).run();
+    sites.moves = std::move(moves);
+    return sites;
 }
 
 }  // namespace layc::passes

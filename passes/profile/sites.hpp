@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "ir/builder.hpp"
 #include "ir/profile.hpp"
+#include "passes/profile/defer_copies.hpp"
 
 namespace layc::passes {
 
@@ -70,10 +70,12 @@ struct Sites {
     std::int64_t peak_count = 1;
     /// Changes with anything that could change the counts, but not with comments, limits or layouts.
     std::string fingerprint;
+    /// Of the loads that were brought to where they count.
+    std::vector<Move> moves;
 };
 
 /// For a function fresh from the front end. It first drops the loads whose values are never used, which the language
-/// does not count as reads, and optimizes nothing else.
+/// does not count as reads, defers copies, and optimizes nothing else.
 Sites find_sites(const ir::Module& module, ir::Function& function);
 
 }  // namespace layc::passes

@@ -61,6 +61,38 @@ class Profile(LaycTest):
         for options in ["--threads 3 --repeat 2 --verify", on_lanes]:
             self.assertEqual(self.counts(f"walks.lay cells=50000 {options}"), expected, options)
 
+    def test_a_copy_reads_a_field_when_it_is_needed_and_the_compiler_counts_nothing_of_its_own(self):
+        self.write(
+            "copies.lay",
+            """record Row { late: f64, single: f64, inner: f64, changed: f64 = 1, pair: i32[2] in 0..=9 }
+            array Rows: Row[];
+            fn inner_if(row: Row, wanted: bool) -> f64 { if wanted { return row.inner * row.inner; } return 0; }
+            kernel main(rows: mut Rows) -> f64 {
+                var other = Rows(5);
+                other.resize(10);
+                var total: f64 = 0;
+                for [i] in rows {
+                    let row = rows[i];
+                    let single = rows[i].single;
+                    rows[i].changed = 5;
+                    other[i].pair = rows[i].pair;
+                    total += inner_if(rows[i], i < 2);
+                    if i >= 3 { continue; }
+                    total += row.late + row.changed + single;
+                }
+                return total;
+            }""",
+        )
+        counts = self.counts("copies.lay rows=10 --backend interp --verify -o copies.profile")
+        self.assertEqual(
+            {field: count for field, count in counts.items() if count != (0, 0)},
+            {"rows.late": (3, 0), "rows.single": (10, 0), "rows.inner": (2, 0), "rows.changed": (10, 10)}
+            | {f"rows.pair[{slot}]": (10, 0) for slot in (0, 1)}
+            | {f"other.pair[{slot}]": (0, 10) for slot in (0, 1)},
+        )
+        result = self.layc("run copies.lay rows=10 --profile copies.profile --verify")
+        self.assertEqual((result.stdout, result.stderr), ("3\n", ""))
+
     def test_the_table_tells_patterns_branches_and_ranges(self):
         self.write("walks.lay", WALKS)
         text = self.layc("profile walks.lay cells=2000 --backend interp").stdout

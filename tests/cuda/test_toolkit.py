@@ -61,8 +61,8 @@ class Toolkit(Workshop):
     def test_the_driver_is_called_as_its_header_declares(self) -> None:
         shutil.copy(EVERYTHING, self.folder)
         self.execute(LAYC, EVERYTHING.name, "--emit=cuda", "-o", "kernels.cu")
-        self.execute(GCC, *COMMON_FLAGS, f"-I{Path(NVCC).resolve().parents[1]}/include", "-shared", "-fPIC", "-x", "c++",
-                     "kernels.cu", HERE / "fake_driver.cu", "-o", "libcuda.so.1")
+        self.execute(GCC, *COMMON_FLAGS, f"-I{Path(NVCC).resolve().parents[1]}/include", "-shared", "-fPIC",
+                     "-x", "c++", "kernels.cu", HERE / "fake_driver.cu", "-o", "libcuda.so.1")
         command = (LAYC, "run", EVERYTHING.name, "n=300", "--backend=cuda")
         path = f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
         self.assertEqual(self.execute(*command, LD_LIBRARY_PATH=path), "490 44850 44850 100 300\n")

@@ -9,7 +9,8 @@
 
 #define LAY_DEVICE __device__ __forceinline__
 #define LAY_ANYWHERE __host__ LAY_DEVICE
-#define LAY_KERNEL __global__ __launch_bounds__(::lay::cuda::max_block_threads)
+// Given launch bounds, ptxas spills for occupancy. The largest block fits with any number of registers.
+#define LAY_KERNEL __global__
 // A program that loads a header's kernels through the driver defines this as a pointer to the name.
 #ifndef LAY_KERNEL_ADDRESS
 #define LAY_KERNEL_ADDRESS(kernel) reinterpret_cast<void*>(&kernel)

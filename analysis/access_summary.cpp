@@ -179,7 +179,7 @@ private:
         return std::min<std::size_t>(depth, levels_.size() - 1);
     }
 
-    /// Where the access goes from one element to the next. Arrays are row-major, so the last index decides.
+    /// Where the access goes from one element to the next. The indices come slowest first, so the last decides.
     Traversal course(std::span<const Value> indices) const {
         const Motion last = motion(indices.back());
         const std::size_t depth = depth_of(indices.last(1));
@@ -247,7 +247,9 @@ private:
 
     void record(const Op& op) {
         const ArrayType& type = module_.array_types[function_.storage(op.storage).array_type];
-        const std::span<const Value> element = op.indices().first(type.rank);
+        Values element;
+        for (const int axis : type.request.order.value_or(Order{}).slowest_first(type.rank))
+            element.push_back(op.operands[axis]);
         const std::size_t depth = depth_of(element);
         const double rounds = levels_[depth].rounds;
 

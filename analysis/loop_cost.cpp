@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/multiples.hpp"
+#include "ir/positions.hpp"
 
 namespace layc::analysis {
 namespace {
@@ -97,8 +98,10 @@ private:
             return updates * registers(value) * (is_slow && !reads ? 6 : 1);
         }
         // Unless lanes are a constant apart, each one's address has to be taken from a register.
-        const std::span<const Value> indices = op.indices();
-        const bool has_stride = !indices.empty() && shapes_.are_uniform(indices.first(indices.size() - 1)) &&
+        const Values sorted = indices_slowest_first(module_, function_, op);
+        const std::span<const Value> indices = sorted;
+        const bool has_stride = !indices.empty() && order_of(module_, function_.storage(op.storage)).is_strided() &&
+                                shapes_.are_uniform(indices.first(indices.size() - 1)) &&
                                 !shapes_.of(indices.back()).is_varying;
         const double by_lane = lanes_ * (!reads ? 2.25 : has_stride ? 1.75 : 3) * (is_masked ? 1.25 : 1);
         const double cost = is_masked ? by_lane : std::min(by_lane, shuffled_cost(op, value));
@@ -114,18 +117,21 @@ private:
         const ArrayType& type = module_.array_types[storage.array_type];
         const Placement& placement = type.layout.placements[op.leaf];
         const Group& group = type.layout.groups[placement.group];
-        const std::span<const Value> indices = op.indices();
+        const Values sorted = indices_slowest_first(module_, function_, op);
+        const std::span<const Value> indices = sorted;
         const Shape shape = shapes_.of(indices[type.rank - 1]);
         if (placement.is_bit_field || shape.is_varying || shape.stride < 1 ||
             !shapes_.are_uniform(indices.first(type.rank - 1)) || !shapes_.are_uniform(indices.subspan(type.rank)))
             return never;
         const bool reads = op.code == Opcode::Load;
-        if (group.block_length > 1) {
-            const bool is_in_runs = type.rank == 1 && shape.stride == 1 && placement.bits >= 32 &&
-                                    lanes_ % group.block_length == 0 &&
-                                    is_multiple_of(function_, loop_.operands[0], group.block_length);
+        const Order& order = type.layout.order();
+        if (group.block_length > 1 || !order.is_strided()) {
+            const std::int64_t run = type.rank == 1 ? group.block_length : tile_row_length(type, op.leaf);
+            const bool is_in_runs = run > 1 && shape.stride == 1 && placement.bits >= 32 && lanes_ % run == 0 &&
+                                    is_multiple_of(function_, loop_.operands[0], run) &&
+                                    (type.rank == 1 || indices[type.rank - 1] == loop_.body().arguments[0]);
             return is_in_runs ? registers(value) * (reads || machine_.has_mask_registers() ? 1.5 : 4) * lanes_ /
-                                    static_cast<double>(group.block_length)
+                                    static_cast<double>(run)
                               : never;
         }
         double bits = 0;
@@ -142,7 +148,7 @@ private:
     }
 
     bool is_contiguous(const Op& op) const {
-        const std::span<const Value> indices = op.indices();
+        const Values indices = indices_slowest_first(module_, function_, op);
         if (shapes_.is_private(op.storage)) return shapes_.are_uniform(indices);
         const Storage& storage = function_.storage(op.storage);
         const auto moving =
@@ -160,9 +166,10 @@ private:
         const auto axis = moving - indices.begin();
         if (axis >= type.rank) return group.planes == 1 && placement.inner_strides[axis - type.rank] == size;
         if (axis != type.rank - 1) return false;
-        if (group.block_length == 1) return group.block_bits == size;
+        if (group.block_length == 1 && type.layout.order().is_strided()) return group.block_bits == size;
         const std::int64_t piece = size == 64 ? lanes_ / 2 : lanes_;
-        return type.rank == 1 && *moving == loop_.body().arguments[0] && group.block_length % piece == 0 &&
+        const std::int64_t run = type.rank == 1 ? group.block_length : tile_row_length(type, op.leaf);
+        return *moving == loop_.body().arguments[0] && run % piece == 0 &&
                is_multiple_of(function_, loop_.operands[0], piece);
     }
 

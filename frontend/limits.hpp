@@ -29,6 +29,8 @@ constexpr int record_nesting = 256;
 constexpr std::size_t record_leaves = 4096;
 constexpr std::int64_t value_scalars = 1 << 24;
 constexpr std::int64_t block_length = 1 << 20;
+constexpr std::int64_t line_padding = 1 << 20;
+constexpr std::int64_t tile_extent = 1 << 20;
 /// Slots that one layout places or stores one by one.
 constexpr std::int64_t separate_slots = 4096;
 constexpr std::size_t enum_cases = 1 << 14;

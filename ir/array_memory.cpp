@@ -19,7 +19,9 @@ bool is_always_aligned(const Layout& layout, std::size_t stored) {
 }
 
 bool lies_as_structs(const std::vector<Record>& records, const ArrayType& type) {
-    const Layout structs = lay_out(records, type.element, Arrangement{});
+    const Order& order = type.layout.order();
+    if (!order.is_row_major() || order.pad.value_or(0) != 0) return false;
+    const Layout structs = lay_out(records, type.element, LayoutPlan{{Arrangement{}}, {}, order});
     return type.layout.is_plain() && format_table(type.layout) == format_table(structs) &&
            std::ranges::equal(type.layout.placements, structs.placements, [](const Placement& a, const Placement& b) {
                return a.offset == b.offset && a.inner_strides == b.inner_strides;
@@ -49,7 +51,8 @@ ArrayMemory memory_of(const std::vector<Record>& records, const ArrayType& type)
                        .description = to_string(layout.plan, records, type.element),
                        .leaves = std::vector<LeafMemory>(type.leaves.size()),
                        .groups = group_needs(records, layout),
-                       .is_plain = lies_as_structs(records, type)};
+                       .views_structs = lies_as_structs(records, type)};
+    memory.is_plain = memory.views_structs && layout.order() == Order::dense();
     for (const Group& group : layout.groups) memory.planes += group.planes;
     for (std::size_t index = 0; index < layout.plan.cells.size(); ++index) {
         const Cell& cell = layout.plan.cells[index];

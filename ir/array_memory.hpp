@@ -39,7 +39,9 @@ struct ArrayMemory {
     std::int64_t planes = 0;
     /// Whether zero bytes are elements that hold their defaults.
     bool is_zero = true;
-    /// Whether it is a C array of the element's struct.
+    /// Whether each position holds the element's struct, and lines may be dense and row-major.
+    bool views_structs = false;
+    /// Whether it is always a C array of the element's struct.
     bool is_plain = false;
 };
 

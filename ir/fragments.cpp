@@ -12,8 +12,10 @@ public:
     }
 
     Values copy(Builder& builder, const Values& arguments) {
-        for (std::size_t index = 0; index < arguments.size(); ++index)
-            values_[from_.body.arguments[index]] = arguments[index];
+        for (std::size_t index = 0; index < arguments.size(); ++index) {
+            const Value parameter = from_.body.arguments[index];
+            values_[parameter] = builder.convert(arguments[index], from_.type(parameter).scalar);
+        }
         for (const Op& op : from_.body.ops) {
             if (op.code == Opcode::Yield) break;
             Op copy = op;

@@ -210,7 +210,44 @@ Layout lay_out_leaves(const std::vector<Record>& records, const DataType& elemen
     return layout;
 }
 
+/// The fewest elements, a power of two, that fill cache lines and blocks in every group, as far as that pays.
+std::int64_t cache_line_length(const Layout& layout) {
+    constexpr std::int64_t cache_line_bits = 512;
+    constexpr std::int64_t longest = 64;
+    std::int64_t length = 1;
+    for (const Group& group : layout.groups) {
+        const std::int64_t blocks = cache_line_bits / std::gcd(cache_line_bits, group.block_bits);
+        length = std::max(length, std::gcd(longest, blocks * group.block_length));
+    }
+    return length;
+}
+
+/// What the runtime's lay::detail::Order reads.
+std::vector<Bits> order_numbers(const Layout& layout) {
+    enum Code : Bits { dense, padded, self_padding, tiled, morton, user };
+    constexpr int most_axes = 4;
+    const Order& order = layout.order();
+    if (order == Order::dense()) return {dense};
+    const Code code = order.is_strided()                  ? (order.pad ? padded : self_padding)
+                      : order.kind == Order::Kind::Morton ? morton
+                      : order.kind == Order::Kind::User   ? user
+                                                          : tiled;
+    std::vector<Bits> numbers{code, static_cast<Bits>(order.pad.value_or(cache_line_length(layout)))};
+    for (int level = 0; level < most_axes; ++level)
+        numbers.push_back(level < std::ssize(order.axes) ? order.axes[level] : level);
+    for (int axis = 0; axis < most_axes && code == tiled; ++axis) {
+        const bool is_padded = axis < std::ssize(order.tile) && order.tile[axis] <= Order::max_padded_tile;
+        numbers.push_back(is_padded ? order.tile[axis] : 1);
+    }
+    return numbers;
+}
+
 }  // namespace
+
+const Order& Layout::order() const {
+    static const Order dense = Order::dense();
+    return plan.order ? *plan.order : dense;
+}
 
 std::int64_t Group::blocks_per_unit() const {
     if (!has_bit_fields) return 1;
@@ -262,6 +299,7 @@ std::vector<Bits> format_table(const Layout& layout) {
             table.push_back(number);
         }
     }
+    for (const Bits number : order_numbers(layout)) table.push_back(number);
     return table;
 }
 

@@ -23,7 +23,7 @@ struct Group {
     std::int64_t blocks_per_unit() const;
 };
 
-/// Where a stored leaf is in its group. For the element at row-major position p, in bits:
+/// Where a stored leaf is in its group. For the element at position p, in bits:
 ///
 ///     p / block_length * block_bits + offset + p % block_length * lane_stride + sum(inner[k] * inner_strides[k])
 ///
@@ -47,7 +47,9 @@ struct Layout {
     /// One for each stored leaf.
     std::vector<Placement> placements;
 
-    /// With padding.
+    /// Dense row-major if the plan has none.
+    const Order& order() const;
+    /// With the padding inside elements and blocks.
     double bytes_per_element() const;
     /// Whether the stored leaves are just the declared ones.
     bool is_plain() const;
@@ -59,7 +61,7 @@ Layout lay_out(const std::vector<Record>& records, const Field& element, Arrange
 /// A plane for each slot of each leaf, as files and the interpreter have them.
 Layout lay_out_columns(const std::vector<Leaf>& leaves);
 
-/// The layout as the runtime's allocator wants it: the group count, then each group's three numbers.
+/// The layout as the runtime's allocator wants it: the group count, each group's three numbers, and the order.
 std::vector<Bits> format_table(const Layout& layout);
 
 }  // namespace layc::ir

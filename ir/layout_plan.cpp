@@ -103,8 +103,8 @@ LayoutPlan LayoutPlan::uniform(std::size_t leaf_count, Arrangement arrangement) 
 }
 
 LayoutPlan LayoutPlan::completed(std::size_t leaf_count, Arrangement rest) const {
-    if (cells.empty()) return uniform(leaf_count, groups.empty() ? rest : groups.front());
-    LayoutPlan plan = *this;
+    LayoutPlan plan = cells.empty() ? uniform(leaf_count, groups.empty() ? rest : groups.front()) : *this;
+    plan.order = order;
     for (Cell& cell : plan.cells) {
         if (!cell.encoding) cell.encoding.emplace();
         if (cell.group) continue;
@@ -163,9 +163,10 @@ std::string to_string(const LayoutPlan& plan, const std::vector<Record>& records
     }
     const bool is_one_group = plan.groups.size() == 1;
     std::string text = is_one_group ? to_string(plan.groups[0]) : "";
+    if (plan.order) text += (is_one_group ? " " : "") + to_string(*plan.order);
     if (is_one_group && by_options.size() <= 1) return by_options.empty() ? text : text + by_options.begin()->first;
 
-    text += is_one_group ? " {\n" : "{\n";
+    text += text.empty() ? "{\n" : " {\n";
     for (std::size_t group = 0; group < by_group.size() && !is_one_group; ++group) {
         if (!by_group[group].empty())
             text += line_of(shortened(by_group[group], all), " " + to_string(plan.groups[group]));

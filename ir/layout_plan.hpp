@@ -1,4 +1,4 @@
-// A layout as its text states it: which leaves share memory, and how each is stored.
+// A layout as its text states it: which leaves share memory, how each is stored, and the order of elements.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/data.hpp"
+#include "ir/order.hpp"
 
 namespace layc::ir {
 
@@ -73,11 +74,14 @@ struct LayoutPlan {
     /// By leaf and then by slot. They cover every slot once, or there are none: all leaves are then plain
     /// in the one group, or with no group either nothing is said.
     std::vector<Cell> cells;
+    /// In a request it is empty where the compiler may choose. Only named types of rank 2 or more ever have one.
+    std::optional<Order> order;
 
     /// One group of plain leaves.
     static LayoutPlan uniform(std::size_t leaf_count, Arrangement arrangement);
     /// With plain cells, and one more group, wherever this plan leaves a choice.
     LayoutPlan completed(std::size_t leaf_count, Arrangement rest = {}) const;
+    /// Whatever the order is.
     bool is_complete() const;
     bool operator==(const LayoutPlan&) const = default;
 };

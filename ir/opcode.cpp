@@ -80,6 +80,7 @@ constexpr OpcodeInfo opcodes[] = {
     {"spares", 0, Other},
     {"block", 0, ReadsShape},
     {"capacity", 0, ReadsShape},
+    {"stride", 0, ReadsShape},
     {"address", -1, Reads},
     {"stack", 0, Reads},
     {"text", 0, Reads},

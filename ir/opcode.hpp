@@ -98,6 +98,7 @@ enum class Opcode : std::uint8_t {
     Spares,      ///< () -> pointer to an empty descriptor for each worker, the same on each run of the operation
     Block,       ///< () storage, immediate: group -> pointer to that group's memory
     Capacity,    ///< () storage -> i64
+    Stride,      ///< () storage, immediate: dimension, or 4 for the side of its cubes -> i64. See ir::Geometry
     Address,     ///< (indices...) storage, leaf -> pointer. Only in an Accessor, whose arguments are the indices
 
     // Memory. Nothing is assumed about alignment. `memory` is the type in memory: for a vector it may be an 8-bit or

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/order_check.hpp"
 #include "ir/trial_stores.hpp"
 #include "ir/verifier.hpp"
 #include "passes/cleanup/cleanup.hpp"
@@ -17,6 +18,7 @@
 #include "passes/loops/spread_over_threads.hpp"
 #include "passes/loops/unroll.hpp"
 #include "passes/loops/version_checked_loops.hpp"
+#include "passes/lower/apply_user_orders.hpp"
 #include "passes/lower/expand_accumulations.hpp"
 #include "passes/lower/interleave_accesses.hpp"
 #include "passes/lower/legalize_arithmetic.hpp"
@@ -96,6 +98,7 @@ constexpr Pass passes[] = {
     {"place", [](Unit u) { gpu::place(u.module, u.function), tidy(u); }, Runs::OnGpu},
     {"choose-vector-loops", [](Unit u) { choose_vector_loops(u.module, u.function, u.options); }, Runs::OnCpu},
     {"threads", [](Unit u) { spread_over_threads(u.module, u.function); }, Runs::OnCpu},
+    {"user-orders", [](Unit u) { apply_user_orders(u.module, u.function) ? tidy(u) : void(); }},
     {"selective", [](Unit u) { make_loops_selective(u.module, u.function, u.options), tidy(u); }, Runs::OnCpu},
     {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},
@@ -155,6 +158,7 @@ void settle_storage(Module& module, const Options& options) {
     for (Function& function : module.functions) {
         drop_trial_stores(function);
         drop_checks({module, function, options});
+        check_user_orders(module, function);
     }
     finish(storage_pass, module, options);
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "reports/markup.hpp"
+#include "reports/order_picture.hpp"
 
 namespace layc::reports {
 namespace {
@@ -97,6 +98,11 @@ public:
         if (shown < layout_.groups.size())
             note(fmt::format("and {} more blocks of memory", layout_.groups.size() - shown));
         paint_legend();
+        if (!panel_.positions.empty()) {
+            paint_order(layout_, type_.rank, panel_.positions, line_bits_ / byte_bits, memory_left, svg_, y_);
+        } else if (layout_.plan.order) {
+            note(fmt::format("Elements come in the order {}.", to_string(*layout_.plan.order)));
+        }
     }
 
 private:

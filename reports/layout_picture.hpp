@@ -10,6 +10,8 @@ struct LayoutPanel {
     /// Index into the module's array types.
     int type = 0;
     ir::Layout layout;
+    /// If its order is to be drawn too, those of an array of the `sample_extents`.
+    std::vector<std::int64_t> positions;
 };
 
 /// An `<svg>` element, which can stand in a page or be a file. Each field has a colour of its own, unless the summary

@@ -31,6 +31,7 @@ std::string digest(const LayoutPanel& panel) {
                              to_string(plan.groups[group]));
     }
     std::string text = fmt::format("{} = {}", panel.title, fmt::join(groups, " + "));
+    if (plan.order) text += " " + to_string(*plan.order);
     for (const auto& [option, count] : options) text += fmt::format(", {} {}", count, option);
     return text;
 }

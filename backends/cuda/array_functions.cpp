@@ -114,6 +114,8 @@ void forget_array_kernels(ir::Module& module) {
 }
 
 void add_array_functions(ir::Module& module, const ir::Module& host) {
+    // The host's layouts may name other functions.
+    module.fragments.insert(module.fragments.end(), host.fragments.begin(), host.fragments.end());
     for (const ir::Kernel& kernel : std::vector(module.kernels)) {
         for (const ir::Kernel::Parameter& parameter : kernel.parameters) {
             if (!parameter.array_type || !module.array_types[*parameter.array_type].name.empty()) continue;

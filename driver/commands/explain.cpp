@@ -1,8 +1,10 @@
 #include "reports/explain.hpp"
 
+#include "backends/interp/order_positions.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/report_files.hpp"
 #include "reports/layout_picture.hpp"
+#include "reports/order_picture.hpp"
 
 namespace layc::driver {
 namespace {
@@ -12,7 +14,12 @@ std::string picture_of(const Program& program) {
     std::vector<reports::LayoutPanel> panels;
     for (int index = 0; index < std::ssize(module.array_types); ++index) {
         const ir::ArrayType& type = module.array_types[index];
-        if (!type.name.empty()) panels.push_back({type.name, index, type.layout});
+        if (type.name.empty()) continue;
+        panels.push_back({type.name, index, type.layout});
+        if (type.rank == 1) continue;
+        const std::vector<std::int64_t> extents = reports::sample_extents(type.layout.order(), type.rank);
+        if (auto positions = interp::order_positions(module, type.layout, extents))
+            panels.back().positions = std::move(*positions);
     }
     const passes::Options& options = program.options();
     return reports::draw_layouts(

@@ -13,8 +13,11 @@ HostArray empty_array(const ir::Module& module, const std::string& name, int arr
     return {name, type.rank, follows_layouts(backend) ? type.layout : ir::lay_out_columns(type.layout.stored)};
 }
 
+bool has_user_order(const ir::ArrayType& type) { return type.layout.order().kind == ir::Order::Kind::User; }
+
 bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
     const ir::ArrayType& type = module.array_types[array_type];
+    if (has_user_order(type)) return true;
     // A reader checks declared ranges, but not what `within` allows.
     if (std::ranges::any_of(type.leaves, [](const ir::Leaf& leaf) { return leaf.tolerance.has_value(); })) return true;
     return follows_layouts(backend) ? !lies_as_columns(module, array_type) : !type.layout.is_plain();
@@ -38,14 +41,17 @@ ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::
     const ir::Kernel::Parameter& parameter = kernel.parameters[position];
     kept_ = leaves_read(module, kernel, position);
     if (is_output_) kept_.assign(kept_.size(), true);
-    if (std::holds_alternative<Extents>(source_)) fill_function_ = add_creation(module, parameter);
-    if (is_staged_ && std::holds_alternative<DataFile>(source_)) fill_function_ = add_import(module, parameter, kept_);
+    const bool is_file = std::holds_alternative<DataFile>(source_);
+    if (std::holds_alternative<Extents>(source_) ||
+        (is_file && has_user_order(module.array_types[*parameter.array_type])))
+        create_function_ = add_creation(module, parameter);
+    if (is_staged_ && is_file) import_function_ = add_import(module, parameter, kept_);
     if (is_staged_ && is_output_) export_function_ = add_export(module, parameter);
 }
 
 void ArrayArgument::fill(const Runner& runner, const Listener& listener) {
     if (auto* extents = std::get_if<Extents>(&source_)) {
-        runner.call(fill_function_, {&array_.descriptor(), extents->values.data()});
+        runner.call(create_function_, {&array_.descriptor(), extents->values.data()});
     } else if (const auto* file = std::get_if<DataFile>(&source_)) {
         is_staged_ ? import(*file, runner, listener) : columns_.read(*file, array_, kept_, listener);
     }
@@ -55,13 +61,15 @@ void ArrayArgument::import(const DataFile& file, const Runner& runner, const Lis
     bool is_column_major = false;
     const auto start = [&](const formats::Batches& batches) {
         is_column_major = batches.is_column_major;
-        array_.allocate(batches.extents);
+        std::vector<std::int64_t> extents = batches.extents;
+        create_function_.empty() ? array_.allocate(extents)
+                                 : runner.call(create_function_, {&array_.descriptor(), extents.data()});
         batch_.allocate({&batches.capacity, 1});
         return columns_.pointers(batch_);
     };
     const auto take = [&](std::int64_t first, std::int64_t count) {
         try {
-            transfer(runner, fill_function_, first, count, is_column_major);
+            transfer(runner, import_function_, first, count, is_column_major);
         } catch (const LocatedError& error) {
             throw formats::Refusal{reached_, formats::problem_in(error.what())};
         }

@@ -49,7 +49,8 @@ private:
     HostArray batch_;
     HostArray array_;
     std::optional<HostArray> saved_;
-    std::string fill_function_;
+    std::string create_function_;
+    std::string import_function_;
     std::string export_function_;
     std::int64_t reached_ = 0;
 };

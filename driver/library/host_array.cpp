@@ -46,8 +46,12 @@ HostArray HostArray::copy() const {
 }
 
 void HostArray::assign(const HostArray& other) {
-    if (extents() != other.extents()) allocate(other.extents());
-    lay::detail::copy_memory(other.array_, array_, format_.data(), ir::product(extents()));
+    if (extents() != other.extents()) {
+        release();
+        if (!lay::detail::allocate_like(array_, format_.data(), other.array_, rank_))
+            throw Error(ir::out_of_memory_text(name_).front());
+    }
+    lay::detail::copy_memory(other.array_, array_, format_.data(), lay::detail::position_count(array_, rank_));
 }
 
 }  // namespace layc::driver

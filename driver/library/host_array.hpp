@@ -23,7 +23,7 @@ public:
     const lay::Array& descriptor() const { return array_; }
     std::vector<std::int64_t> extents() const { return {array_.extents, array_.extents + rank_}; }
 
-    /// Replaces the contents with zeros.
+    /// Replaces the contents with zeros. Only compiled code can do this for a user's order.
     void allocate(std::span<const std::int64_t> extents);
     void release() { lay::detail::release(array_); }
     /// After a run on a device.

@@ -117,6 +117,7 @@ std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel
 
 bool lies_as_columns(const ir::Module& module, int array_type) {
     const ir::ArrayType& type = module.array_types[array_type];
+    if (type.layout.order() != ir::Order::dense()) return false;
     if (!type.layout.is_plain() || std::ranges::any_of(type.leaves, [&](const ir::Leaf& leaf) {
             return leaf.named_type && module.records[*leaf.named_type].external;
         })) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/check/checker.hpp"
+#include "frontend/check/order_options.hpp"
 #include "frontend/limits.hpp"
 
 namespace layc::frontend {
@@ -30,13 +31,19 @@ constexpr OptionInfo known_options[] = {
     {"packed", OptionKind::Modifier, ArrangementKind::AosPacked},
     {"sorted", OptionKind::Modifier, ArrangementKind::AosSorted},
     {"row_major", OptionKind::Order},
+    {"column_major", OptionKind::Order},
+    {"dims", OptionKind::Order},
+    {"pad", OptionKind::Order},
+    {"tiled", OptionKind::Order},
+    {"diagonal", OptionKind::Order},
+    {"morton", OptionKind::Order},
+    {"order", OptionKind::Order},
     {"sliced", OptionKind::Sliced},
     {"streaming", OptionKind::Streaming},
     {"inferred", OptionKind::Inferred},
     {"bits", OptionKind::Bits},
     // clang-format off
-    {"column_major"}, {"dims"}, {"pad"}, {"tiled"}, {"diagonal"}, {"morton"}, {"bricks"}, {"fold"}, {"order"},
-    {"split"}, {"whole"}, {"inline"},
+    {"bricks"}, {"fold"}, {"split"}, {"whole"}, {"inline"},
     // clang-format on
 };
 
@@ -49,6 +56,10 @@ public:
         for (const ast::LayoutOption& option : written) {
             result_.is_valid &= read(option);
             previous_ = option.name.text;
+        }
+        if (array_ != nullptr && !order_words_.empty()) {
+            result_.order = read_order(order_words_, *array_, declarations_);
+            result_.is_valid &= result_.order.has_value();
         }
         return std::move(result_);
     }
@@ -67,6 +78,7 @@ private:
         if (info->kind == OptionKind::Unsupported)
             return refuse(option, fmt::format("the layout option '{}' is not supported yet", name));
         if (info->kind == OptionKind::Bits) return add_storage(option);
+        if (info->kind == OptionKind::Order) return add_order_word(option);
         if (info->kind == OptionKind::Sliced) return read_slicing(option);
         if (info->arrangement != ArrangementKind::Aosoa && !option.arguments.empty())
             return refuse(option, fmt::format("'{}' takes no arguments", name));
@@ -74,15 +86,14 @@ private:
             case OptionKind::Automatic: return true;
             case OptionKind::Streaming: result_.is_streaming = true; return true;
             case OptionKind::Inferred: result_.is_inferred = true; return true;
-            case OptionKind::Order: return read_order(option);
             default: return read_arrangement(option, *info);
         }
     }
 
-    bool read_order(const ast::LayoutOption& option) {
+    bool add_order_word(const ast::LayoutOption& option) {
         if (is_in_braces_) return refuse(option, "an order is for the whole array, so it comes before the braces");
-        if (array_ == nullptr || array_->rank >= 2) return true;
-        return refuse(option, fmt::format("an order needs rank 2 or more, but '{}' has rank 1", array_->name));
+        order_words_.push_back(&option);
+        return true;
     }
 
     bool read_arrangement(const ast::LayoutOption& option, const OptionInfo& info) {
@@ -145,6 +156,7 @@ private:
     const ir::ArrayType* array_;
     bool is_in_braces_;
     LayoutOptions result_;
+    std::vector<const ast::LayoutOption*> order_words_;
     std::string previous_;
 };
 

@@ -7,6 +7,7 @@ namespace layc::frontend {
 
 struct LayoutOptions {
     std::optional<ir::Arrangement> arrangement;
+    std::optional<ir::Order> order;
     /// Each for another kind of leaf.
     std::vector<StorageOption> storage;
     int key_bits = 0;

@@ -228,6 +228,7 @@ void request_layout(const ast::Layout& layout, ir::ArrayType* array, Declaration
     if (!is_valid) std::erase_if(lines, [](const Line& line) { return line.rest || line.options.arrangement; });
     const Line nothing;
     array->request = PlanBuilder(declarations, *array, is_valid ? whole : nothing, lines).build(layout.array.location);
+    array->request.order = whole.options.order;
 }
 
 ir::ArrayType* find_array(const ast::Name& name, Declarations& declarations) {

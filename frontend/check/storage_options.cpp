@@ -150,37 +150,16 @@ private:
     }
 
     const typed::Function* codec_function(const ast::Expression& written) {
-        const auto is_fn = [](const Global& global) { return global.kind() == ast::Declaration::Kind::Function; };
-        const ast::Name name{written.text, written.location};
-        const bool is_name = written.kind == ast::Expression::Kind::Name;
-        const Global* global = is_name ? declarations_.find(name.text) : nullptr;
-        if (is_name && global == nullptr) {
-            if (declarations_.may_be_declared(name.text)) return nullptr;
-            declarations_.report_unknown(name, fmt::format("unknown function '{}'", name.text),
-                                         [&] { return declarations_.names(is_fn); });
-            return nullptr;
-        }
-        if (!is_name || !is_fn(*global)) {
-            error(written.location, "'codec' takes the names of two 'fn's, as in 'as codec(encode, decode)'");
-            return nullptr;
-        }
-        if (declarations_.resolve(name) == nullptr || global->function->has_errors) return nullptr;
-        const typed::Function& function = *global->function;
-        if (function.parameter_count != 1 || !function.variables[0].type.is_scalar() ||
-            function.variables[0].is_mutable || !function.result.is_scalar()) {
-            error(written.location,
-                  fmt::format("a codec's functions take one scalar and return one, but '{}' does not", name.text))
-                .note(function.location, "it is declared here");
-            return nullptr;
-        }
-        if (function.serial_work) {
-            error(written.location,
-                  fmt::format("'{}' cannot be part of a codec, which also runs in parallel loops", name.text))
-                .note(function.serial_work->location,
-                      function.serial_work->what + " is only allowed outside parallel loops");
-            return nullptr;
-        }
-        return &function;
+        const typed::Function* function =
+            layout_function(written, "'codec' takes the names of two 'fn's, as in 'as codec(encode, decode)'",
+                            "a codec", declarations_);
+        if (function == nullptr || (function->parameter_count == 1 && function->variables[0].type.is_scalar() &&
+                                    !function->variables[0].is_mutable && function->result.is_scalar()))
+            return function;
+        error(written.location,
+              fmt::format("a codec's functions take one scalar and return one, but '{}' does not", written.text))
+            .note(function->location, "it is declared here");
+        return nullptr;
     }
 
     bool read_codec() {
@@ -265,6 +244,33 @@ bool StorageOption::overlaps(const StorageOption& other) const {
         if (applies_to(leaf) && other.applies_to(leaf)) return true;
     }
     return kind == Kind::Enum && other.kind == Kind::Enum;
+}
+
+const typed::Function* layout_function(const ast::Expression& written, const std::string& usage, std::string_view owner,
+                                       Declarations& declarations) {
+    Diagnostics& diagnostics = declarations.workspace.diagnostics;
+    const auto is_fn = [](const Global& global) { return global.kind() == ast::Declaration::Kind::Function; };
+    const ast::Name name{written.text, written.location};
+    const bool is_name = written.kind == ast::Expression::Kind::Name;
+    const Global* global = is_name ? declarations.find(name.text) : nullptr;
+    if (is_name && global == nullptr) {
+        if (declarations.may_be_declared(name.text)) return nullptr;
+        declarations.report_unknown(name, fmt::format("unknown function '{}'", name.text),
+                                    [&] { return declarations.names(is_fn); });
+        return nullptr;
+    }
+    if (!is_name || !is_fn(*global)) {
+        diagnostics.error(written.location, usage);
+        return nullptr;
+    }
+    if (declarations.resolve(name) == nullptr || global->function->has_errors) return nullptr;
+    const typed::Function& function = *global->function;
+    if (!function.serial_work) return &function;
+    diagnostics
+        .error(written.location,
+               fmt::format("'{}' cannot be part of {}, which also runs in parallel loops", name.text, owner))
+        .note(function.serial_work->location, function.serial_work->what + " is only allowed outside parallel loops");
+    return nullptr;
 }
 
 bool names_storage(std::string_view word) {

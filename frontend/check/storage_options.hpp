@@ -27,6 +27,10 @@ struct StorageOption {
     bool overlaps(const StorageOption& other) const;
 };
 
+/// The `fn` that an option's argument names, or null after an error. `usage` is the message if it names something else,
+/// and `owner` is what the function is for.
+const typed::Function* layout_function(const ast::Expression& written, const std::string& usage, std::string_view owner,
+                                       Declarations& declarations);
 /// Whether the word would be storage after `as`.
 bool names_storage(std::string_view word);
 /// Nothing after an error. A codec's functions become fragments of the module.

@@ -49,7 +49,7 @@ public:
             if (!leaf.named_type) field.limits = leaf.limits;
             if (leaf.named_type && records[*leaf.named_type].external) field.type.extents.pop_back();
         }
-        LayoutPlan plan{plan_.groups, {}};
+        LayoutPlan plan{plan_.groups, {}, plan_.order};
         for (const Cell& cell : plan_.cells) {
             if (kept_[cell.leaf]) plan.cells.emplace_back(cell).leaf = *kept_[cell.leaf];
         }

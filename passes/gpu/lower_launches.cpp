@@ -88,9 +88,10 @@ void settle_addresses(Function& function) {
     move_out_of_launches(function.body, [](const Op& op) { return info(op.code).effect == Effect::ReadsShape; });
     // They become the parameters of kernels.
     walk(function.body, [&](const Op& op) {
-        if (op.code != Opcode::Block && op.code != Opcode::Extent) return;
+        if (op.code != Opcode::Block && op.code != Opcode::Extent && op.code != Opcode::Stride) return;
         const std::string& array = function.storage(op.storage).name;
-        function.values[index_of(op.result())].name = op.code == Opcode::Block ? array : array + ".extent";
+        function.values[index_of(op.result())].name =
+            op.code == Opcode::Block ? array : array + "." + std::string(info(op.code).name);
     });
 }
 

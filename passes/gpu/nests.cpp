@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/lane_shapes.hpp"
+#include "ir/positions.hpp"
 #include "passes/gpu/launches.hpp"
 #include "passes/gpu/uses.hpp"
 
@@ -86,7 +87,8 @@ private:
         int count = 0;
         walk_inside(*level.back(), [&](const Op& op) {
             if (!is_access(op.code) || !function_.storage(op.storage).is_array()) return;
-            const auto indices = op.indices().first(before_.module().rank(function_.storage(op.storage)));
+            const Values sorted = indices_slowest_first(before_.module(), function_, op);
+            const auto indices = std::span(sorted).first(before_.module().rank(function_.storage(op.storage)));
             const analysis::Shape last = shapes.of(indices.back());
             const bool is_adjacent = !last.is_varying && std::abs(last.stride) == 1;
             count += is_adjacent && shapes.are_uniform(indices.first(indices.size() - 1)) ? 1 : 0;

@@ -76,6 +76,7 @@ void select_layouts(Module& module, const Options& options) {
     const Survey survey(module, options);
     for (int index = 0; index < std::ssize(module.array_types); ++index) {
         ArrayType& type = module.array_types[index];
+        if (!type.name.empty() && type.rank > 1 && !type.request.order) type.request.order.emplace();
         if (type.request.is_complete()) {
             type.layout = lay_out(module.records, type.element, type.request);
             type.layout_reason = "A `layout` asks for it.";

@@ -1,5 +1,6 @@
 #include "passes/lower/addressing.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -18,7 +19,12 @@ std::int64_t wrapping_product(std::int64_t a, Bits b) { return static_cast<std::
 }  // namespace
 
 Addressing::Addressing(Builder& builder, const Op& access, int lanes)
-    : builder_(builder), lanes_(lanes), storage_(access.storage), position_{builder.index(0)}, offset_{position_.base} {
+    : builder_(builder),
+      lanes_(lanes),
+      storage_(access.storage),
+      order_(order_of(builder.module(), builder.function().storage(access.storage))),
+      position_{builder.index(0)},
+      offset_{position_.base} {
     const Storage& storage = builder.function().storage(access.storage);
     const std::span<const Value> indices = is_access(access.code) ? access.indices() : access.operands;
     if (!storage.is_array()) {
@@ -38,10 +44,8 @@ Addressing::Addressing(Builder& builder, const Op& access, int lanes)
     lane_stride_ = placement.lane_stride / unit;
     leaf_offset_ = placement.offset / unit;
 
-    position_ = sum_of(indices[0]);
-    for (int axis = 1; axis < type.rank; ++axis) {
-        position_ = added(scaled(position_, builder.extent(storage_, axis)), sum_of(indices[axis]));
-    }
+    find_position(type, indices);
+    is_dense_in_tiles_ = tile_row_length(type, access.leaf) > 1;
     for (std::size_t axis = 0; axis < placement.inner_strides.size(); ++axis) {
         const std::int64_t stride = placement.inner_strides[axis] / (group.planes > 1 ? 1 : unit);
         offset_ = added(offset_, scaled(sum_of(indices[type.rank + axis]), builder.index(stride)));
@@ -52,7 +56,35 @@ Addressing::Addressing(Builder& builder, const Op& access, int lanes)
         const Value rounded = builder.both(builder.add(capacity, builder.index(blocks - 1)), builder.index(-blocks));
         offset_ = scaled(offset_, builder.mul(rounded, builder.index(block_size_)));
     }
+    inner_ = offset_;
     if (block_length_ == 1) offset_ = added(offset_, scaled(position_, builder.index(block_size_)));
+}
+
+void Addressing::find_position(const ArrayType& type, std::span<const Value> indices) {
+    if (order_.kind == Order::Kind::User) {
+        position_ = sum_of(indices[type.rank - 1]);
+        return;
+    }
+    geometry_ = geometry_of(builder_, storage_);
+    if (order_.is_strided()) {
+        const std::vector<int> axes = order_.slowest_first(type.rank);
+        for (const int axis : axes) {
+            const LaneSum index = sum_of(indices[axis]);
+            const LaneSum part = axis == axes.back() ? index : scaled(index, geometry_.strides[axis]);
+            position_ = axis == axes.front() ? part : added(position_, part);
+        }
+        return;
+    }
+    Values first_lane;
+    for (const Value index : indices.first(type.rank)) first_lane.push_back(curved_.emplace_back(sum_of(index)).base);
+    position_ = {position_of(builder_, order_, geometry_, first_lane)};
+    const auto moves = [](const LaneSum& index) { return index.stride != 0 || !index.terms.empty(); };
+    const auto moving = std::ranges::count_if(curved_, moves);
+    if (moving == 0) curved_.clear();
+    if (moving == 1 && curved_.back().stride == 1 && order_.fastest_axis(type.rank)) {
+        tile_row_ = order_.tile.back();
+        position_.stride = 1;
+    }
 }
 
 LaneSum Addressing::sum_of(Value index) {
@@ -82,16 +114,23 @@ LaneSum Addressing::added(LaneSum sum, const LaneSum& other) {
 
 Value Addressing::is_evenly_spaced() {
     if (!offset_.terms.empty() || !position_.terms.empty()) return builder_.boolean(false);
-    if (position_.stride == 0 || block_length_ == 1) return builder_.boolean(true);
-    if (position_.stride != 1 || block_length_ < lanes_) return builder_.boolean(false);
-    if (block_length_ % lanes_ == 0 && analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) {
+    const Value is_in_row = curved_.empty() ? builder_.boolean(true) : fits_in_run(curved_.back().base, tile_row_);
+    const auto is_known = builder_.function().constant(is_in_row);
+    if (position_.stride == 0 || block_length_ == 1 || is_known == Bits{0}) return is_in_row;
+    if (position_.stride != 1) return builder_.boolean(false);
+    const Value is_in_block = fits_in_run(position_.base, block_length_);
+    return is_known ? is_in_block : builder_.both(is_in_row, is_in_block);
+}
+
+Value Addressing::fits_in_run(Value start, std::int64_t length) {
+    if (length < lanes_) return builder_.boolean(false);
+    if (length % lanes_ == 0 && analysis::is_multiple_of(builder_.function(), start, lanes_))
         return builder_.boolean(true);
-    }
-    const Value lane = builder_.apply(
-        Opcode::Rem, {builder_.bitcast(position_.base, Scalar::U64), builder_.integer(Scalar::U64, block_length_)});
-    const Value is_in_one_block = builder_.less_equal(lane, builder_.integer(Scalar::U64, block_length_ - lanes_));
+    const Value lane =
+        builder_.apply(Opcode::Rem, {builder_.bitcast(start, Scalar::U64), builder_.integer(Scalar::U64, length)});
+    const Value is_in_one_run = builder_.less_equal(lane, builder_.integer(Scalar::U64, length - lanes_));
     // Lane 0 may be masked off and lie before the array.
-    return builder_.both(is_in_one_block, builder_.less_equal(builder_.index(0), position_.base));
+    return builder_.both(is_in_one_run, builder_.less_equal(builder_.index(0), start));
 }
 
 Value Addressing::offset_of(Value position) {
@@ -112,11 +151,19 @@ Value Addressing::offset_of(Value position) {
 }
 
 int Addressing::run_length() const {
+    if (!curved_.empty()) {
+        const bool is_in_rows = is_dense_in_tiles_ && tile_row_ > 1 && tile_row_ < lanes_ && inner_.terms.empty() &&
+                                inner_.stride == 0 && std::ranges::max(order_.tile) <= Order::max_padded_tile &&
+                                analysis::is_multiple_of(builder_.function(), curved_.back().base, tile_row_);
+        return is_in_rows ? static_cast<int>(tile_row_) : 0;
+    }
     const bool is_plain = offset_.terms.empty() && offset_.stride == 0 && position_.terms.empty();
     const bool is_in_runs = is_plain && position_.stride == 1 && block_length_ > 1 && block_length_ < lanes_ &&
                             analysis::is_multiple_of(builder_.function(), position_.base, block_length_);
     return is_in_runs ? static_cast<int>(block_length_) : 0;
 }
+
+std::int64_t Addressing::run_stride() const { return block_size_ * (curved_.empty() ? 1 : product(order_.tile)); }
 
 Value Addressing::first() {
     Value position = position_.base;
@@ -150,11 +197,10 @@ Value Addressing::starts_on_byte() {
 }
 
 Value Addressing::has_memory_for_all_lanes() {
-    if (position_.stride != 1) return builder_.boolean(false);
+    if (position_.stride != 1 || !order_.is_strided()) return builder_.boolean(false);
     // Not the capacity, which in a subrange is that of the whole array.
-    Value count = builder_.index(1);
-    for (int axis = 0; axis < builder_.module().rank(builder_.function().storage(storage_)); ++axis)
-        count = builder_.mul(count, builder_.extent(storage_, axis));
+    const int slowest = order_.axes.empty() ? 0 : order_.axes.front();
+    const Value count = builder_.mul(geometry_.extents[slowest], geometry_.strides[slowest]);
     const Value exists =
         builder_.less(builder_.bitcast(position_.base, Scalar::U64), builder_.bitcast(count, Scalar::U64));
     if (block_length_ > 1 || analysis::is_multiple_of(builder_.function(), position_.base, lanes_)) return exists;
@@ -177,6 +223,14 @@ Value Addressing::vector_part(const LaneSum& sum, int first_lane, int count) {
 }
 
 std::pair<Value, Value> Addressing::scattered(int first_lane, int count) {
+    if (!curved_.empty()) {
+        Values indices;
+        for (const LaneSum& index : curved_)
+            indices.push_back(builder_.add(builder_.splat(index.base, count), vector_part(index, first_lane, count)));
+        const Value offsets = offset_of(position_of(builder_, order_, geometry_, indices));
+        return {builder_.add(inner_.base, builder_.index(leaf_offset_)),
+                builder_.add(offsets, vector_part(inner_, first_lane, count))};
+    }
     Value offsets = vector_part(offset_, first_lane, count);
     if (block_length_ > 1) {
         const Value positions =

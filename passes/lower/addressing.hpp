@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ir/builder.hpp"
+#include "ir/positions.hpp"
 
 namespace layc::passes {
 
@@ -29,10 +29,11 @@ public:
     /// If they are, the offset of lane 0 and the distance from one lane to the next.
     ir::Value first();
     std::int64_t stride() const;
-    /// If they are not, but lie side by side in whole blocks that are shorter than the vector, the lanes of one block;
-    /// otherwise 0. `first` holds for these too.
+    /// If they are not, but lie side by side in whole blocks or rows of tiles that are shorter than the vector, the
+    /// lanes of one such run; otherwise 0. `first` holds for these too.
     int run_length() const;
-    std::int64_t block_size() const { return block_size_; }
+    /// From one run to the next.
+    std::int64_t run_stride() const;
     /// Of evenly spaced bit fields.
     ir::Value starts_on_byte();
     /// Whether even lanes that are masked off lie in the array's memory.
@@ -42,6 +43,9 @@ public:
     std::pair<ir::Value, ir::Value> scattered(int first_lane, int count);
 
 private:
+    void find_position(const ir::ArrayType& type, std::span<const ir::Value> indices);
+    /// Whether consecutive lanes from `start` on stay within one multiple of the length.
+    ir::Value fits_in_run(ir::Value start, std::int64_t length);
     LaneSum sum_of(ir::Value index);
     LaneSum scaled(LaneSum sum, ir::Value factor);
     LaneSum added(LaneSum sum, const LaneSum& other);
@@ -52,13 +56,22 @@ private:
     ir::Builder& builder_;
     int lanes_;
     ir::StorageId storage_;
+    const ir::Order& order_;
+    ir::Geometry geometry_;
     std::int64_t block_length_ = 1;
     std::int64_t block_size_ = 0;
     std::int64_t lane_stride_ = 0;
     std::int64_t leaf_offset_ = 0;
+    /// The element's indices, if its position is no sum of them that holds for all lanes.
+    std::vector<LaneSum> curved_;
+    /// If those lanes go along the rows of tiles, the length of a row; otherwise 0. `position_` holds within the first.
+    std::int64_t tile_row_ = 0;
+    bool is_dense_in_tiles_ = false;
     /// In elements.
     LaneSum position_;
-    /// What inner indices add, and with blocks of one element the position too.
+    /// What inner indices add.
+    LaneSum inner_;
+    /// That, and with blocks of one element the position too.
     LaneSum offset_;
 };
 

@@ -84,9 +84,9 @@ private:
                         {});
         };
         const int size = byte_size(module_.scalar(storage, op.leaf));
-        if (addressing.run_length() > 0 && !op.masked && size >= 4 && addressing.block_size() % size == 0 &&
+        if (addressing.run_length() > 0 && !op.masked && size >= 4 && addressing.run_stride() % size == 0 &&
             gather_lanes_ > 0) {
-            return in_runs(addressing.block_size(), addressing.run_length());
+            return in_runs(addressing.run_stride(), addressing.run_length());
         }
         const auto evenly = [&] { return in_runs(type.is_vector() ? addressing.stride() : 0, 1); };
         const auto unevenly = [&] { return scattered(builder, op, memory, addressing); };

@@ -62,6 +62,9 @@ private:
             case Opcode::Print: print(builder, op); break;
             case Opcode::Extent: return Values{extent(builder, op.storage, op.immediate)};
             case Opcode::Capacity: return Values{capacity(builder, op.storage)};
+            case Opcode::Stride:
+                return Values{
+                    read_at(builder, place(op.storage), descriptor::strides_offset + word * op.immediate, Scalar::I64)};
             case Opcode::Block: return Values{block(builder, op)};
             case Opcode::Descriptor: return Values{place(op.storage)};
             case Opcode::Bind: places_[op.storage] = op.operands[0]; break;
@@ -128,7 +131,7 @@ private:
     }
 
     void refuse_negative(Builder& builder, const Op& op) const {
-        for (const Value& extent : op.operands) {
+        for (const Value& extent : std::span(op.operands).first(module_.rank(function_.storage(op.storage)))) {
             fail_unless(builder, builder.less_equal(builder.index(0), extent),
                         negative_extent_text(function_.storage(op.storage).name), {&extent, 1});
         }
@@ -136,9 +139,10 @@ private:
 
     void allocate(Builder& builder, const Op& op) {
         refuse_negative(builder, op);
-        const std::int64_t rank = std::ssize(op.operands);
-        const Value extents = stack_memory(builder, word * rank);
-        for (std::int64_t axis = 0; axis < rank; ++axis) write_at(builder, extents, word * axis, op.operands[axis]);
+        const std::int64_t rank = module_.rank(function_.storage(op.storage));
+        const Value extents = stack_memory(builder, word * std::ssize(op.operands));
+        for (std::int64_t index = 0; index < std::ssize(op.operands); ++index)
+            write_at(builder, extents, word * index, op.operands[index]);
         const Value done = call(builder, Routine::Allocate,
                                 {place(op.storage), format(builder, op.storage), extents, builder.index(rank)});
         fail_unless(builder, done, out_of_memory_text(function_.storage(op.storage).name));

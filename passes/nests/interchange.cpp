@@ -49,7 +49,7 @@ Directions directions_of(const Module& module, const Function& function, const O
         const Storage& storage = function.storage(access->storage);
         if (!storage.is_array() || variation.of(access->indices()) != (by_outer | by_inner)) continue;
         const ArrayType& type = module.array_types[storage.array_type];
-        const std::optional<int> axis = type.rank - 1;
+        const std::optional<int> axis = type.layout.order().fastest_axis(type.rank);
         if (!axis) continue;
         Variation::Set along = 0;
         for (const auto& [term, factor] : analysis::linear_sum(function, access->indices()[*axis]).terms) {

@@ -8,6 +8,7 @@
 
 #include "analysis/lane_shapes.hpp"
 #include "analysis/multiples.hpp"
+#include "ir/positions.hpp"
 
 namespace layc::passes {
 namespace {
@@ -15,9 +16,11 @@ namespace {
 using namespace ir;
 
 /// What becomes of the access and why, or nothing if one load or store serves all lanes.
-std::string scattering_of(const ArrayType& type, const Function& function, const Op& loop,
+std::string scattering_of(const Module& module, const Function& function, const Op& loop,
                           const analysis::LaneShapes& shapes, const Op& access) {
-    const std::span<const Value> indices = access.indices();
+    const ArrayType& type = module.array_types[function.storage(access.storage).array_type];
+    const Order& order = type.layout.order();
+    const Values indices = indices_slowest_first(module, function, access);
     const auto moving = std::ranges::find_if(indices, [&](Value index) { return !shapes.of(index).is_uniform(); });
     if (moving == indices.end() || function.defined_by(indices[0], Opcode::Append) != nullptr) return {};
     const std::string by_lane = access.code == Opcode::Load ? "a gather" : "a scatter";
@@ -29,8 +32,18 @@ std::string scattering_of(const ArrayType& type, const Function& function, const
     const Group& group = type.layout.groups[placement.group];
     const auto axis = moving - indices.begin();
     const std::int64_t stride = std::abs(shapes.of(*moving).stride);
-    if (axis < type.rank - 1 || !shapes.are_uniform({moving + 1, indices.end()}))
-        return by_lane + ": the loop moves along an index that is not the last";
+    if (axis < type.rank && !order.fastest_axis(type.rank))
+        return fmt::format("{}: `{}` keeps no line of elements together", by_lane, to_string(order));
+    if (axis < type.rank - 1 || !shapes.are_uniform({moving + 1, indices.end()})) {
+        return by_lane + ": the loop moves along an index that is not the " +
+               (order.axes.empty() ? "last" : fmt::format("fastest in `{}`", to_string(order)));
+    }
+    const auto starts_on = [&](std::int64_t multiple) {
+        return *moving == loop.body().arguments[0] && analysis::is_multiple_of(function, loop.operands[0], multiple);
+    };
+    const std::int64_t lanes = std::min<std::int64_t>(loop.lanes, placement.bits > 32 ? 4 : 8);
+    if (axis < type.rank && !order.is_strided() && (order.tile.back() % lanes != 0 || !starts_on(lanes)))
+        return by_lane + ": its vectors may straddle the rows of tiles";
     if (stride != 1) return fmt::format("a strided access: the index steps by {}", stride);
     if (axis >= type.rank) {
         const bool is_together = group.planes == 1 && placement.inner_strides[axis - type.rank] == placement.bits;
@@ -43,9 +56,7 @@ std::string scattering_of(const ArrayType& type, const Function& function, const
         return fmt::format("a strided access: the layout puts elements {:.12g} bytes apart, where `soa` would not",
                            static_cast<double>(group.block_bits) / byte_bits);
     }
-    const std::int64_t lanes = std::min<std::int64_t>(loop.lanes, placement.bits > 32 ? 4 : 8);
-    const bool is_in_step = type.rank == 1 && *moving == loop.body().arguments[0] && group.block_length % lanes == 0 &&
-                            analysis::is_multiple_of(function, loop.operands[0], lanes);
+    const bool is_in_step = type.rank == 1 && group.block_length % lanes == 0 && starts_on(lanes);
     return is_in_step ? "" : by_lane + ": its vectors may straddle the blocks of the `aosoa`";
 }
 
@@ -61,7 +72,7 @@ void warn_of_gathers(Module& module, const Function& function, const Op& loop) {
     walk_inside(loop, [&](const Op& op) {
         if (!is_access(op.code) || rare.contains(&op) || !function.storage(op.storage).is_array()) return;
         const Storage& array = function.storage(op.storage);
-        const std::string text = scattering_of(module.array_types[array.array_type], function, loop, shapes, op);
+        const std::string text = scattering_of(module, function, loop, shapes, op);
         if (text.empty()) return;
         std::vector<std::string>& names = places[{op.location, text}];
         const std::string name = module.place_name(array, op.leaf);

@@ -59,6 +59,24 @@ class ExplainTest(LaycTest):
                          self.layc(f"'{program}' {options}").stdout)
         return explanation
 
+    def test_orders_come_back_as_text_and_decide_what_is_gathered(self) -> None:
+        source = """record P { x: f32, y: f32 } array Grid: P[,,];
+            fn at(i: i64, j: i64, k: i64, a: i64, b: i64, c: i64) -> i64 { return (k * b + j) * a + i; }
+            fn size(a: i64, b: i64, c: i64) -> i64 { return a * b * c; }
+            kernel main(g: mut Grid, j: i64) { parallel for i in 0..len(g, 0) { g[i, j, 0].x *= 2; } }"""
+        program = self.write("grid.lay", source)
+        for layout, gathers in {
+            "soa column_major": False,
+            "soa dims(1, 2, 0) pad(3)": False,
+            "soa row_major": True,
+            "aos tiled(2, 4, 8) diagonal": True,
+            "soa order(at, size)": True,
+            "morton {\n    x: soa;\n    y: aos;\n}": True,
+        }.items():
+            explanation = self.assert_round_trip(program, f"--target avx2 --vectorize always --layout 'Grid = {layout}'")
+            self.assertIn(f"layout Grid = {layout};", explanation)
+            self.assertEqual("needs a gather" in explanation, gathers, layout)
+
     def test_every_example_gives_the_same_header_from_its_explanation(self) -> None:
         programs = sorted(EXAMPLES.glob("*/*.lay"))
         self.assertGreaterEqual(len(programs), 4)

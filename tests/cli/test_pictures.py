@@ -97,6 +97,24 @@ class Pictures(LaycTest):
         self.assertLess(len(self.codes("huge.lay")), 3000)
         self.assertIn("and 59996 more planes", self.read("picture.svg"))
 
+    def test_an_order_is_drawn_with_its_positions(self):
+        self.write(
+            "grid.lay",
+            """array Grid: f64[,];
+            fn backwards(i: i64, j: i64, n: i64, m: i64) -> i64 { return n * m - 1 - i * m - j; }
+            fn stops(i: i64, j: i64, n: i64, m: i64) -> i64 { return 1 / (n - m); }
+            fn area(n: i64, m: i64) -> i64 { return n * m; }""",
+        )
+        for order, text in {
+            "column_major pad(2)": "[1, 2] is at position 25<",
+            "tiled(4, 4)": "[5, 6] is at position 86<",
+            "morton": "[2, 3] is at position 13<",
+            "order(backwards, area)": "[0, 1] is at position 254<",
+            "order(stops, area)": "Elements come in the order order(stops, area).",
+        }.items():
+            self.codes(f"grid.lay --layout 'Grid = {order}'")
+            self.assertIn(text, self.read("picture.svg"))
+
     def test_the_profile_page(self):
         name = f"{MARKUP}.lay"
         branch = "if star.pos.x < 1 /* </td><script>" + MARKUP + " */ && by > 5 { star.kind = 1; }"

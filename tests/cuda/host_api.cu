@@ -68,6 +68,31 @@ __global__ void edit(View all) {
     all[i].weight = 0.1F;
 }
 
+template <class View>
+__global__ void add_column(View all) {
+    const long long k = blockIdx.x * blockDim.x + threadIdx.x;
+    if (k < all.size()) all(k / all.extent(1), k % all.extent(1)) += static_cast<int>(k % all.extent(1));
+}
+
+/// From and to a padded container, and from a dense view.
+template <class Device>
+void test_orders_are_kept() {
+    using Host = typename Device::Host;
+    constexpr int rows = 20;
+    constexpr int columns = 128;
+    std::vector<typename Host::value_type> dense(rows * columns);
+    for (int k = 0; k < rows * columns; ++k) dense[k] = k;
+    Host host(rows, columns);
+    for (const bool is_from_view : {false, true}) {
+        lay::copy(dense, host);
+        const lay::View<Host> view(dense, rows, columns);
+        Device device(is_from_view ? view.array() : host);
+        launch<add_column<typename Device::View>>(device.view());
+        device.copy_to(host);
+        for (int k = 0; k < rows * columns; ++k) CHECK(host(k / columns, k % columns) == k + k % columns);
+    }
+}
+
 void test_exact_kernels_give_the_bits_of_the_cpu() {
     cells::Cells expected = sample_cells();
     cells::cuda::Cells device(expected);
@@ -174,6 +199,8 @@ int main() try {
     test_arrays_start_with_defaults_and_grow();
     test_views_reach_every_leaf<cells::cuda::Cells>();
     test_views_reach_every_leaf<cells::cuda::Packed>();
+    test_orders_are_kept<lamps::cuda::Wall>();
+    test_orders_are_kept<lamps::cuda::Floor>();
     test_buffers_serve_unnamed_array_types();
     test_errors_are_thrown_once();
     std::puts("passed");

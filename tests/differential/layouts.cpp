@@ -58,6 +58,20 @@ std::string random_arrangement(Random& random) {
                         "aosoa(4)", "aosoa(16)", "aosoa(24)", "aosoa(64)"});
 }
 
+std::string random_order(Random& random, int rank) {
+    if (rank == 1 || random.percent(15)) return "";
+    std::vector<std::string> axes, tile;
+    for (int axis = 0; axis < rank; ++axis) {
+        axes.insert(axes.begin() + random.below(axis + 1), to_string(axis));
+        tile.push_back(to_string(random.pick({1, 2, 3, 4, 8, 16, 20, 32})));
+    }
+    const std::string pad = random.pick({"", "", " pad(0)", " pad(1)", " pad(13)"});
+    const std::string tiled = " tiled(" + joined(tile) + ")";
+    return random.pick<std::string>({" row_major" + pad, " column_major" + pad, " dims(" + joined(axes) + ")" + pad,
+                                     tiled, tiled, tiled + " diagonal", " diagonal", " morton",
+                                     text({" order(position_", to_string(rank), ", size_", to_string(rank), ")"})});
+}
+
 std::string layout_line(const std::string& paths, const std::string& options) {
     return paths.empty() || options.empty() ? "" : text({" ", paths, ":", options, ";"});
 }
@@ -93,8 +107,9 @@ std::string simplest_layout(const Element& element) {
     return lines.empty() ? "aos" : "aos {" + lines + " }";
 }
 
-std::string random_layout(Random& random, const Element& element) {
-    const std::string whole = random.percent(85) ? random_arrangement(random) : "auto";
+std::string random_layout(Random& random, const Element& element, int rank) {
+    std::string whole = random.percent(85) ? random_arrangement(random) : "auto";
+    whole += random_order(random, rank);
     std::string lines = random.percent(35) ? group_lines(random, element) : "";
     const int encoded = random.pick({0, 0, 40, 90});
     for (const Leaf& leaf : element) {
@@ -105,6 +120,22 @@ std::string random_layout(Random& random, const Element& element) {
         lines += layout_line(path_text(leaf), options);
     }
     return lines.empty() ? whole : text({whole, " {", lines, " }"});
+}
+
+std::string order_functions(int rank) {
+    // Column-major with a gap after each element, and the first axis backwards on every other line.
+    std::vector<std::string> indices, extents;
+    std::string line = "0";
+    std::string size = "2";
+    for (int axis = 0; axis < rank; ++axis) {
+        indices.push_back(text({"i", to_string(axis), ": i64"}));
+        extents.push_back(text({"n", to_string(axis), ": i64"}));
+        size += " * n" + to_string(axis);
+        if (axis > 0) line = text({"(", line, " * n", to_string(axis), " + i", to_string(axis), ")"});
+    }
+    return text({"fn position_", to_string(rank), "(", joined(indices), ", ", joined(extents), ") -> i64 { let line = ",
+                 line, "; if line % 2 == 1 { return 2 * (line * n0 + n0 - 1 - i0); } return 2 * (line * n0 + i0); }\n",
+                 "fn size_", to_string(rank), "(", joined(extents), ") -> i64 { return ", size, "; }\n"});
 }
 
 std::string codec_functions(Scalar scalar) {

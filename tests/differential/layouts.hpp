@@ -14,10 +14,12 @@ bool is_lossy(const Element& element);
 
 /// What follows `layout Name =`: the element's lossy storage, and otherwise nothing of interest.
 std::string simplest_layout(const Element& element);
-/// The same storage, with any groups and lossless options.
-std::string random_layout(Random& random, const Element& element);
+/// The same storage, with any order, groups and lossless options.
+std::string random_layout(Random& random, const Element& element, int rank);
 
 /// The `fn`s that a random layout may name for leaves of this type.
 std::string codec_functions(Scalar scalar);
+/// And those for the order of an array of this rank.
+std::string order_functions(int rank);
 
 }  // namespace layc::differential

@@ -43,7 +43,7 @@ public:
         if (random_.percent(40)) array(Use::Append);
         kernel();
         Program program{
-            world_.types.declarations() + declarations_ + helpers() + statements_.source(), array_types_, {}};
+            world_.types.declarations() + declarations_ + helpers() + statements_.source(), array_types_, ranks_, {}};
         for (const int n : {0, 1, 7, 9, 33, random_.between(2, 300)})
             program.sizes.push_back({n, random_.pick({1, 2, 3, 5})});
         program.sizes.push_back({random_.between(1, 3), random_.pick({0, 9, 17})});
@@ -56,6 +56,7 @@ private:
         std::string source;
         for (const Scalar scalar : made_) source += maker(scalar);
         for (const Scalar scalar : stored_) source += scalar == Bool ? "" : codec_functions(scalar);
+        for (const int rank : std::set(ranks_.begin(), ranks_.end())) source += rank == 1 ? "" : order_functions(rank);
         for (const std::string type : {"f32", "f64"}) {
             if (statements_.source().find("nonzero_" + type) == std::string::npos) continue;
             source += text({"fn nonzero_", type, "(x: ", type, ") -> ", type, " { return x == 0 ? 1 : x; }\n"});
@@ -111,6 +112,7 @@ private:
         array_types_.push_back(is_lossy_ ? with_lossy_storage(random_, array.leaves) : array.leaves);
         for (const Leaf& leaf : array.leaves) stored_.insert(leaf.scalar);
         array.extents = extents(use);
+        ranks_.push_back(static_cast<int>(array.extents.size()));
         if (use == Use::Accumulate) array.accesses[0].update = "+=";
         declarations_ += text({"array ", array.array_type, ": ", name(element), "[",
                                std::string(array.extents.size() - 1, ','), "]", limits_text(element), ";\n"});
@@ -222,6 +224,7 @@ private:
     /// Pairs of arrays of one type and equal extents, as arguments.
     std::vector<std::string> twins_;
     std::vector<Element> array_types_;
+    std::vector<int> ranks_;
     bool is_lossy_ = random_.percent(30);
     std::int64_t elements_per_n_ = 1;
 };

@@ -19,6 +19,7 @@ struct Sizes {
 struct Program {
     std::string source;
     std::vector<Element> array_types;
+    std::vector<int> ranks;
     /// Worth running; the last is long enough for several chunks.
     std::vector<Sizes> sizes;
 };

@@ -220,8 +220,9 @@ std::vector<Configuration> configurations(const Program& program, std::uint64_t 
         Configuration configuration{.target = target, .checked = !layc.empty() || random.percent(85), .layc = layc};
         if (random.percent(25)) configuration.vectorize = passes::Vectorize::WherePaying;
         configuration.optimizes_size = random.percent(50);
+        auto rank = program.ranks.begin();
         configuration.layouts =
-            layouts_by(program, [&](const Element& element) { return random_layout(random, element); });
+            layouts_by(program, [&](const Element& element) { return random_layout(random, element, *rank++); });
         if (layc.empty() || jit::can_run(target)) all.push_back(configuration);
     }
     if (is_for_gpu) {

@@ -54,4 +54,5 @@ int main() {
     test_names();
     test_files();
     test_storage();
+    test_orders();
 }

@@ -17,4 +17,5 @@ inline void write_text(const char* path, const char* text) {
 
 void test_containers();
 void test_kernels();
+void test_orders();
 void test_storage();

@@ -3,7 +3,7 @@
 from workshop import CLANG, COMMON_FLAGS, FORMATS, GCC, HERE, LAYC, Workshop
 
 WARNINGS = "-DLAY_SHOW_WARNINGS -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast"
-SOURCES = ("main", "containers", "kernels", "storage")
+SOURCES = ("main", "containers", "kernels", "orders", "storage")
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
@@ -13,7 +13,8 @@ class HostProgram(Workshop):
         self.execute(LAYC, HERE / "particles.lay", "-o", "particles.hpp", "--target", target, *layouts)
         for name in ("double", "vec"):
             self.execute(LAYC, HERE / f"{name}.lay", "-o", f"{name}.hpp", "--target", "scalar")
-        self.execute(LAYC, HERE / "stored.lay", "-o", "stored.hpp", "--target", target)
+        for name in ("stored", "ordered"):
+            self.execute(LAYC, HERE / f"{name}.lay", "-o", f"{name}.hpp", "--target", target)
         # As one unit, which compiles each kernel once. CMake builds the same program from several.
         self.write("all.cpp", "".join(f'#include "{name}.cpp"\n' for name in SOURCES))
         self.execute(compiler, *COMMON_FLAGS, *WARNINGS.split(), *flags.split(), "all.cpp", *FORMATS, "-o", "program")

@@ -1,1 +1,1 @@
-lay_unit_tests(layouts_tests lay_ir lay_runtime)
+lay_unit_tests(layouts_tests lay_interp)

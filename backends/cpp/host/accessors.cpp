@@ -7,10 +7,40 @@
 #include "backends/cpp/header.hpp"
 #include "ir/array_memory.hpp"
 #include "ir/array_operations.hpp"
+#include "ir/order_check.hpp"
+#include "ir/positions.hpp"
 #include "ir/trial_stores.hpp"
 
 namespace layc::cpp {
 namespace {
+
+/// Its one parameter is the array.
+ir::Builder start_accessor(ir::Module& module, std::string name, const std::string& array_name, int array_type,
+                           std::size_t index_count) {
+    ir::Function& function = module.functions.emplace_back();
+    function.kind = ir::Function::Kind::Accessor;
+    function.name = std::move(name);
+    function.parameters = {function.new_storage(
+        {.kind = ir::Storage::Kind::ArrayParameter, .name = array_name, .array_type = array_type})};
+    ir::Values& indices = function.body.arguments;
+    while (indices.size() < index_count) indices.push_back(function.new_value(ir::Scalar::I64));
+    return {module, function};
+}
+
+void add_order_accessors(ir::Module& module, int array_type) {
+    const int seen_type = ir::seen_positions_type(module);
+    const ir::ArrayType& type = module.array_types[array_type];
+    const ir::Order& order = type.layout.order();
+    ir::Builder size = start_accessor(module, accessor_name(module, "size", array_type, 0), type.name, array_type, 0);
+    size.yield({ir::user_size(size, order, ir::extents_of(size, size.function().parameters[0]))});
+
+    ir::Builder check =
+        start_accessor(module, accessor_name(module, "check", array_type, 0), "seen", seen_type, type.rank);
+    const ir::Values extents = check.function().body.arguments;
+    ir::check_user_order(check, order, type.name, extents, ir::user_size(check, order, extents),
+                         check.function().parameters[0]);
+    check.yield();
+}
 
 class LeafAccessors {
 public:
@@ -48,17 +78,10 @@ public:
 
 private:
     ir::Builder start(std::string_view verb) {
-        ir::Function& function = module_.functions.emplace_back();
-        function.kind = ir::Function::Kind::Accessor;
-        function.name = accessor_name(module_, verb, array_type_, leaf_);
-        array_ = function.new_storage(
-            {.kind = ir::Storage::Kind::ArrayParameter, .name = type_.name, .array_type = array_type_});
-        function.parameters = {array_};
-        ir::Values& indices = function.body.arguments;
-        while (indices.size() < type_.rank + type_.leaves[leaf_].extents.size()) {
-            indices.push_back(function.new_value(ir::Scalar::I64));
-        }
-        return {module_, function};
+        ir::Builder builder = start_accessor(module_, accessor_name(module_, verb, array_type_, leaf_), type_.name,
+                                             array_type_, type_.rank + type_.leaves[leaf_].extents.size());
+        array_ = builder.function().parameters[0];
+        return builder;
     }
 
     ir::Module& module_;
@@ -82,6 +105,7 @@ std::string accessor_name(const ir::Module& module, std::string_view verb, std::
 void add_accessors(ir::Module& module) {
     for (int index = 0; index < std::ssize(module.array_types); ++index) {
         if (module.array_types[index].name.empty()) continue;
+        if (module.array_types[index].layout.order().kind == ir::Order::Kind::User) add_order_accessors(module, index);
         int leaf = 0;
         for (const ir::LeafMemory& memory : memory_of(module.records, module.array_types[index]).leaves) {
             LeafAccessors accessors(module, index, leaf++);

@@ -55,7 +55,9 @@ struct {Traits} {{
     static Element::Value default_value() {{ return {default_value}; }}
     static constexpr bool declares_default = {declares_default};
     static constexpr bool is_zero = {is_zero};
-    static constexpr bool is_plain = {is_plain};
+    static constexpr bool views_structs = {views_structs};
+    static constexpr auto order_size = {order_size};
+    static constexpr auto check_order = {check_order};
     static constexpr bool has_exact_limits = {has_exact_limits};
     using Source = {source};
     using Target = {target};
@@ -85,7 +87,8 @@ public:
                              "default_value"_a = types_.initializer(array_.element),
                              "declares_default"_a = !array_.element.defaults.empty(), "is_zero"_a = memory_.is_zero,
                              "needs"_a = fmt::join(needs, ", "), "block_count"_a = memory_.planes,
-                             "is_plain"_a = memory_.is_plain, "has_exact_limits"_a = has_exact_limits_,
+                             "views_structs"_a = memory_.views_structs, "order_size"_a = of_order("size"),
+                             "check_order"_a = of_order("check"), "has_exact_limits"_a = has_exact_limits_,
                              "source"_a = source_tag(module_, names_, static_cast<int>(index_)),
                              "target"_a = target_tag(module_, names_, static_cast<int>(index_)));
         // Traits that stand beside the kernels let a call find those by its arguments.
@@ -100,6 +103,11 @@ private:
         std::string name;
         bool may_refuse = false;
     };
+
+    std::string of_order(std::string_view verb) const {
+        return array_.layout.order().kind == ir::Order::Kind::User ? accessor_name(module_, verb, index_, 0)
+                                                                   : "nullptr";
+    }
 
     std::string fresh(std::string_view kind) { return names_.own(fmt::format("{}{}_{}", kind, index_, count_++)); }
 

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "lay/geometry.hpp"
+
 #if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
 #endif
@@ -20,16 +22,18 @@
 
 namespace lay {
 
-/// Generated code reads the first three members by their offsets. All zeros is an empty array.
+/// Generated code reads members by their offsets. All zeros is an empty array.
 struct Array {
     /// Those past the rank are zero.
     std::int64_t extents[4] = {};
-    /// In elements.
+    /// In positions: those of elements, and any gaps that the order leaves.
     std::int64_t capacity = 0;
     /// The start of each group's memory; null while there is none.
     std::byte** blocks = nullptr;
     /// A detail::Allocation; null for memory that is borrowed for one call.
     void* allocation = nullptr;
+    /// All zeros will do for dense row-major memory.
+    detail::Geometry geometry;
 };
 
 /// Memory that the host cannot touch. An array in it has its descriptor and its table of blocks on the host, and must
@@ -74,7 +78,7 @@ inline Source source_of(const Array& array) {
     return array.allocation != nullptr ? static_cast<const Allocation*>(array.allocation)->source : Source{};
 }
 
-/// A format is a table of numbers: the group count, then for each group these three.
+/// A format is a table of numbers: the group count, for each group these three, and then an Order.
 struct Group {
     std::int64_t block_length, block_bytes, planes;
 
@@ -84,15 +88,20 @@ struct Group {
     std::int64_t blocks(std::int64_t elements) const { return (elements + block_length - 1) / block_length; }
 };
 
-inline constexpr std::int64_t max_array_bytes = std::int64_t{1} << 46;
 inline constexpr std::int64_t cache_line = 64;
 /// Reads of bit fields may reach this far past their group.
 inline constexpr std::int64_t group_slack = 8;
 inline constexpr std::int64_t page = 4096;
 inline constexpr std::int64_t huge_page = 2 << 20;
 
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
-    return (value + multiple - 1) / multiple * multiple;
+inline std::int64_t element_count(const Array& array, std::int64_t rank) {
+    std::int64_t elements = array.extents[0];
+    for (std::int64_t axis = 1; axis < rank; ++axis) elements *= array.extents[axis];
+    return elements;
+}
+
+inline std::int64_t position_count(const Array& array, std::int64_t rank) {
+    return element_count(array, rank) + array.geometry.gaps;
 }
 
 /// The bytes from one group to the next, or -1 if too many. Large groups are staggered by an odd number of cache
@@ -103,6 +112,12 @@ inline std::int64_t group_span(const Group& group, std::int64_t capacity) {
     if (bytes > max_array_bytes) return -1;
     if (bytes == 0) return 0;
     return bytes < 4 * page ? round_up(bytes + group_slack, cache_line) : round_up(bytes, page) + 9 * cache_line;
+}
+
+/// Whether two arrays of one format have each element at the same position.
+inline bool have_one_shape(const Array& first, const Array& second) {
+    return std::memcmp(first.extents, second.extents, sizeof first.extents) == 0 &&
+           first.geometry.gaps == second.geometry.gaps;
 }
 
 inline std::byte* align(void* pointer, std::int64_t alignment) {
@@ -150,7 +165,7 @@ LAY_OUT_OF_LINE inline bool acquire(Array& array, const std::int64_t* format, st
     return true;
 }
 
-/// Copies the first elements to another array of the same format that has room for them. Either may be on a device.
+/// Copies the first positions to another array of the same format that has room for them. Either may be on a device.
 inline void copy_memory(const Array& from, Array& to, const std::int64_t* format, std::int64_t elements) {
     DeviceMemory* const device = source_of(to).device != nullptr ? source_of(to).device : source_of(from).device;
     for (std::int64_t index = 0; index < format[0] && elements > 0; ++index) {
@@ -182,21 +197,24 @@ inline Source next_source(const Array& array, DeviceMemory* device) {
     return device != nullptr ? Source{nullptr, nullptr, nullptr, device} : source_of(array);
 }
 
-/// Replaces the contents with zeros. These three leave the array as it was if they fail, and given a device take new
-/// memory from that.
-inline bool allocate(Array& array, const std::int64_t* format, const std::int64_t* extents, std::int64_t rank,
-                     DeviceMemory* device = nullptr) {
-    Array fresh;
-    std::int64_t elements = 1;
-    for (std::int64_t axis = 0; axis < rank; ++axis) {
-        if (extents[axis] < 0 || extents[axis] > max_array_bytes) return false;
-        if (__builtin_mul_overflow(elements, extents[axis], &elements)) return false;
-        fresh.extents[axis] = extents[axis];
-    }
-    if (!acquire(fresh, format, elements, next_source(array, device))) return false;
+/// Replaces the contents with zeros, in the extents and geometry of `like`. These four leave the array as it was if
+/// they fail, and given a device take new memory from that.
+inline bool allocate_like(Array& array, const std::int64_t* format, const Array& like, std::int64_t rank,
+                          DeviceMemory* device = nullptr) {
+    Array fresh = like;
+    if (!acquire(fresh, format, position_count(like, rank), next_source(array, device))) return false;
     release(array);
     array = fresh;
     return true;
+}
+
+/// A user's order has its size after the extents.
+inline bool allocate(Array& array, const std::int64_t* format, const std::int64_t* extents, std::int64_t rank,
+                     DeviceMemory* device = nullptr) {
+    Array shape;
+    for (std::int64_t axis = 0; axis < rank; ++axis) shape.extents[axis] = extents[axis];
+    const bool fits = rank == 1 ? extents[0] >= 0 : measure(shape.geometry, Order(format), extents, rank);
+    return fits && allocate_like(array, format, shape, rank, device);
 }
 
 LAY_OUT_OF_LINE inline bool reserve(Array& array, const std::int64_t* format, std::int64_t elements,

@@ -14,12 +14,6 @@ struct GroupNeeds {
     std::int64_t alignment, slack;
 };
 
-inline std::int64_t element_count(const Array& array, std::int64_t rank) {
-    std::int64_t elements = array.extents[0];
-    for (std::int64_t axis = 1; axis < rank; ++axis) elements *= array.extents[axis];
-    return elements;
-}
-
 inline bool is_view(const Array& array) {
     return array.allocation != nullptr && static_cast<const Allocation*>(array.allocation)->write_back != nullptr;
 }
@@ -35,6 +29,7 @@ struct Region {
     std::int64_t rank;
 
     std::int64_t count() const { return element_count(array, rank); }
+    std::int64_t positions() const { return position_count(array, rank); }
     bool is_owned() const { return array.allocation != nullptr && !is_view(array); }
 
     /// Calls `visit(group, plane, start, bytes)` for the whole blocks that hold the elements.
@@ -44,21 +39,27 @@ struct Region {
             const Group group(format, index);
             for (std::int64_t plane = 0; plane < group.planes; ++plane) {
                 visit(index, plane, array.blocks[index] + plane * group.blocks(array.capacity) * group.block_bytes,
-                      group.blocks(count()) * group.block_bytes);
+                      group.blocks(positions()) * group.block_bytes);
             }
         }
     }
 
-    /// Part of the first axis, which must start a block of every group. It has `table` for its table of blocks.
+    /// The positions before this index of the first axis, if the order has slabs or the index is at either end.
+    std::int64_t positions_before(std::int64_t index) const {
+        if (index == array.extents[0]) return positions();
+        return positions() / array.extents[0] * index;
+    }
+
+    /// Such a part of the first axis, which must start a block of every group. It has `table` for its table of blocks.
     Array window(std::int64_t first, std::int64_t length, std::byte** table) const {
         Array part = array;
-        part.extents[0] = first;
-        const std::int64_t skipped = element_count(part, rank);
+        const std::int64_t skipped = positions_before(first);
         for (std::int64_t index = 0; index < format[0] && array.capacity > 0; ++index) {
             const Group group(format, index);
             table[index] = array.blocks[index] + skipped / group.block_length * group.block_bytes;
         }
         part.extents[0] = length;
+        part.geometry.gaps = positions_before(length) - element_count(part, rank);
         part.blocks = table;
         part.allocation = nullptr;
         return part;

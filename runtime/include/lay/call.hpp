@@ -41,10 +41,10 @@ public:
 
 protected:
     void* copy_of(const Region& region) {
-        if (!allocate(copy_, region.format, region.array.extents, region.rank)) {
+        if (!allocate_like(copy_, region.format, region.array, region.rank)) {
             fail("error: there is not enough memory for an argument");
         }
-        copy_memory(region.array, copy_, region.format, region.count());
+        copy_memory(region.array, copy_, region.format, region.positions());
         return &copy_;
     }
 
@@ -79,7 +79,7 @@ public:
     template <class Element>
     explicit Borrowed(std::span<Element> elements)
         : memory_(reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<Element>*>(elements.data()))),
-          format_{1, 1, sizeof(Element), 1} {
+          format_{1, 1, sizeof(Element), 1, Order::dense} {
         view_.extents[0] = view_.capacity = static_cast<std::int64_t>(elements.size());
         view_.blocks = &memory_;
     }
@@ -114,7 +114,7 @@ public:
 
 private:
     std::byte* memory_;
-    std::int64_t format_[4];
+    std::int64_t format_[5];
     std::int64_t rank_ = 1;
     Array view_;
     void* owner_ = nullptr;

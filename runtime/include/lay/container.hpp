@@ -4,7 +4,8 @@
 //     default_value(), declares_default
 //     format, needs, block_count          the groups for the allocator, what each needs, and how many runs they have
 //     description                         the layout as text
-//     is_zero, is_plain                   whether zero bytes are defaults, and whether memory is a C array of structs
+//     is_zero, views_structs              whether zero bytes are defaults, and whether a C array of structs will do
+//     order_size, check_order             the compiled functions of a user's order, or null
 //     has_exact_limits                    whether some leaf has limits that hold for what is loaded too
 //     Source, Target                      the tags of <lay/copy.hpp>
 #pragma once
@@ -16,6 +17,7 @@
 #include <initializer_list>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "lay/array.hpp"
 #include "lay/blocks.hpp"
@@ -58,6 +60,27 @@ struct Elements {
 
 [[gnu::always_inline]] inline void check_index(std::int64_t index, std::int64_t extent) {
     if (index < 0 || index >= extent) fail("error: index %i is outside an array whose extent is %i", index, extent);
+}
+
+/// What `measure` takes. A user's order is checked for these extents, which are not negative, and adds its size.
+template <class Traits>
+std::array<std::int64_t, Traits::rank + 1> measured_extents(const std::array<std::int64_t, Traits::rank>& extents) {
+    std::array<std::int64_t, Traits::rank + 1> numbers{};
+    Array shape;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) shape.extents[axis] = numbers[axis] = extents[axis];
+    if constexpr (Order(Traits::format).kind() == Order::user) {
+        numbers.back() = Traits::order_size(&shape);
+        check_memory(measure(shape.geometry, Order(Traits::format), numbers.data(), Traits::rank));
+        constexpr std::int64_t words_format[] = {1, 1, sizeof(std::uint64_t), 1, Order::dense};
+        struct Seen : Array {
+            ~Seen() { release(*this); }
+        } seen;
+        check_memory(acquire(seen, words_format, position_count(shape, Traits::rank) / 64 + 1, {}));
+        [&]<std::size_t... Axes>(std::index_sequence<Axes...>) {
+            Traits::check_order(&seen, extents[Axes]...);
+        }(std::make_index_sequence<Traits::rank>());
+    }
+    return numbers;
 }
 
 /// A container or a view.
@@ -103,8 +126,8 @@ public:
             detail::check_memory(detail::acquire(array_, Traits::format, 0, memory.source));
     }
     Container(const Container& other, Memory memory = {}) : Container(memory) {
-        detail::check_memory(detail::allocate(array_, Traits::format, other.array_.extents, Traits::rank));
-        detail::copy_memory(other.array_, array_, Traits::format, count());
+        detail::check_memory(detail::allocate_like(array_, Traits::format, other.array_, Traits::rank));
+        detail::copy_memory(other.array_, array_, Traits::format, region().positions());
     }
     Container(Container&& other) noexcept { swap(other); }
     Container& operator=(const Container& other) {
@@ -183,13 +206,25 @@ public:
     void reset(const std::array<std::int64_t, Traits::rank>& extents) {
         check_owned();
         for (const std::int64_t length : extents) detail::check_extent(length);
-        detail::check_memory(detail::allocate(array_, Traits::format, extents.data(), Traits::rank));
+        const auto numbers = detail::measured_extents<Traits>(extents);
+        detail::check_memory(detail::allocate(array_, Traits::format, numbers.data(), Traits::rank));
         if constexpr (!Traits::is_zero) fill_from(0, Traits::default_value());
+    }
+
+    /// Makes it ready to take the bytes of another array of this format.
+    void shape_like(const Array& other) {
+        check_owned();
+        if (!detail::have_one_shape(array_, other))
+            detail::check_memory(detail::allocate_like(array_, Traits::format, other, Traits::rank));
     }
 
 protected:
     void fill_from(std::int64_t first, const value_type& value) {
-        const std::int64_t pattern_end = first + detail::pattern_length(Traits::format);
+        // Bytes can be repeated if the first elements are those at the first positions.
+        constexpr std::int64_t pattern = detail::pattern_length(Traits::format);
+        const bool repeats = detail::Order(Traits::format).is_row_major() &&
+                             (array_.geometry.gaps == 0 || array_.extents[Traits::rank - 1] >= pattern);
+        const std::int64_t pattern_end = repeats ? first + pattern : count();
         for (std::int64_t at = first; at < pattern_end && at < count(); ++at) begin()[at] = value;
         if (pattern_end < count()) detail::repeat_pattern(region(), first);
     }

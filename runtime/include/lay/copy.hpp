@@ -31,7 +31,7 @@ static void on_threads(Context& context, std::int64_t chunks, const Work& work) 
         throw Error{context.error};
 }
 
-/// Between arrays of one format, whole blocks at a time.
+/// Between arrays of one format and geometry, whole blocks at a time.
 [[maybe_unused]] static void copy_runs(const Region& from, const Region& to) {
     constexpr std::int64_t least_share = 1 << 20;
     Context context;
@@ -48,7 +48,7 @@ static void on_threads(Context& context, std::int64_t chunks, const Work& work) 
     });
 }
 
-/// By way of plain structs, as many at a time as stay in the cache.
+/// By way of plain structs, as many at a time as stay in the cache if the orders can be cut into rows.
 template <class From, class To>
 static void copy_in_stages(const Region& from, const Region& to) {
     constexpr std::int64_t stage_bytes = 128 << 10;
@@ -56,7 +56,8 @@ static void copy_in_stages(const Region& from, const Region& to) {
     const std::int64_t total = from.array.extents[0];
     const std::int64_t row_bytes = from.count() / total * std::int64_t{sizeof(typename From::Element::Value)};
     const std::int64_t wanted = round_up(stage_bytes / row_bytes + 1, step);
-    const std::int64_t rows = wanted < total ? wanted : total;
+    const std::int64_t rows =
+        wanted < total && Order(From::format).has_slabs() && Order(To::format).has_slabs() ? wanted : total;
 
     Context context;
     use_threads(context);
@@ -73,6 +74,7 @@ static void copy_in_stages(const Region& from, const Region& to) {
         Array source = from.window(first, length, source_table);
         Array target = to.window(first, length, target_table);
         Array stage = source;
+        stage.geometry = {};
         stage.capacity = element_count(stage, From::rank);
         stage.blocks = &memory;
         void* unpacking[] = {&source, &stage};
@@ -98,8 +100,9 @@ static void copy_arrays(const Array& source, const Array& target) {
         run(lay_copy_function(FromTag{}, ToTag{}), arguments);
     } else {
         // The rest of a view's last block may hold other elements.
-        const bool fills_blocks = to.is_owned() || to.count() % granule(To::format) == 0;
-        std::is_same_v<From, To>&& fills_blocks ? copy_runs(from, to) : copy_in_stages<From, To>(from, to);
+        const bool fills_blocks = to.is_owned() || to.positions() % granule(To::format) == 0;
+        const bool are_alike = std::is_same_v<From, To> && have_one_shape(source, target);
+        are_alike&& fills_blocks ? copy_runs(from, to) : copy_in_stages<From, To>(from, to);
     }
 }
 
@@ -112,13 +115,14 @@ public:
     using Source = PlainMemory;
     using Target = PlainMemory;
     static constexpr int rank = Traits::rank;
-    static constexpr std::int64_t format[] = {1, 1, sizeof(Value), 1};
+    static constexpr std::int64_t format[] = {1, 1, sizeof(Value), 1, Order::dense};
 
     Structs(std::span<const Value> values, const Container<Traits>& like)
         : memory_(reinterpret_cast<std::byte*>(const_cast<Value*>(values.data()))), array_(like.descriptor()) {
         array_.capacity = Index(values.size()).value;
         array_.blocks = &memory_;
         array_.allocation = nullptr;
+        array_.geometry = {};
         if (values.size() != like.size()) {
             fail("error: cannot copy between %i structs and an array of %i elements", array_.capacity,
                  Index(like.size()).value);

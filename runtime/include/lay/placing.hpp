@@ -41,21 +41,18 @@ inline Array borrow(const std::int64_t* format, WriteBack write_back) {
     auto* allocation = static_cast<Allocation*>(std::calloc(bytes, 1));
     check_memory(allocation != nullptr);
     *allocation = {{}, bytes, nullptr, write_back};
-    return {{}, 0, reinterpret_cast<std::byte**>(allocation + 1), allocation};
+    return {{}, 0, reinterpret_cast<std::byte**>(allocation + 1), allocation, {}};
 }
 
-/// Gives the count of elements.
-template <class Extents>
-std::int64_t check_view_extents(const std::int64_t* format, const Extents& extents) {
-    std::int64_t count = 1;
-    bool fits = true;
-    for (const std::int64_t length : extents) {
-        check_extent(length);
-        fits = fits && !__builtin_mul_overflow(count, length, &count) && count <= max_array_bytes;
-    }
-    for (std::int64_t group = 0; group < format[0]; ++group) fits = fits && group_span({format, group}, count) >= 0;
+/// An array with just its extents and geometry. The numbers are as `measure` takes them.
+inline Array shape_of_view(const std::int64_t* format, const std::int64_t* numbers, std::int64_t rank) {
+    Array shape;
+    for (std::int64_t axis = 0; axis < rank; ++axis) shape.extents[axis] = numbers[axis];
+    bool fits = measure(shape.geometry, Order(format), numbers, rank);
+    for (std::int64_t group = 0; group < format[0]; ++group)
+        fits = fits && group_span({format, group}, position_count(shape, rank)) >= 0;
     if (!fits) fail("error: the extents of a view are too large");
-    return count;
+    return shape;
 }
 
 inline void check_block(const std::byte* start, std::size_t size, std::int64_t number, GroupNeeds needs,
@@ -87,7 +84,7 @@ LAY_OUT_OF_LINE void place_in_blocks(Array& array, const std::int64_t* format, c
         const std::int64_t apart = (address_of(number + 1) - address_of(number)) / group.block_bytes;
         if (apart < group.blocks(capacity)) capacity = apart > 0 ? apart * group.block_length : 0;
     }
-    array.capacity = capacity > region.count() && capacity < max_array_bytes ? capacity : region.count();
+    array.capacity = capacity > region.positions() && capacity < max_array_bytes ? capacity : region.positions();
 
     std::int64_t number = 0;
     region.for_each_run([&](std::int64_t index, std::int64_t plane, const std::byte* start, std::int64_t bytes) {

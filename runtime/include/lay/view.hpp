@@ -25,13 +25,14 @@ class View {
     static constexpr bool is_writable = !std::is_const_v<Owner>;
     template <class Type>
     using Like = std::conditional_t<is_writable, Type, const Type>;
-    using Shape = std::array<std::int64_t, Traits::rank>;
+    static constexpr detail::Order order{Traits::format};
 
 public:
     using traits_type = Traits;
     using value_type = typename Owner::value_type;
 
-    /// Over plain structs, for a layout that is `aos` and stores every leaf as declared.
+    /// Over plain structs, for a layout that is `aos` and row-major, states no padding, and stores every leaf as
+    /// declared.
     explicit View(std::span<Like<value_type>> structs)
         requires(Traits::rank == 1)
         : View(structs, structs.size()) {}
@@ -39,18 +40,26 @@ public:
     template <class... Extents>
         requires(sizeof...(Extents) == Traits::rank)
     View(std::span<Like<value_type>> structs, const Extents&... extents) : View(shape(extents...)) {
-        if (!Traits::is_plain) {
+        if (!Traits::views_structs) {
             throw Error{Message{"error: a view over plain structs needs `layout ", {}}, Message{Traits::name, {}},
-                        Message{" = aos;`, but the layout is ", {}}, Message{Traits::description, {}}};
+                        Message{Traits::rank == 1 ? " = aos;`" : " = aos row_major;`", {}},
+                        Message{", but the layout is ", {}}, Message{Traits::description, {}}};
         }
+        constexpr std::int64_t dense[] = {0, detail::Order::dense};
+        detail::measure(array_.array_.geometry, detail::Order(dense), array_.array_.extents, Traits::rank);
         place(std::array{structs});
     }
 
-    /// Over one piece of memory for each of `blocks()`, such as the columns of `soa`.
+    /// Over one piece of memory for each of `blocks()`, such as the columns of `soa`. A strided order must state its
+    /// padding, since the caller has to know it.
     template <class Blocks = std::initializer_list<Block<Like<std::byte>>>, class... Extents>
         requires(sizeof...(Extents) == Traits::rank)
     static View of_blocks(const Blocks& blocks, const Extents&... extents) {
         static_assert(std::is_convertible_v<decltype(*std::data(blocks)), Block<Like<std::byte>>>);
+        if (order.kind() == detail::Order::self_padding) {
+            throw Error{Message{"error: a view over blocks needs the padding stated in `layout ", {}},
+                        Message{Traits::name, {}}, Message{"`, as in `row_major pad(0)`", {}}};
+        }
         View view(shape(extents...));
         view.place(blocks);
         return view;
@@ -62,7 +71,7 @@ public:
     static View of_buffer(Block<Like<std::byte>> buffer, const Extents&... extents) {
         View view(shape(extents...));
         Array& array = view.array_.array_;
-        array.capacity = Index(view.size()).value;
+        array.capacity = detail::position_count(array, Traits::rank);
         const std::int64_t bytes = detail::place_in_buffer(Traits::format, Traits::needs, array.capacity);
         for (const detail::GroupNeeds& needs : Traits::needs) {
             detail::check_block(buffer.bytes.data(), buffer.bytes.size(), 0, needs, bytes);
@@ -76,17 +85,23 @@ public:
     template <class... Extents>
         requires(sizeof...(Extents) == Traits::rank)
     static std::size_t buffer_size(const Extents&... extents) {
-        const std::int64_t count = detail::check_view_extents(Traits::format, shape(extents...));
+        const std::int64_t count = detail::position_count(shape(extents...), Traits::rank);
         return static_cast<std::size_t>(detail::place_in_buffer(Traits::format, Traits::needs, count));
     }
 
-    /// Over `length` steps of the first axis. They must start at a multiple of `granule()` elements.
-    View(Owner& whole, Index first, Index length) : View(Shape{}) {
+    /// Over `length` steps of the first axis. That must be the slowest of a strided order, unless they are all of
+    /// it, and they must start at a multiple of `granule()` positions.
+    View(Owner& whole, Index first, Index length) : View(Array{}) {
         if (first.value < 0 || length.value < 0 || length.value > whole.extent(0) - first.value) {
             detail::fail("error: a subrange of %i from index %i is outside an array whose extent is %i", length.value,
                          first.value, whole.extent(0));
         }
-        const std::int64_t skipped = first.value == 0 ? 0 : Index(whole.size()).value / whole.extent(0) * first.value;
+        if (!order.has_slabs() && length.value != whole.extent(0)) {
+            throw Error{
+                Message{"error: a subrange needs an order whose slowest axis is the first, but the layout is ", {}},
+                Message{Traits::description, {}}};
+        }
+        const std::int64_t skipped = whole.region().positions_before(first.value);
         if (length.value > 0 && skipped % Owner::granule() != 0) {
             detail::fail("error: a subrange cannot start at element %i, only at a multiple of %i", skipped,
                          Owner::granule());
@@ -131,14 +146,16 @@ public:
 
 private:
     template <class... Extents>
-    static Shape shape(const Extents&... extents) {
-        return {Index(extents).value...};
+    static Array shape(const Extents&... extents) {
+        (detail::check_extent(Index(extents).value), ...);
+        return detail::shape_of_view(Traits::format, detail::measured_extents<Traits>({Index(extents).value...}).data(),
+                                     Traits::rank);
     }
 
-    explicit View(const Shape& extents) {
-        detail::check_view_extents(Traits::format, extents);
-        array_.array_ = detail::borrow(Traits::format, detail::copy_arrays<Traits, Traits>);
-        for (std::size_t axis = 0; axis < extents.size(); ++axis) array_.array_.extents[axis] = extents[axis];
+    explicit View(const Array& like) {
+        Array& array = array_.array_ = detail::borrow(Traits::format, detail::copy_arrays<Traits, Traits>);
+        for (int axis = 0; axis < Traits::rank; ++axis) array.extents[axis] = like.extents[axis];
+        array.geometry = like.geometry;
     }
 
     template <class Blocks>

@@ -35,23 +35,23 @@ public:
 
     /// These take memory of the same format on the host.
     void upload(const lay::Array& from) {
-        if (std::memcmp(from.extents, array_.extents, sizeof from.extents) != 0) allocate(from.extents);
+        if (!lay::detail::have_one_shape(from, array_))
+            check_room(lay::detail::allocate_like(array_, format_, from, rank_, &device_for(nullptr)));
         OnDefaultStream to(array_);
-        lay::detail::copy_memory(from, to.array, format_, count());
+        lay::detail::copy_memory(from, to.array, format_, lay::detail::position_count(array_, rank_));
         wait();
     }
     void download(const lay::Array& to) const {
         wait();
-        lay::detail::copy_memory(OnDefaultStream(array_).array, const_cast<lay::Array&>(to), format_, count());
+        lay::detail::copy_memory(OnDefaultStream(array_).array, const_cast<lay::Array&>(to), format_,
+                                 lay::detail::position_count(array_, rank_));
         wait();
     }
 
     /// Replaces the contents with zero bytes.
     void allocate(const std::int64_t* extents) {
         for (int axis = 0; axis < rank_; ++axis) lay::detail::check_extent(extents[axis]);
-        const bool has_room = lay::detail::allocate(array_, format_, extents, rank_, &device_for(nullptr));
-        wait();
-        if (!has_room) lay::detail::fail("error: there is not enough memory on the GPU for the array");
+        check_room(lay::detail::allocate(array_, format_, extents, rank_, &device_for(nullptr)));
     }
 
 protected:
@@ -71,6 +71,11 @@ private:
         lay::detail::Allocation allocation{};
         lay::Array array;
     };
+
+    static void check_room(bool has_room) {
+        wait();
+        if (!has_room) lay::detail::fail("error: there is not enough memory on the GPU for the array");
+    }
 
     const std::int64_t* format_;
     int rank_;
@@ -121,18 +126,17 @@ public:
     }
 
     void copy_to(Host& host) const {
-        std::array<std::int64_t, Host::rank()> extents{};
-        std::memcpy(extents.data(), array_.extents, sizeof extents);
-        if (std::memcmp(extents.data(), host.descriptor().extents, sizeof extents) != 0) host.reset(extents);
-        if (host.is_view()) {
+        if (host.is_view() && std::memcmp(array_.extents, host.descriptor().extents, sizeof array_.extents) == 0) {
             // The rest of its last block may hold other elements.
             auto next = host.begin();
             for (const auto& element : to_host()) *next++ = static_cast<value_type>(element);
         } else if constexpr (Traits::converts) {
             DeviceArray staged = like_host();
             convert(Traits::download(), *this, staged);
+            host.shape_like(staged.argument().region.array);
             staged.download(host.descriptor());
         } else {
+            host.shape_like(array_);
             download(host.descriptor());
         }
     }
@@ -159,6 +163,8 @@ private:
         Shape<Traits::format[0]> shape{};
         std::memcpy(shape.extents, array_.extents, sizeof shape.extents);
         shape.capacity = array_.capacity;
+        std::memcpy(shape.strides.by_axis, array_.geometry.strides, sizeof shape.strides.by_axis);
+        shape.strides.side = array_.geometry.side;
         if (array_.blocks != nullptr) std::memcpy(shape.blocks, array_.blocks, sizeof shape.blocks);
         return shape;
     }
@@ -203,7 +209,7 @@ public:
     }
 
 private:
-    static constexpr std::int64_t format[] = {1, 1, sizeof(Element), 1};
+    static constexpr std::int64_t format[] = {1, 1, sizeof(Element), 1, lay::detail::Order::dense};
 
     struct OnHost {
         OnHost(lay::Array like, const Element* elements)

@@ -116,6 +116,7 @@ inline bool move_to(Array& array, const std::int64_t* format, DeviceMemory* devi
     Array moved;
     if (!acquire(moved, format, array.capacity, {nullptr, nullptr, nullptr, device})) return false;
     std::memcpy(moved.extents, array.extents, sizeof moved.extents);
+    moved.geometry = array.geometry;
     copy_memory(array, moved, format, array.capacity);
     release(array);
     array = moved;

@@ -6,12 +6,19 @@
 
 namespace lay::cuda {
 
+/// The start of a lay::detail::Geometry.
+struct Strides {
+    long long by_axis[4];
+    long long side;
+};
+
 /// A lay::Array that holds its table of blocks, and so can be passed to a kernel.
 template <long long Groups>
 struct Shape {
     long long extents[4];
     long long capacity;
     void* blocks[Groups];
+    Strides strides;
 };
 
 /// What accessors read of a lay::Array.
@@ -19,6 +26,8 @@ struct Descriptor {
     long long extents[4];
     long long capacity;
     void* blocks;
+    void* allocation;
+    Strides strides;
 };
 
 /// An array and the indices chosen so far: its own, then those of fixed arrays.
@@ -142,8 +151,11 @@ struct View {
         requires(sizeof...(Indices) == Rank)
     LAY_DEVICE decltype(auto) operator()(Indices... indices) const {
         const long long* const extents = shape.extents;
-        const Descriptor array{
-            {extents[0], extents[1], extents[2], extents[3]}, shape.capacity, address_of(shape.blocks)};
+        const Descriptor array{{extents[0], extents[1], extents[2], extents[3]},
+                               shape.capacity,
+                               address_of(shape.blocks),
+                               nullptr,
+                               shape.strides};
         return Element::bind(Place<Writable, Rank>{array, {static_cast<long long>(indices)...}});
     }
     LAY_DEVICE decltype(auto) operator[](long long index) const

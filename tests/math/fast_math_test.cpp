@@ -105,10 +105,14 @@ TEST_CASE("a plain root, and any in f64, stays with the divider") {
 }
 
 TEST_CASE("an inverse cube takes one estimate and one correction, however it is spelled") {
-    for (const char* pull : {"d * (other.mass * 0.1 * rsqrt(r2 * r2 * r2))", "d * (other.mass / (r2 * r))",
-                             "d * (other.mass / r / r / r)", "d * other.mass / (r * r * r)"}) {
-        CAPTURE(pull);
-        Counts expected{{Opcode::Sub, 3}, {Opcode::RsqrtEstimate, 1}, {Opcode::Mul, 4}, {Opcode::Fma, 7}};
+    // The last multiplies each of three components by the mass, where the others multiply their common factor.
+    for (const auto& [pull, products] : {std::pair{"d * (other.mass * 0.1 * rsqrt(r2 * r2 * r2))", 4},
+                                         {"d * (other.mass / (r2 * r))", 4},
+                                         {"d * (other.mass / r / r / r)", 4},
+                                         {"d * other.mass / (r * r * r)", 7}}) {
+        const std::string spelling = pull;
+        CAPTURE(spelling);
+        Counts expected{{Opcode::Sub, 3}, {Opcode::RsqrtEstimate, 1}, {Opcode::Mul, products}, {Opcode::Fma, 7}};
         CHECK(vector_work(gravity_with(pull)) == expected);
         ++expected[Opcode::Fma];
         CHECK(vector_work(gravity_with(pull), Target::Avx2) == expected);

@@ -23,7 +23,7 @@ void report(std::uint64_t seed, Program program, const Configuration& configurat
               << to_string(configuration) << std::endl;
     if (!brief && failure.kind != Failure::Kind::Rejected) {
         program.source = shrink(program.source, [&](const std::string& source) {
-            const auto again = compare({source, program.array_types, program.sizes}, {configuration});
+            const auto again = compare({source, program.array_types, program.ranks, program.sizes}, {configuration});
             if (again && again->kind == failure.kind) failure = *again;
             return again && again->kind == failure.kind;
         });

@@ -37,6 +37,16 @@ inline namespace {version} {{
 #endif
 )";
 
+constexpr const char* scalar_copies_frame = R"(
+#ifndef LAY_SCALAR_COPIES_{0}
+#define LAY_SCALAR_COPIES_{0}
+namespace {1}::inline {2}::{3} {{
+namespace scalar_copies {{
+{4}}}  // namespace scalar_copies
+{5}}}
+#endif
+)";
+
 constexpr const char* body = R"({shared}
 namespace {name_space} {{
 inline namespace {version} {{
@@ -108,8 +118,7 @@ Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTy
     const auto [shared, version] = share_types(module, names, types);
     std::string kernels;
     for (const ir::Kernel& kernel : module.kernels) {
-        kernels += print_kernel(module, kernel, names, types, Call::OnCpu,
-                                options.counters);
+        kernels += print_kernel(module, kernel, names, types, Call::OnCpu, options.counters);
     }
     const std::string text = fmt::format(
         fmt::runtime(body), "shared"_a = shared, "name_space"_a = names.name_space(), "version"_a = version,
@@ -131,7 +140,10 @@ std::string print_header(const ir::Module& module, const HeaderOptions& options)
 
 std::string print_shared_types(const ir::Module& module, const std::string& name_space) {
     const HostNames names(module, name_space);
-    return share_types(module, names, PlainTypes(module, names)).text;
+    const auto [text, version] = share_types(module, names, PlainTypes(module, names));
+    return text + fmt::format(fmt::runtime(scalar_copies_frame), fingerprint(text), names.name_space(), version,
+                              names.own("detail"), print_functions(module, ir::Target::Scalar),
+                              print_copies(module, names, "scalar_copies"));
 }
 
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {

@@ -27,7 +27,8 @@ void add_copies(ir::Module& module);
 /// For a compiled module that has its accessors.
 std::string print_header(const ir::Module& module, const HeaderOptions& options);
 
-/// The header's records, constants and containers alone, guarded so that a translation unit can have both.
+/// The header's records, constants, containers and copies, guarded so that a translation unit can have both. The module
+/// is compiled for Target::Scalar, without its kernels' functions.
 std::string print_shared_types(const ir::Module& module, const std::string& name_space);
 
 /// The header, and `extern "C" lay::EntryFunction lay_find_function(const char* name)`, which gives any Entry function

@@ -11,7 +11,7 @@ namespace layc::cuda {
 /// leaves. Call it between passes::choose_layouts and passes::compile, once `host` has its layouts too.
 void add_array_functions(ir::Module& module, const ir::Module& host);
 
-/// `host` is the same program compiled for a CPU, of which only the accessors are needed.
+/// `host` is the same program with the layouts of a CPU, as cpp::print_shared_types takes it.
 std::string print_header(ir::Module module, const ir::Module& host, const cpp::HeaderOptions& options);
 
 }  // namespace layc::cuda

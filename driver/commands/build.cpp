@@ -46,7 +46,9 @@ ir::Module host_containers(const Program& program, const BuildCommand& command) 
     host.choose_layouts();
     host.module().functions.clear();
     cpp::add_accessors(host.module());
-    host.compile();
+    cpp::add_copies(host.module());
+    options.machine.target = ir::Target::Scalar;
+    passes::compile(host.module(), options);
     return std::move(host.module());
 }
 

@@ -96,15 +96,17 @@ std::string target_tag(const ir::Module& module, const HostNames& names, int arr
     return tag_of(names, as_target(module, array_type));
 }
 
-std::string print_copies(const ir::Module& module, const HostNames& names) {
+std::string print_copies(const ir::Module& module, const HostNames& names, const std::string& fallback_namespace) {
+    const std::string qualifier = fallback_namespace.empty() ? "" : fallback_namespace + "::";
     std::string text;
     for (const CopyEnds ends : plan_copies(module)) {
         const ir::Function* function = module.find_function(copy_name(module, ends));
         if (function == nullptr) continue;
+        if (!qualifier.empty()) text += "template <class = void>\n";
         text += fmt::format(
             "[[maybe_unused]] static inline ::lay::EntryFunction lay_copy_function({}, {}) {{\n"
             "    return {};\n}}\n",
-            tag_of(names, ends.from), tag_of(names, ends.to), identifier_of(*function));
+            tag_of(names, ends.from), tag_of(names, ends.to), qualifier + identifier_of(*function));
     }
     return text;
 }

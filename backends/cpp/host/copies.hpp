@@ -15,7 +15,8 @@ std::string traits_name(const HostNames& names, std::size_t array_type);
 std::string source_tag(const ir::Module& module, const HostNames& names, int array_type);
 std::string target_tag(const ir::Module& module, const HostNames& names, int array_type);
 
-/// An overload of `lay_copy_function` for each function that add_copies made.
-std::string print_copies(const ir::Module& module, const HostNames& names);
+/// An overload of `lay_copy_function` for each function that add_copies made. Given the namespace of those, they are
+/// templates, which give way to the overloads of any other header.
+std::string print_copies(const ir::Module& module, const HostNames& names, const std::string& fallback_namespace = "");
 
 }  // namespace layc::cpp

@@ -187,6 +187,7 @@ bool Declarations::check_record(Global& global) {
         Checker checker(*this);
         const typed::Type type = checker.value_type(*member.type, "a field");
         ir::Field field = checker.stored_field(member, type);
+        refuse_boundaries(member);
         const auto [first, is_new] = seen.emplace(field.name, field.location);
         if (!is_new) {
             workspace.diagnostics
@@ -229,6 +230,9 @@ bool Declarations::check_array(Global& global) {
     array.element.name.clear();
     array.leaves = leaves_of(module.records, array.element);
     global.type.array_type = static_cast<int>(module.array_types.size());
+    if (std::vector<Boundary> boundaries = check_boundaries(binding, array.rank); !boundaries.empty()) {
+        workspace.boundaries[*global.type.array_type] = std::move(boundaries);
+    }
     module.array_types.push_back(std::move(array));
     return true;
 }

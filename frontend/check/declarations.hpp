@@ -79,6 +79,10 @@ private:
     bool check_array(Global& global);
     void export_constant(const Global& global);
     void add_record(Global& global, ir::Record record, const DataSize& size);
+    // boundaries.cpp
+    /// One for each axis, or none if the declaration has no `boundary`.
+    std::vector<Boundary> check_boundaries(const ast::Binding& array, int rank);
+    void refuse_boundaries(const ast::Binding& field);
     // named_types.cpp
     bool check_enum(Global& global);
     bool check_extern(Global& global);

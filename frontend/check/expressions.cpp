@@ -235,7 +235,9 @@ Expression Checker::index(const ast::Expression& written) {
         return fail(written.location, fmt::format("'{}' takes {}, but this has {}", array,
                                                   count_of_indices(given < rank ? rank : most), given));
     }
-    for (std::size_t axis = 0; axis < given; ++axis) {
+    const auto& boundaries = declarations_.workspace.boundaries;
+    const bool may_cross = whole.array_type ? boundaries.contains(*whole.array_type) : !boundaries.empty();
+    for (std::size_t axis = may_cross ? rank : 0; axis < given; ++axis) {
         const auto extent = axis < rank ? std::nullopt : std::optional(whole.data.extents[axis - rank]);
         warn_if_outside(written.operands[axis + 1], operands[axis + 1], extent, array);
     }

@@ -121,9 +121,7 @@ ir::Field Checker::stored_field(const ast::Binding& binding, const Type& type) {
     using Kind = ast::Qualifier::Kind;
     ir::Field field{binding.name.text, type.data, {}, {}, binding.doc, binding.name.location};
     for (const ast::Qualifier& qualifier : binding.qualifiers) {
-        if (qualifier.kind == Kind::Boundary) {
-            error(qualifier.location, "'boundary' is not supported yet");
-        } else if (!type.is_error()) {
+        if (qualifier.kind != Kind::Boundary && !type.is_error()) {
             qualifier.kind == Kind::Within ? add_tolerance(field, qualifier) : add_limits(field, qualifier);
         }
     }

@@ -94,7 +94,7 @@ Parts Emitter::call(const Expression& expression) {
         const typed::Variable& parameter = callee.variables[slot];
         Parts& argument = arguments[slot];
         if (parameter.is_mutable || parameter.type.is_array()) {
-            argument = locate(*operand);
+            argument = locate(*operand, parameter.is_mutable ? Use::Write : Use::Read);
             if (parameter.is_mutable) written.insert(written.end(), argument.begin(), argument.end());
         } else {
             argument = evaluate(*operand);

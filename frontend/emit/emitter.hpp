@@ -1,5 +1,6 @@
 #pragma once
 
+#include "frontend/emit/boundaries.hpp"
 #include "frontend/emit/parts.hpp"
 #include "frontend/workspace.hpp"
 
@@ -9,7 +10,7 @@ namespace layc::frontend {
 class Emitter {
 public:
     Emitter(const ir::Module& module, ir::Function& function, Workspace& workspace)
-        : builder_(module, function), parts_(builder_), workspace_(workspace) {}
+        : builder_(module, function), parts_(builder_), boundary_reads_(builder_), workspace_(workspace) {}
 
     // calls.cpp
     void run_kernel(const typed::Function& kernel, std::vector<Parts> arguments, const Parts& results);
@@ -19,6 +20,9 @@ public:
 private:
     using Expression = typed::Expression;
     using Statement = typed::Statement;
+
+    /// Only a read may cross a boundary.
+    enum class Use { Read, Write };
 
     /// One inlined call.
     struct Frame {
@@ -54,8 +58,10 @@ private:
     ir::Value scalar(const Expression& expression) { return evaluate(expression).front().value; }
     ir::StorageId array(const Expression& variable) const { return frame_->variables[variable.index].front().storage; }
     /// Loads nothing of a variable or of its fields and elements.
-    Parts locate(const Expression& expression);
-    void apply_indices(const Expression& step, const ir::Values& indices, Parts& parts);
+    Parts locate(const Expression& expression, Use use = Use::Read);
+    void apply_indices(const Expression& step, const ir::Values& indices, Use use, Parts& parts);
+    /// For a write through a loop's element, which may have been found across a boundary.
+    void require_inside(Parts& parts);
     Parts conditional(const Expression& expression);
     Parts record(const Expression& expression);
     Parts fixed_array(const Expression& expression);
@@ -101,6 +107,7 @@ private:
 
     ir::Builder builder_;
     PartBuilder parts_;
+    BoundaryReads boundary_reads_;
     Workspace& workspace_;
     Frame* frame_ = nullptr;
     /// A fragment is inlined after Updates have been resolved, so it must have none.

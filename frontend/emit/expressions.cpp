@@ -53,7 +53,7 @@ std::vector<Parts> Emitter::evaluate_all(std::span<const Expression> expressions
     return values;
 }
 
-Parts Emitter::locate(const Expression& expression) {
+Parts Emitter::locate(const Expression& expression, Use use) {
     std::vector<const Expression*> steps;
     const Expression* root = &expression;
     for (; root->kind == Kind::Member || root->kind == Kind::Index; root = &root->operands[0]) steps.push_back(root);
@@ -66,10 +66,14 @@ Parts Emitter::locate(const Expression& expression) {
         indices.emplace_back();
         for (const Expression& index : std::span(step->operands).subspan(1)) indices.back().push_back(scalar(index));
     }
+    if (use == Use::Write && !parts.empty() && !parts[0].unchecked_indices.empty()) {
+        move_to(expression.location);
+        require_inside(parts);
+    }
     auto step_indices = indices.begin();
     for (const Expression* step : steps) {
         if (step->kind == Kind::Index) {
-            apply_indices(*step, *step_indices, parts);
+            apply_indices(*step, *step_indices, use, parts);
         } else {
             parts = Parts(parts.begin() + step->index, parts.begin() + step->index + step->leaf_count);
         }
@@ -78,16 +82,36 @@ Parts Emitter::locate(const Expression& expression) {
     return parts;
 }
 
-void Emitter::apply_indices(const Expression& step, const Values& indices, Parts& parts) {
+void Emitter::require_inside(Parts& parts) {
+    const std::string array_name = builder_.function().storage(parts[0].storage).name;
+    Values position;
+    for (const Value extent : extents_of(builder_, parts[0].storage)) {
+        position.push_back(checked_index(builder_, parts[0].unchecked_indices[position.size()], extent, array_name));
+    }
+    for (Part& part : parts) {
+        std::ranges::copy(position, part.indices.begin());
+        part.unchecked_indices.clear();
+        part.exists = Value::None;
+    }
+}
+
+void Emitter::apply_indices(const Expression& step, const Values& indices, Use use, Parts& parts) {
     move_to(step.location);
     const auto checked = [&](Value index, Value extent) {
         return is_checked() ? checked_index(builder_, index, extent, step.text) : builder_.convert(index, Scalar::I64);
     };
     auto next = indices.begin();
     if (step.operands[0].type.is_array()) {
-        Values position;
-        for (const Value extent : extents_of(builder_, parts[0].storage)) position.push_back(checked(*next++, extent));
-        parts = parts_.element(parts[0].storage, position);
+        const StorageId whole = parts[0].storage;
+        const auto boundaries = workspace_.boundaries.find(builder_.function().storage(whole).array_type);
+        if (use == Use::Read && boundaries != workspace_.boundaries.end()) {
+            parts = boundary_reads_.element(whole, boundaries->second, indices, step.text);
+            next += std::ssize(boundaries->second);
+        } else {
+            Values position;
+            for (const Value extent : extents_of(builder_, whole)) position.push_back(checked(*next++, extent));
+            parts = parts_.element(whole, position);
+        }
     }
     for (; next != indices.end(); ++next) narrow(parts, checked(*next, builder_.index(parts[0].extents[0])));
 }

@@ -109,6 +109,7 @@ void Emitter::range_loop(const Statement& statement, const typed::Clause& clause
         nested(body);
     });
     loop.parallel = statement.is_parallel;
+    boundary_reads_.keep_own_reads_inside(loop);
 }
 
 void Emitter::array_loop(const Statement& statement, const typed::Clause& clause, const std::function<void()>& body) {
@@ -136,6 +137,7 @@ void Emitter::array_loop(const Statement& statement, const typed::Clause& clause
                 nested(level);
             });
             loop.parallel = statement.is_parallel;
+            boundary_reads_.keep_own_reads_inside(loop);
             return;
         }
         if (clause.element && subject.type.is_array()) {

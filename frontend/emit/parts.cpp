@@ -70,7 +70,13 @@ Parts PartBuilder::element(StorageId array, const Values& indices) const {
 }
 
 Value PartBuilder::at(const Part& part, const Values& inner) {
-    return part.value != Value::None ? part.value : builder_.load(part.storage, part.leaf, joined(part.indices, inner));
+    if (part.value != Value::None) return part.value;
+    const auto load = [&] { return Values{builder_.load(part.storage, part.leaf, joined(part.indices, inner))}; };
+    if (part.exists == Value::None) return load().front();
+    Op& choice =
+        builder_.branch(part.exists, {part.scalar}, load, [&] { return Values{builder_.constant(part.scalar, 0)}; });
+    choice.synthetic = true;
+    return choice.result();
 }
 
 Parts PartBuilder::read(Parts parts) {

@@ -20,6 +20,10 @@ struct Part {
     ir::Values indices;
     /// The storage is a variable or an array, so a later load may give another value.
     bool may_change = false;
+    /// Of an element that may lie across a boundary: the indices as they were given, which a write has to check.
+    ir::Values unchecked_indices;
+    /// If there is such a condition and it is false, every scalar reads as zero.
+    ir::Value exists = ir::Value::None;
 };
 
 using Parts = std::vector<Part>;

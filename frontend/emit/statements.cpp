@@ -90,7 +90,7 @@ void Emitter::assign(const Statement& statement) {
     const Expression& left = statement.expressions[0];
     Parts value = evaluate(statement.expressions[1]);
     if (left.has_effects) value = parts_.keep(std::move(value));
-    const Parts place = locate(left);
+    const Parts place = locate(left, Use::Write);
     move_to(left.location);
     value = parts_.keep(std::move(value), &place);
     if (!statement.operation) {

@@ -64,6 +64,9 @@ struct Qualifier {
     Location location;
     std::vector<Expression> values;
     bool is_absolute = false;
+    /// The words after `boundary`, and whether they are in parentheses.
+    std::vector<Name> names;
+    bool is_per_axis = false;
 };
 
 /// A name with what follows it: a field, a parameter, a variable, a constant, or an array type.

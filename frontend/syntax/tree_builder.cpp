@@ -151,6 +151,9 @@ ast::Binding TreeBuilder::stored_binding(Parser::NameContext* named, Parser::Sto
                                                               : Kind::ExclusiveRange;
         append(qualifier->expression(), result.qualifiers.emplace_back(ast::Qualifier{kind, span(qualifier)}).values);
         result.qualifiers.back().is_absolute = qualifier->absolute != nullptr;
+        if (qualifier->name() != nullptr) result.qualifiers.back().names = {name(qualifier->name())};
+        if (qualifier->names() != nullptr) result.qualifiers.back().names = names(qualifier->names());
+        result.qualifiers.back().is_per_axis = qualifier->names() != nullptr;
     }
     return result;
 }

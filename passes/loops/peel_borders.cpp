@@ -46,7 +46,7 @@ public:
         find_steering_values();
         Substitution settled(function_);
         settle(interior_->body(), settled);
-        if (borders_.first + borders_.last == 0) return std::nullopt;
+        if (borders_.first + borders_.last == 0 && !settles_an_index(settled)) return std::nullopt;
         if (borders_.first > 0 && has_blocked_arrays()) borders_.first = aligned_border;
 
         const Value begin = loop_.operands[0];
@@ -87,6 +87,20 @@ private:
             if (op->code == Opcode::Check || (op->code == Opcode::And && !steering_.contains(op->result()))) continue;
             steering_.insert(op->operands.begin(), op->operands.end());
         }
+    }
+
+    /// Even without borders, it is worth a test before the loop to learn that an index needs no `boundary`.
+    bool settles_an_index(Substitution& settled) const {
+        bool found = false;
+        walk_inside(*interior_, [&](const Op& op) {
+            if (op.code != Opcode::Load) return;
+            for (const Value index : op.indices()) {
+                const Op* choice = function_.defined_by(index, Opcode::Select);
+                const Op* both = choice != nullptr ? function_.defined_by(choice->operands[0], Opcode::And) : nullptr;
+                found |= both != nullptr && function_.constant(settled[both->operands[1]]) == Bits{1};
+            }
+        });
+        return found;
     }
 
     bool has_blocked_arrays() const {

@@ -13,6 +13,7 @@ include(cmake/Components.cmake)
 
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(PNG 1.6 REQUIRED)
 
 add_subdirectory(runtime)
 add_subdirectory(support)

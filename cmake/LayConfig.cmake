@@ -7,5 +7,7 @@ endif()
 
 # A function keeps the policies under which it was defined, whatever version its caller asks for.
 cmake_policy(VERSION 3.20...3.25)
+# Only a program that links Lay::formats needs it.
+find_package(PNG QUIET)
 include("${CMAKE_CURRENT_LIST_DIR}/LayTargets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/LayAddKernels.cmake")

@@ -1,6 +1,7 @@
 #include "formats/formats.hpp"
 
 #include "formats/destination.hpp"
+#include "formats/image/image.hpp"
 #include "formats/npy/npy.hpp"
 #include "formats/table/table.hpp"
 #include "formats/text.hpp"
@@ -8,13 +9,12 @@
 namespace layc::formats {
 namespace {
 
-enum class Format : std::uint8_t { Table, TabTable, Npy };
+enum class Format : std::uint8_t { Table, TabTable, Npy, Pgm, Png };
 
 Format format_of(const std::string& path) {
     const std::string name = lower_case(path);
-    if (name.ends_with(".pgm") || name.ends_with(".png")) {
-        throw Error(path, "images are not supported yet; use a .npy file or a table");
-    }
+    if (name.ends_with(".pgm")) return Format::Pgm;
+    if (name.ends_with(".png")) return Format::Png;
     if (name.ends_with(".npy")) return Format::Npy;
     return name.ends_with(".tsv") ? Format::TabTable : Format::Table;
 }
@@ -33,12 +33,24 @@ std::string problem_in(std::string_view run_error) {
 }
 
 void read(const std::string& path, const Schema& schema, const Receiver& receiver, const Progress& progress) {
-    const auto reader = format_of(path) == Format::Npy ? read_npy : read_table;
-    reader(InputFile(path), schema, receiver, progress);
+    const InputFile file(path);
+    switch (format_of(path)) {
+        case Format::Table:
+        case Format::TabTable: return read_table(file, schema, receiver, progress);
+        case Format::Npy: return read_npy(file, schema, receiver, progress);
+        case Format::Pgm: return read_pgm(file, schema, receiver, progress);
+        case Format::Png: return read_png(file, schema, receiver, progress);
+    }
 }
 
 void check_writable(const std::string& path, const Schema& schema) {
-    if (format_of(path) != Format::Npy) check_table_schema(path, schema);
+    switch (format_of(path)) {
+        case Format::Table:
+        case Format::TabTable: check_table_schema(path, schema); break;
+        case Format::Npy: break;
+        case Format::Pgm: check_pgm_schema(path, schema); break;
+        case Format::Png: check_png_schema(path, schema); break;
+    }
     if (path != "-") find_destination(path);
 }
 
@@ -47,6 +59,8 @@ void write(std::FILE* stream, const std::string& name, const ArrayView& array) {
         case Format::Table: write_table(stream, name, array, ','); break;
         case Format::TabTable: write_table(stream, name, array, '\t'); break;
         case Format::Npy: write_npy(stream, name, array); break;
+        case Format::Pgm: write_pgm(stream, name, array); break;
+        case Format::Png: write_png(stream, name, array); break;
     }
     flush(stream, name);
 }

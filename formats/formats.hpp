@@ -1,4 +1,4 @@
-// Data files to and from plain columns. A file's name picks its format: `.npy` is NumPy's, and any other is a table.
+// Data files to and from plain columns. A file's name picks its format: `.npy`, `.pgm`, `.png`, or else a table.
 #pragma once
 
 #include <cstdint>

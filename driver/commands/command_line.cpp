@@ -33,7 +33,7 @@ Exit status: 0; 1 for an error in the program, a value, the data or the run; 2 f
 constexpr const char* argument_forms = R"(Arguments:
   steps=10  dt=1e-3  exact=true   a value
   v.x=1  'm[0][1]=2'              a part of a record or fixed array
-  bodies=stars.csv                an array from a table or a .npy file
+  bodies=stars.csv                an array from a table, or a .npy, .pgm or .png file
   grid=256x256                    an array of defaults, with these extents)";
 
 bool contains(const Words& words, const std::string& word) {

@@ -1,1 +1,1 @@
-lay_unit_tests(formats_tests lay_formats)
+lay_unit_tests(formats_tests lay_formats PNG::PNG)

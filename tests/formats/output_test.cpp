@@ -122,7 +122,7 @@ TEST_CASE("an output that is sure to fail is refused in advance") {
     const Schema schema = schema_of("x:f32");
     CHECK_THROWS_WITH(check_writable(folder.path("no/out.csv"), schema), Contains("cannot write: No such file"));
     CHECK_THROWS_WITH(check_writable(folder.path(""), schema), Contains("it is a directory"));
-    CHECK_THROWS_WITH(check_writable(folder.path("out.png"), schema), Contains("not supported yet"));
+    CHECK_THROWS_WITH(check_writable(folder.path("out.png"), schema), Contains("an array of rank 2"));
     CHECK_THROWS_WITH(check_writable("-", schema_of(":f32", 3)), Contains("use a .npy file"));
     check_writable(folder.path("out.csv"), schema);
     CHECK(folder.file_count() == 0);

@@ -110,7 +110,6 @@ TEST_CASE("a file that is no table says what it is") {
     CHECK(reading("i\0d\0"sv, points()) == Contains("UTF-16"));
     CHECK(reading("\x1f\x8b\x08", points()) == Contains("gzip"));
     CHECK(reading("PK\x03\x04", points()) == Contains(".xlsx"));
-    CHECK(reading("P5", points(), "t.PGM") == Contains("images are not supported yet"));
     const Folder folder;
     CHECK_THROWS_WITH(read_array(folder.path("absent"), points()), Contains("absent: error: cannot read: No such"));
     CHECK_THROWS_WITH(read_array(folder.path(""), points()), Contains("Is a directory"));

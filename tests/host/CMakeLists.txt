@@ -18,7 +18,8 @@ endforeach()
 
 set(environment
     "LAYC=$<TARGET_FILE:layc>" "GCC=${LAY_GCC}" "CLANG=${LAY_CLANG}" "CMAKE=${CMAKE_COMMAND}"
-    "BUILD=${PROJECT_BINARY_DIR}" "FORMATS=$<TARGET_FILE:lay_host_formats>:$<TARGET_FILE:lay_formats>")
+    "BUILD=${PROJECT_BINARY_DIR}"
+    "FORMATS=$<TARGET_FILE:lay_host_formats>:$<TARGET_FILE:lay_formats>:$<TARGET_FILE:PNG::PNG>")
 foreach(suite compilers.Gcc compilers.Clang examples instrument linking package)
     add_test(NAME host/${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -79,7 +79,8 @@ std::string print_header(ir::Module module, const ir::Module& host, const cpp::H
                        "version"_a = cpp::fingerprint(kernels + host_types + support + interface),
                        "name_space"_a = names.name_space() + "::" + names.own("cuda"), "detail"_a = names.own("detail"),
                        "kernels"_a = kernels, "host_types"_a = host_types, "support"_a = support,
-                       "interface"_a = interface, "includes"_a = options.counters.empty() ? "" : "#include <lay/profile.hpp>\n");
+                       "interface"_a = interface,
+                       "includes"_a = options.counters.empty() ? "" : "#include <lay/profile.hpp>\n");
 }
 
 }  // namespace layc::cuda

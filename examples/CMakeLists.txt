@@ -18,6 +18,10 @@ target_link_libraries(dimuon PRIVATE Lay::formats OpenMP::OpenMP_CXX)
 add_executable(readout readout/main.cpp)
 lay_add_kernels(readout readout/readout.lay)
 
+add_executable(sobel sobel/main.cpp)
+lay_add_kernels(sobel sobel/sobel.lay)
+target_link_libraries(sobel PRIVATE Lay::formats)
+
 function(add_b2hhh name)
     add_executable(${name} b2hhh/main.cpp)
     lay_add_kernels(${name} b2hhh/b2hhh.lay ${ARGN})

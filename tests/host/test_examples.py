@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workshop import BUILD, Workshop
+from workshop import BUILD, LAYC, Workshop
 
 PROGRAMS = Path(BUILD) / "examples"
 
@@ -28,6 +28,15 @@ class Examples(Workshop):
 
     def test_readout_swaps_bytes_and_rounds_to_levels(self) -> None:
         self.assertEqual(self.execute(PROGRAMS / "readout"), "channel 7: 1.02 GeV\nchannel 258: 511 GeV\n")
+
+    def test_sobel_finds_a_step_and_no_frame(self) -> None:
+        self.write("step.pgm", "P2 4 2 255\n10 10 90 90\n10 10 90 90\n")
+        self.execute(PROGRAMS / "sobel", "step.pgm", "edges.png")
+        self.write("show.lay", "kernel show(image: u8[,]) {}")
+        shown = self.execute(LAYC, "run", "show.lay", "image=edges.png", "--out", "image=-")
+        self.assertEqual(shown, "0,80,80,0\n" * 2)
+        self.write("short.pgm", "P5 4 2")
+        self.assertIn("cut short", self.execute(PROGRAMS / "sobel", "short.pgm", "edges.png", fails=True))
 
     def test_b2hhh_finds_the_b_meson_under_every_layout(self) -> None:
         for layout, size in (("_aos", 144), ("_soa", 132), ("_split", 132), ("_reduced", 45.75), ("", None)):

@@ -126,8 +126,7 @@ private:
         std::vector<Contraction> contractions;
         std::vector<Operations> between(1);
         for (auto op = body.begin(); op != std::prev(body.end()); ++op) {
-            const auto found =
-                op->code == Opcode::For ? find_contraction(function_, *rows, *op) : std::nullopt;
+            const auto found = op->code == Opcode::For ? find_contraction(function_, *rows, *op) : std::nullopt;
             if (found && (is_in_block() ? runs_over_block(*found->depth) : can_test_size(*found))) {
                 contractions.push_back(*found);
                 between.emplace_back();

@@ -36,8 +36,7 @@ struct Contraction {
 
 /// For a loop with independent iterations and one directly inside it. The rest of the outer body is not looked at, but
 /// for the values that it gives, which must be the same if they are computed again at any time.
-std::optional<Contraction> find_contraction(const ir::Function& function, const ir::Op& rows,
-                                            ir::Op& columns);
+std::optional<Contraction> find_contraction(const ir::Function& function, const ir::Op& rows, ir::Op& columns);
 
 /// Whether no write in `writers`, which is the nest or a part of it, changes what these Loads of the nest read.
 bool are_stable(const ir::Function& function, const ir::Op& nest, const ir::Op& writers, const Operations& loads);

@@ -16,6 +16,8 @@ constexpr double unknown_trips = 100;
 constexpr double while_trips = 10;
 /// A branch on data is mispredicted now and then.
 constexpr double branch_cost = 3;
+/// Without lines, most of an access is the arithmetic of its position. Scalar costs leave that out, and lanes share it.
+constexpr double share_without_lines = 0.4;
 
 double repeats(const Function& function, const Op& op, const Region& region) {
     if (op.code == Opcode::For) return expected_trips(function, op);
@@ -106,7 +108,9 @@ private:
         const double by_lane = lanes_ * (!reads ? 2.25 : has_stride ? 1.75 : 3) * (is_masked ? 1.25 : 1);
         const double cost = is_masked ? by_lane : std::min(by_lane, shuffled_cost(op, value));
         scattered_accesses_ += cost == by_lane ? 1 : 0;
-        return updates * cost;
+        const Storage& storage = function_.storage(op.storage);
+        const bool has_lines = order_of(module_, storage).fastest_axis(module_.rank(storage)).has_value();
+        return updates * cost * (has_lines ? 1 : share_without_lines);
     }
 
     /// Its share of moving whole registers for all the accesses to its group, and of the shuffles that sort them.

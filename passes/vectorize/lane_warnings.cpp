@@ -42,8 +42,12 @@ std::string scattering_of(const Module& module, const Function& function, const 
         return *moving == loop.body().arguments[0] && analysis::is_multiple_of(function, loop.operands[0], multiple);
     };
     const std::int64_t lanes = std::min<std::int64_t>(loop.lanes, placement.bits > 32 ? 4 : 8);
-    if (axis < type.rank && !order.is_strided() && (order.tile.back() % lanes != 0 || !starts_on(lanes)))
-        return by_lane + ": its vectors may straddle the rows of tiles";
+    if (axis < type.rank && !order.is_strided() && (order.tile.back() % lanes != 0 || !starts_on(lanes))) {
+        const std::int64_t row = tile_row_length(type, access.leaf);
+        return row > 1 && stride == 1 && placement.bits >= 32 && starts_on(row)
+                   ? "a strided access: the rows of tiles are shorter than a vector"
+                   : by_lane + ": its vectors may straddle the rows of tiles";
+    }
     if (stride != 1) return fmt::format("a strided access: the index steps by {}", stride);
     if (axis >= type.rank) {
         const bool is_together = group.planes == 1 && placement.inner_strides[axis - type.rank] == placement.bits;

@@ -77,7 +77,7 @@ class PlainMatrix(ctypes.Structure):
 
 
 def room_for(values: np.ndarray, order: str, skew: int) -> np.ndarray:
-    """A square matrix or a vector, aligned and on NumPy's huge pages. Padding makes a line an odd number of cache lines."""
+    """A square matrix or a vector, aligned and on huge pages. A padded line is an odd number of cache lines."""
     n = len(values)
     pitch = n if order == "rows" else (-(-n * values.itemsize // CACHE_LINE) | 1) * CACHE_LINE // values.itemsize
     memory = np.zeros(n * pitch * values.itemsize + 2 * HUGE_PAGE, np.uint8)

@@ -73,7 +73,8 @@ class ExplainTest(LaycTest):
             "soa order(at, size)": True,
             "morton {\n    x: soa;\n    y: aos;\n}": True,
         }.items():
-            explanation = self.assert_round_trip(program, f"--target avx2 --vectorize always --layout 'Grid = {layout}'")
+            options = f"--target avx2 --vectorize always --layout 'Grid = {layout}'"
+            explanation = self.assert_round_trip(program, options)
             self.assertIn(f"layout Grid = {layout};", explanation)
             self.assertEqual("needs a gather" in explanation, gathers, layout)
 

@@ -42,9 +42,11 @@ class Linking(Workshop):
         namespaces = {"2d grid": "_2d_grid", "time": "time_", "std": "std_", "delta_t": "delta_t", 'a"*\\': "a___"}
         text = "#include <ctime>\n"
         for index, (stem, namespace) in enumerate(namespaces.items()):
-            self.write(f"{stem}.lay", POINTS + "/// \\param nothing \u202e\nkernel k(p: Points) { assert len(p) > 0, \"%s\"; }")
+            kernel = '/// \\param nothing \u202e\nkernel k(p: Points) { assert len(p) > 0, "%s"; }'
+            self.write(f"{stem}.lay", POINTS + kernel)
             self.execute(LAYC, f"{stem}.lay", "-o", f"{index}.hpp", "--target=scalar")
             text += f'#include "{index}.hpp"\nstatic_assert({namespace}::n == 2, "");\n'
         self.write("main.cpp", text)
-        for compiler, flags in ((CLANG, ["-Weverything", "-Wno-c++98-compat"]), (GCC, ["-Wall", "-Weffc++", "-Wpadded", "-Wuseless-cast"])):
+        for compiler, flags in ((CLANG, ["-Weverything", "-Wno-c++98-compat"]),
+                                (GCC, ["-Wall", "-Weffc++", "-Wpadded", "-Wuseless-cast"])):
             self.execute(compiler, *COMMON_FLAGS, *flags, "-Werror", "-fsyntax-only", "main.cpp")

@@ -106,7 +106,8 @@ def diagnostics_agree(layc: Path, program: Path) -> bool:
             unmatched.remove(found)
         else:
             faults.append(f"{wanted.line}: missing {wanted.kind}: {wanted.text}")
-    faults += [f"{one.line}: unexpected {one.kind}: {one.text}" for one in unmatched if one.kind in ("error", "warning")]
+    faults += [f"{one.line}: unexpected {one.kind}: {one.text}"
+               for one in unmatched if one.kind in ("error", "warning")]
     if result.returncode != int(any(wanted.kind == "error" for wanted in expected)):
         faults.append(f"1: the exit status is {result.returncode}")
     for fault in faults:

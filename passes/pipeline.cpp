@@ -90,6 +90,7 @@ constexpr Pass passes[] = {
     {"block", [](Unit u) { block_nests(u.module, u.function, u.options.machine) ? tidy(u), hoist(u) : void(); },
      Runs::OnCpu},
     {"version-loops", [](Unit u) { version_checked_loops(u.module, u.function), tidy(u), hoist(u); }},
+    {"unroll-again", [](Unit u) { unroll_short_loops(u.module, u.function) ? tidy(u), hoist(u) : void(); }},
     {"fuse", [](Unit u) { fuse_loops(u.module, u.function) ? tidy(u) : void(); }},
     {"interchange", [](Unit u) { interchange_loops(u.module, u.function) ? tidy(u), hoist(u) : void(); }, Runs::OnCpu},
     {"carry", [](Unit u) { carry_elements(u.module, u.function) ? tidy(u), hoist(u) : void(); }},

@@ -33,7 +33,7 @@ def build_host(bench: Bench, pair: tuple[str, ...]) -> Path:
     return bench.build([*COMPILE, FOLDER / "header_main.cpp"])
 
 
-def measure(bench: Bench, size: Size, hosts: dict[tuple[str, ...], Path], memcpy: Path) -> list[Row]:
+def measure(bench: Bench, size: Size, hosts: dict[tuple[str, str], Path], memcpy: Path) -> list[Row]:
     bodies = np.random.default_rng(1).random((size.count, 7), np.float32)
     np.save(bench.scratch / "bodies.npy", bodies)
     bodies.tofile(bench.scratch / "bodies.bin")

@@ -6,7 +6,9 @@
 
 #include "analysis/affine.hpp"
 #include "analysis/effects.hpp"
+#include "analysis/linear_address.hpp"
 #include "analysis/loop_cost.hpp"
+#include "analysis/nests.hpp"
 #include "passes/loops/check_prediction.hpp"
 #include "passes/rewrite.hpp"
 
@@ -35,6 +37,12 @@ struct Borders {
     std::int64_t last = 0;
 };
 
+/// An index that moves by more than one element, as in a loop over blocks, and the extent that it is to stay within.
+struct StridedIndex {
+    analysis::LinearAddress sum;
+    Value extent;
+};
+
 class Peeler {
 public:
     Peeler(Builder& builder, const Op& loop) : builder_(builder), function_(builder.function()), loop_(loop) {
@@ -46,27 +54,29 @@ public:
         find_steering_values();
         Substitution settled(function_);
         settle(interior_->body(), settled);
-        if (borders_.first + borders_.last == 0 && !settles_an_index(settled)) return std::nullopt;
+        if (borders_.first + borders_.last == 0 && strided_.empty() && !settles_an_index(settled)) return std::nullopt;
         if (borders_.first > 0 && has_blocked_arrays()) borders_.first = aligned_border;
 
         const Value begin = loop_.operands[0];
         const Value end = loop_.operands[1];
         const Value zero = builder_.index(0);
         const Value count = builder_.select(builder_.less(begin, end), builder_.sub(end, begin), zero);
-        const Value between =
-            builder_.apply(Opcode::Max, {builder_.sub(count, builder_.index(borders_.first + borders_.last)), zero});
-        const Value start = interior_->operands[0] = builder_.add(begin, builder_.index(borders_.first));
+        Value first = builder_.index(borders_.first);
+        Value last = builder_.sub(count, builder_.index(borders_.last));
+        for (const StridedIndex& index : strided_) narrow(index, first, last);
+        first = builder_.apply(Opcode::Min, {count, first});
+        const Value between = builder_.select(builder_.less(first, last), builder_.sub(last, first), zero);
+        const Value start = interior_->operands[0] = builder_.add(begin, first);
         interior_->operands[1] = builder_.add(start, between);
         const Value holds = predict_claims();
         if (holds == Value::None) return std::nullopt;
 
         const Value taken = builder_.select(holds, between, zero);
-        const Value first_end =
-            builder_.add(begin, builder_.apply(Opcode::Min, {count, builder_.index(borders_.first)}));
+
         Values carried(loop_.operands.begin() + 2, loop_.operands.end());
-        if (borders_.first > 0) carried = emit(loop_, begin, first_end, carried);
+        if (borders_.first > 0 || !strided_.empty()) carried = emit(loop_, begin, start, carried);
         carried = emit(*interior_, start, builder_.add(start, taken), carried);
-        return emit(loop_, builder_.add(first_end, taken), end, carried);
+        return emit(loop_, builder_.add(start, taken), end, carried);
     }
 
 private:
@@ -77,6 +87,43 @@ private:
         copy.operands = std::move(carried);
         copy.cold = &loop != interior_;
         return copy.results;
+    }
+
+    /// Narrows a range of iterations, counted from the loop's first, to those in which the index is inside.
+    void narrow(const StridedIndex& index, Value& first, Value& last) {
+        const Value variable = interior_->body().arguments[0];
+        Value at_begin = builder_.index(index.sum.constant);
+        for (const auto& [term, factor] : index.sum.terms)
+            at_begin = builder_.add(at_begin,
+                                    builder_.mul(term == variable ? loop_.operands[0] : term, builder_.index(factor)));
+        const std::int64_t stride = index.sum.terms.at(variable);
+        const auto steps_to = [&](Value place) {
+            const Value distance = builder_.add(builder_.sub(place, at_begin), builder_.index(stride - 1));
+            return builder_.apply(Opcode::Div, {distance, builder_.index(stride)});
+        };
+        first = builder_.apply(Opcode::Max, {first, steps_to(builder_.index(0))});
+        last = builder_.apply(Opcode::Min, {last, steps_to(index.extent)});
+    }
+
+    /// Takes on a test of `0 <= index && index < extent`, whose borders only the run can tell.
+    bool assume_inside(const Op& both) {
+        const Op* low = function_.defined_by(both.operands[0], Opcode::LessEqual);
+        const Op* high = function_.defined_by(both.operands[1], Opcode::Less);
+        if (low == nullptr || high == nullptr || function_.constant(low->operands[0]) != Bits{0} ||
+            low->operands[1] != high->operands[0] || function_.type(high->operands[0]) != Scalar::I64)
+            return false;
+        const Value variable = interior_->body().arguments[0];
+        const analysis::Variation loop(*interior_, {});
+        const analysis::LinearAddress sum = analysis::linear_sum(function_, high->operands[0]);
+        const auto is_simple = [&](const auto& term) {
+            return term.first == variable ? term.second > 1 : !loop.is_inside(term.first);
+        };
+        if (!sum.terms.contains(variable) || !std::ranges::all_of(sum.terms, is_simple) ||
+            loop.is_inside(high->operands[1]))
+            return false;
+        strided_.push_back({sum, high->operands[1]});
+        claims_.push_back(both.result());
+        return true;
     }
 
     /// A comparison that only checks use is left to version_checked_loops.
@@ -191,6 +238,8 @@ private:
         for (auto op = region.ops.begin(); op != region.ops.end(); ++op) {
             settled.apply(*op);
             for (Region& inner : op->regions) settle(inner, settled);
+            if (op->code == Opcode::And && steering_.contains(op->result()) && assume_inside(*op))
+                settled.set(op->result(), builder_.boolean(true));
             if (!is_arithmetic(op->code) || op->operands.size() != 2 ||
                 !is_integer(function_.type(op->operands[0]).scalar) ||
                 (is_comparison(op->code) && !steering_.contains(op->result())))
@@ -222,6 +271,7 @@ private:
     std::unordered_set<Value> steering_;
     Borders borders_;
     Values claims_;
+    std::vector<StridedIndex> strided_;
 };
 
 }  // namespace
@@ -231,7 +281,12 @@ bool peel_borders(const Module& module, Function& function) {
     rewrite(module, function, [&](Builder& builder, Op& op) -> std::optional<Values> {
         if (op.code != Opcode::For || op.synthetic || op.body().ops.back().code != Opcode::Yield) return std::nullopt;
         const analysis::Effects effects = analysis::effects_of(op.body());
-        if (effects.has_loop || effects.prints || !effects.exits.empty() || effects.size > max_peeled_size ||
+        bool has_long_loop = false;
+        walk_inside(op, [&](const Op& inner) {
+            has_long_loop |= inner.code == Opcode::Loop ||
+                             (inner.code == Opcode::For && analysis::expected_trips(function, inner) > 2 * max_border);
+        });
+        if (has_long_loop || effects.prints || !effects.exits.empty() || effects.size > max_peeled_size ||
             analysis::expected_trips(function, op) < 4 * max_border)
             return std::nullopt;
         auto results = Peeler(builder, op).run();

@@ -8,7 +8,8 @@ namespace layc::passes {
 ///
 /// Between them `(i + 1) % n` and `min(i + 1, n - 1)` are just `i + 1`, and `i > 0` is true, so that neighbours are
 /// contiguous and need no mask. The width of the borders is a guess, which a test before the loop confirms; if it is
-/// wrong the borders take every iteration. Returns whether anything changed.
+/// wrong the borders take every iteration. For an index that moves in larger steps they are computed. Short loops may
+/// be inside. Returns whether anything changed.
 bool peel_borders(const ir::Module& module, ir::Function& function);
 
 }  // namespace layc::passes

@@ -1,5 +1,6 @@
 #include "passes/loops/unroll.hpp"
 
+#include <unordered_set>
 #include "analysis/effects.hpp"
 #include "passes/rewrite.hpp"
 
@@ -48,9 +49,14 @@ std::optional<Values> unroll(Builder& builder, const Op& loop) {
 }  // namespace
 
 bool unroll_short_loops(const Module& module, Function& function) {
+    std::unordered_set<const Op*> cold;
+    walk(function.body, [&](const Op& op) {
+        if (op.code != Opcode::For || !op.cold || !cold.insert(&op).second) return;
+        walk_inside(op, [&](const Op& inner) { cold.insert(&inner); });
+    });
     bool found = false;
     rewrite(module, function, [&](Builder& builder, Op& op) {
-        auto results = unroll(builder, op);
+        auto results = cold.contains(&op) ? std::nullopt : unroll(builder, op);
         found |= results.has_value();
         return results;
     });

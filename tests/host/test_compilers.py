@@ -18,7 +18,7 @@ class HostProgram(Workshop):
         # As one unit, which compiles each kernel once. CMake builds the same program from several.
         self.write("all.cpp", "".join(f'#include "{name}.cpp"\n' for name in SOURCES))
         self.execute(compiler, *COMMON_FLAGS, *WARNINGS.split(), *flags.split(), "all.cpp", *FORMATS, "-o", "program")
-        self.execute("./program", OMP_NUM_THREADS="3", **variables)
+        self.execute("./program", fails=False, OMP_NUM_THREADS="3", **variables)
 
 
 class Gcc(HostProgram):

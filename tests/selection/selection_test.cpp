@@ -22,7 +22,7 @@ TEST_CASE("a sweep gets planes") {
     CHECK(choice(bodies + "kernel k(a: A) { for b in a { print(b.mass); } }", {}) == "soa");
     CHECK(choice(
               "array A: Body[,]; kernel k(a: mut A) { parallel for [i, j] in a { a[i, j].pos = a[i, j + 1].vel; } }") ==
-          "soa");
+          "soa row_major");
 }
 
 TEST_CASE("a sweep over more leaves than the prefetcher follows gets a few groups of blocks") {

@@ -20,8 +20,6 @@ using Lanes = Traversal::Lanes;
 
 /// Elements further apart than this share no cache line under any layout.
 constexpr double max_step = 64;
-/// How much a loop counts that fills an array, or a kernel that a profile's run never called.
-constexpr double weight_of_set_up = 1e-3;
 /// An array that every iteration of a parallel loop sweeps in full cannot be long.
 constexpr double reach_of_inner_sweep = 16384;
 /// The length taken for an array that is visited in no order. It is beyond the caches, but smaller rows still help.
@@ -73,8 +71,9 @@ std::set<const Op*> find_links(const Function& function, const Op& loop) {
 
 class Summarizer {
 public:
-    Summarizer(const Module& module, const Kernel& kernel, const Profile* profile)
+    Summarizer(const Module& module, const Kernel& kernel, const std::vector<Order>& orders, const Profile* profile)
         : module_(module),
+          orders_(orders),
           kernel_(kernel),
           function_(*module.find_function(kernel.function)),
           profile_(profile),
@@ -209,7 +208,8 @@ private:
         if (profile_ == nullptr) return;
         if (const auto elements = profile_->elements(traversal.array_type))
             traversal.reach = static_cast<double>(*elements);
-        if (traversal.step || !access.visit) return;
+        // Steps are counted between row-major positions.
+        if (traversal.step || !access.visit || !orders_[traversal.array_type].is_row_major()) return;
         const Profile::Steps& steps = profile_->visits[*access.visit].steps;
         const double distance = std::max(steps.mean_distance(), 1.0);
         if (steps.pattern() == Profile::Pattern::Dense) {
@@ -246,10 +246,10 @@ private:
     }
 
     void record(const Op& op) {
-        const ArrayType& type = module_.array_types[function_.storage(op.storage).array_type];
+        const int array_type = function_.storage(op.storage).array_type;
+        const ArrayType& type = module_.array_types[array_type];
         Values element;
-        for (const int axis : type.request.order.value_or(Order{}).slowest_first(type.rank))
-            element.push_back(op.operands[axis]);
+        for (const int axis : orders_[array_type].slowest_first(type.rank)) element.push_back(op.indices()[axis]);
         const std::size_t depth = depth_of(element);
         const double rounds = levels_[depth].rounds;
 
@@ -291,6 +291,7 @@ private:
     }
 
     const Module& module_;
+    const std::vector<Order>& orders_;
     const Kernel& kernel_;
     const Function& function_;
     const Profile* profile_;
@@ -307,10 +308,11 @@ private:
 
 }  // namespace
 
-AccessSummary summarize_accesses(const Module& module, const Profile* profile) {
+AccessSummary summarize_accesses(const Module& module, const std::vector<Order>& orders, const Profile* profile) {
     AccessSummary summary;
     for (const Kernel& kernel : module.kernels) {
-        for (Traversal& traversal : Summarizer(module, kernel, profile).run()) summary.push_back(std::move(traversal));
+        for (Traversal& traversal : Summarizer(module, kernel, orders, profile).run())
+            summary.push_back(std::move(traversal));
     }
     return summary;
 }

@@ -1,4 +1,4 @@
-// How kernels use arrays, whatever their layouts: all that layout selection knows of a program.
+// How kernels use arrays, whatever their groups and storage: all that the choice of those knows of a program.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,9 @@
 #include "ir/profile.hpp"
 
 namespace layc::analysis {
+
+/// How much a loop counts that fills an array, or a kernel that a profile's run never called.
+inline constexpr double weight_of_set_up = 1e-3;
 
 /// One load or store of the program, in a traversal.
 struct LeafUse {
@@ -59,7 +62,8 @@ struct Traversal {
 using AccessSummary = std::vector<Traversal>;
 
 /// From the logical IR of every kernel. Trip counts, pass rates and the order of indices come from the profile, where
-/// there is one that saw them, and are otherwise guessed.
-AccessSummary summarize_accesses(const ir::Module& module, const ir::Profile* profile);
+/// there is one that saw them, and are otherwise guessed. The orders are by array type.
+AccessSummary summarize_accesses(const ir::Module& module, const std::vector<ir::Order>& orders,
+                                 const ir::Profile* profile);
 
 }  // namespace layc::analysis

@@ -24,7 +24,8 @@ Motion either(Motion a, Motion b) { return nearby(a.depth == b.depth ? scaled(su
 
 class MotionFinder {
 public:
-    explicit MotionFinder(const Function& function) : function_(function), motions_(function.values.size()) {}
+    MotionFinder(const Function& function, int max_depth)
+        : function_(function), max_depth_(max_depth), motions_(function.values.size()) {}
 
     std::vector<Motion> run() {
         visit(function_.body, 0);
@@ -35,13 +36,22 @@ private:
     void visit(const Region& region, int depth) {
         for (const Op& op : region.ops) {
             const bool is_loop = op.code == Opcode::For || op.code == Opcode::Loop;
-            if (is_loop) enter(op, depth + 1);
-            for (const Region& inner : op.regions) visit(inner, depth + (is_loop ? 1 : 0));
+            const bool goes_round = is_loop && depth < max_depth_;
+            if (is_loop) goes_round ? enter(op, depth + 1) : start(op);
+            for (const Region& inner : op.regions) visit(inner, depth + (goes_round ? 1 : 0));
             for (std::size_t index = 0; index < op.results.size(); ++index) {
                 motions_[index_of(op.results[index])] =
                     op.code == Opcode::If ? joined(op, index, depth) : computed(op, depth);
             }
         }
+    }
+
+    void start(const Op& loop) {
+        const Values& arguments = loop.body().arguments;
+        const std::span<const Value> initial = std::span(loop.operands).last(arguments.size());
+        for (std::size_t index = 0; index < arguments.size(); ++index)
+            motions_[index_of(arguments[index])] = of(initial[index]);
+        if (loop.code == Opcode::For) motions_[index_of(arguments[0])] = of(loop.operands[0]);
     }
 
     void enter(const Op& loop, int depth) {
@@ -109,11 +119,14 @@ private:
     }
 
     const Function& function_;
+    int max_depth_;
     std::vector<Motion> motions_;
 };
 
 }  // namespace
 
-std::vector<Motion> find_motions(const Function& function) { return MotionFinder(function).run(); }
+std::vector<Motion> find_motions(const Function& function, int max_depth) {
+    return MotionFinder(function, max_depth).run();
+}
 
 }  // namespace layc::analysis

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <vector>
 
 #include "ir/function.hpp"
@@ -20,7 +21,7 @@ struct Motion {
     double stride = 0;
 };
 
-/// The motion of each of the function's values, by id.
-std::vector<Motion> find_motions(const ir::Function& function);
+/// The motion of each of the function's values, by id. Loops deeper than `max_depth` stay in their first round.
+std::vector<Motion> find_motions(const ir::Function& function, int max_depth = INT_MAX);
 
 }  // namespace layc::analysis

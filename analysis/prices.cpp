@@ -16,6 +16,7 @@ struct LevelPrices {
 /// The three caches, and then memory. Lines from the first two arrive mostly while the instructions of a gather run.
 constexpr std::array<LevelPrices, 4> level_prices = {{{0.005, 0.05}, {0.025, 0.5}, {0.06, 7}, {0.2, 25}}};
 constexpr double prefetched_streams = 24;
+constexpr double page_walk = 12;
 /// Other data, conflicts and other cores leave one array this much of a cache.
 constexpr double usable_share = 0.5;
 /// A GPU reads sectors of 32 bytes, and has threads enough to hide any number of streams.
@@ -39,6 +40,15 @@ MemoryPrices memory_prices(const Machine& machine, std::optional<double> footpri
     }
     prices.next_line = prices.missed_line * 0.6;
     return prices;
+}
+
+double miss_price(const Machine& machine, std::size_t level, bool is_foreseen) {
+    if (level == machine.caches.size()) return is_foreseen ? page_walk / 2 : page_walk;
+    const auto of_line = [&](const LevelPrices& prices) {
+        const double streamed = prices.streamed_byte * static_cast<double>(machine.cache_line);
+        return is_foreseen ? streamed : std::max(streamed, prices.missed_line);
+    };
+    return of_line(level_prices[level + 1]) - of_line(level_prices[level]);
 }
 
 AccessPrices access_prices(const Machine& machine) {

@@ -23,6 +23,9 @@ struct MemoryPrices {
 /// Of data that takes this many bytes in all; with none, more than any cache holds.
 MemoryPrices memory_prices(const ir::Machine& machine, std::optional<double> footprint);
 
+/// What a miss adds in one of the three caches, or at level 3 in the TLB. Prefetchers foresee those of a sweep.
+double miss_price(const ir::Machine& machine, std::size_t level, bool is_foreseen);
+
 struct AccessPrices {
     /// The iterations that run together.
     int lanes = 1;

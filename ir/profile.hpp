@@ -21,6 +21,9 @@ struct Profile {
     /// A fixed array with more slots is counted as a whole.
     static constexpr std::int64_t max_slots = 1024;
 
+    /// The longest move along an axis that is Near.
+    static constexpr std::int64_t max_near_move = 15;
+
     /// A kernel that ran. Those that it calls are part of it.
     struct Kernel {
         std::string name;
@@ -43,6 +46,8 @@ struct Profile {
         int type = 0;
         /// The most elements that it had.
         Count elements = 0;
+        /// The greatest along each axis.
+        std::array<Count, 4> extents = {};
         /// For each leaf, the ends of the values read and written, if any were. A NaN lies beyond the infinities.
         std::vector<std::optional<Limits>> ranges;
     };
@@ -75,6 +80,15 @@ struct Profile {
         Pattern pattern() const;
     };
 
+    /// A difference between successive indices of an array of rank 2 or more, and how often it came.
+    struct Move {
+        enum class Length { None, Next, Previous, Near, Far };
+        static constexpr std::int64_t lengths = 5;
+
+        std::array<Length, 4> axes = {};
+        Count count = 0;
+    };
+
     /// The accesses to one element in a stretch of code without branches: leaves that are used together.
     struct Visit {
         /// Index into `arrays`.
@@ -83,6 +97,7 @@ struct Profile {
         Count count = 0;
         std::vector<Use> uses;
         Steps steps;
+        std::vector<Move> moves;
         /// Adds up to `count`.
         std::array<Count, heat_bins> heat = {};
     };

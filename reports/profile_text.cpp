@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -86,7 +87,8 @@ Table suggestion_table(const ir::Module& module, const ProfileSummary& summary) 
     return table;
 }
 
-std::string profile_text(const ir::Module& module, const ProfileSummary& summary) {
+std::string profile_text(const ir::Module& module, const ProfileSummary& summary,
+                         const std::vector<std::string>& orders) {
     std::string text;
     const auto section = [&](const std::string& title, const Table& table) {
         if (!table.rows.empty()) text += fmt::format("{}{}{}", text.empty() ? "" : "\n", title, to_text(table));
@@ -99,6 +101,10 @@ std::string profile_text(const ir::Module& module, const ProfileSummary& summary
             (row++)->push_back(heat_text(array, field->heat));
         section(array_title(module, array) + "\n", fields);
         if (array.fields.size() > 1) section("", group_table(module, array));
+    }
+    for (int type = 0; type < std::ssize(orders); ++type) {
+        if (!orders[type].empty() && std::ranges::count(summary.arrays, type, &ProfileSummary::Array::type) > 0)
+            text += fmt::format("\nOrder of {}\n{}\n", type_text(module, module.array_types[type]), orders[type]);
     }
     section("Branches\n", branch_table(module, summary));
     section("Loops\n", loop_table(module, summary));

@@ -5,8 +5,9 @@
 
 namespace layc::reports {
 
-/// What `layc profile` prints.
-std::string profile_text(const ir::Module& module, const ProfileSummary& summary);
+/// What `layc profile` prints. `orders` says for each array type why it has its order, or is empty.
+std::string profile_text(const ir::Module& module, const ProfileSummary& summary,
+                         const std::vector<std::string>& orders);
 
 /// `array,field,reads,writes`, with a row for each field, used or not.
 std::string counts_csv(const ProfileSummary& summary);

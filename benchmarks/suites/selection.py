@@ -1,11 +1,13 @@
 """The layout that the compiler chooses from a profile, against the best of an exhaustive search.
 
 The search tries every way to give a record's top-level fields to `soa`, to an `aosoa(16)` group and to any number of
-`aos` groups, each with the storage options listed for the case. Its fastest few are timed again, and the best
-of those then races the compiler's choice, so that no lucky time from the search counts.
+`aos` groups, each with the storage options listed for the case, or for a matrix each of a list of orders.
+Its fastest few are timed again, and the best of those then races the compiler's choice, so that
+no lucky time from the search counts.
 """
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +17,7 @@ from harness import SOURCES, Bench, Command, Failure
 from table import Row, at_least, at_most, time_row
 
 FINALISTS = 4
+ORDERS = ["row_major", "column_major", "tiled(4, 4)", "tiled(16, 16)", "diagonal", "morton"]
 CLOSE = 1.1
 Indices = Callable[[np.random.Generator, int], np.ndarray]
 
@@ -32,7 +35,7 @@ class Case:
     title: str
     program: str
     fields: dict[str, int]
-    """The record's top-level fields, and the leaves in each."""
+    """The record's top-level fields, and the leaves in each. A square matrix of scalars has none."""
     order: Indices | None = None
     flag_rate: float | None = None
     """How often the first leaf is true, if it is a bool."""
@@ -62,6 +65,9 @@ CASES = [
     Case("filter that 1% pass", "filter", FILTER, flag_rate=0.02, storages=FILTER_STORAGES, repeats=15),
     Case("filter that 45% pass", "filter", FILTER, flag_rate=0.9, storages=FILTER_STORAGES),
     Case("sweep and random gather", "mixed", {"clock": 3, "body": 12}, shuffled(0.1)),
+    Case("matrix times vector", "matrix_vector", {}, megabytes=64),
+    Case("recurrence down columns", "column_filter", {}, megabytes=64),
+    Case("listed places, by column", "listed_columns", {}, ascending(0.5), megabytes=64),
 ]
 
 
@@ -81,10 +87,10 @@ def all_layouts(case: Case) -> Iterator[str]:
 
 
 def write_inputs(bench: Bench, case: Case) -> list[str]:
-    leaves = sum(case.fields.values())
+    leaves = sum(case.fields.values()) or 1
     count = int(case.megabytes * 2**20 / (4 * leaves)) // (4 if bench.quick else 1)
     random = np.random.default_rng(1)
-    values = random.random((count, leaves), dtype=np.float32)
+    values = random.random((count, leaves) if case.fields else (math.isqrt(count),) * 2, dtype=np.float32)
     if case.flag_rate is not None:
         values[:, 0] = values[:, 0] < case.flag_rate
     # Column by column, which loads fastest.
@@ -99,7 +105,8 @@ def measure(bench: Bench, case: Case) -> Row:
     program: Command = [SOURCES / "selection" / f"{case.program}.lay", *write_inputs(bench, case)]
     bench.execute([bench.layc, "profile", *program, "-o", "work.profile"])
     chosen: Command = [bench.layc, "run", *program, "--profile", "work.profile", "--repeat", str(case.repeats)]
-    commands = {layout: [*chosen, "--layout", f"Items = {layout}"] for layout in all_layouts(case)}
+    layouts = all_layouts(case) if case.fields else ORDERS
+    commands = {layout: [*chosen, "--layout", f"Items = {layout}"] for layout in layouts}
 
     bench.say(f"Searching {len(commands)} layouts for {case.title}")
     times = {layout: bench.reported_time(command) for layout, command in commands.items()}

@@ -1,6 +1,7 @@
 #include "driver/commands/report_files.hpp"
 #include "driver/commands/run.hpp"
 #include "driver/library/record_profile.hpp"
+#include "passes/layout_selection/select_layouts.hpp"
 #include "reports/profile_page.hpp"
 #include "reports/profile_text.hpp"
 
@@ -20,7 +21,8 @@ void execute(const ProfileCommand& command) {
         reports::summarize(informed.module(), informed.sources(), *informed.options().profile);
 
     profiled.run().write_results(reports.files());
-    reports.print(reports::profile_text(informed.module(), summary));
+    reports.print(reports::profile_text(informed.module(), summary,
+                                        passes::explain_orders(informed.module(), informed.options())));
     reports.add(command.output, [&] { return profile_file_text(recording.kernels); });
     reports.add(command.counts, [&] { return reports::counts_csv(summary); });
     reports.add(command.html, [&] {

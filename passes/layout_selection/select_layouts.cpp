@@ -7,6 +7,7 @@
 #include "passes/data_reduction/encodings.hpp"
 #include "passes/data_reduction/reduce_local_arrays.hpp"
 #include "passes/layout_selection/layout_space.hpp"
+#include "passes/layout_selection/order_reasons.hpp"
 #include "passes/layout_selection/reasons.hpp"
 
 namespace layc::passes {
@@ -21,8 +22,9 @@ constexpr double telling_difference = 1.04;
 class Survey {
 public:
     Survey(const Module& module, const Options& options)
-        : optimizes_size_(options.optimizes_size), traversals_(module.array_types.size()) {
-        for (analysis::Traversal& traversal : analysis::summarize_accesses(module, options.profile.get()))
+        : optimizes_size_(options.optimizes_size), orders_(module, options), traversals_(module.array_types.size()) {
+        for (analysis::Traversal& traversal :
+             analysis::summarize_accesses(module, orders_.orders(), options.profile.get()))
             traversals_[traversal.array_type].push_back(std::move(traversal));
         for (std::size_t index = 0; index < module.functions.size(); ++index) {
             for (analysis::LocalArrays& arrays : analysis::find_local_arrays(module, module.functions[index]))
@@ -30,6 +32,7 @@ public:
         }
     }
 
+    const OrderSelection& orders() const { return orders_; }
     const analysis::AccessSummary& traversals(std::size_t type) const { return traversals_[type]; }
     /// Each with the index of its function.
     const auto& locals() const { return locals_; }
@@ -50,6 +53,7 @@ public:
 
 private:
     bool optimizes_size_;
+    OrderSelection orders_;
     std::vector<analysis::AccessSummary> traversals_;
     std::vector<std::pair<std::size_t, analysis::LocalArrays>> locals_;
 };
@@ -76,19 +80,29 @@ void select_layouts(Module& module, const Options& options) {
     const Survey survey(module, options);
     for (int index = 0; index < std::ssize(module.array_types); ++index) {
         ArrayType& type = module.array_types[index];
-        if (!type.name.empty() && type.rank > 1 && !type.request.order) type.request.order.emplace();
+        const bool chooses_order = survey.orders().is_open(index);
+        if (chooses_order) type.request.order = survey.orders().orders()[index];
         if (type.request.is_complete()) {
             type.layout = lay_out(module.records, type.element, type.request);
-            type.layout_reason = "A `layout` asks for it.";
+            type.layout_reason = chooses_order ? "A `layout` asks for all but the order." : "A `layout` asks for it.";
         } else {
             const SearchResult search = search_layouts(module, type, survey.traversals(index), options);
             type.layout = lay_out(module.records, type.element, search.ranking.front().plan);
             type.layout_reason = reasons_for(type, survey.traversals(index), search, options);
         }
+        if (const std::string reasons = reasons_for_order(survey.orders(), index, options); !reasons.empty())
+            type.layout_reason += "\n" + reasons;
         type.request = survey.request_for(module, index, type.layout.plan);
     }
     for (const auto& [function, arrays] : survey.locals())
         reduce_local_arrays(module, module.functions[function], arrays, survey.traversals(arrays.array_type), options);
+}
+
+std::vector<std::string> explain_orders(const Module& module, const Options& options) {
+    const OrderSelection selection(module, options);
+    std::vector<std::string> texts(module.array_types.size());
+    for (int type = 0; type < std::ssize(texts); ++type) texts[type] = reasons_for_order(selection, type, options);
+    return texts;
 }
 
 std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& options, std::size_t count) {
@@ -100,12 +114,18 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
         if (type.name.empty()) continue;
         std::vector<RankedLayouts>& choices = by_type.emplace_back();
         const SearchResult search = search_layouts(module, type, survey.traversals(index), options);
+        const auto add = [&](LayoutPlan plan, const Order& order, double cost, bool is_uniform) {
+            if (type.rank > 1) plan.order = order;
+            const std::string text = to_string(survey.request_for(module, index, plan), module.records, type.element);
+            choices.push_back({fmt::format("layout {} = {};\n", type.name, text), cost, is_uniform});
+        };
         for (const PricedPlan& priced : varied_plans(search, count)) {
-            const std::string text =
-                to_string(survey.request_for(module, index, priced.plan), module.records, type.element);
-            choices.push_back({fmt::format("layout {} = {};\n", type.name, text), priced.cost,
-                               std::ranges::count(search.uniform, priced.plan, &PricedPlan::plan) > 0});
+            add(priced.plan, survey.orders().orders()[index], priced.cost,
+                std::ranges::count(search.uniform, priced.plan, &PricedPlan::plan) > 0);
         }
+        const PricedPlan& best = search.ranking.front();
+        for (const auto& [order, relative_cost] : survey.orders().alternatives(index))
+            add(best.plan, order, best.cost * relative_cost, order.is_strided());
         total += choices.front().cost;
     }
 

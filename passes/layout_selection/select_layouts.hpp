@@ -1,4 +1,4 @@
-// Chooses layouts by one cost model, over all kernels together. Both functions take checked logical IR.
+// Chooses layouts by one cost model, over all kernels together. All functions take checked logical IR.
 #pragma once
 
 #include <string>
@@ -13,12 +13,16 @@ namespace layc::passes {
 /// own.
 void select_layouts(ir::Module& module, const Options& options);
 
+/// By array type, before layouts are chosen: the part of its reasons that is about its order, if any.
+std::vector<std::string> explain_orders(const ir::Module& module, const Options& options);
+
 struct RankedLayouts {
     /// A `layout` declaration for each named array type, as `--layouts` takes them.
     std::string text;
     /// The estimate for all kernels, with that of the first as 1.
     double cost = 1;
-    /// The array type that differs from the first's has one of the plain arrangements for all its leaves.
+    /// The array type that differs from the first's has one of the plain arrangements for all its leaves, or another
+    /// strided order.
     bool is_uniform = false;
 };
 

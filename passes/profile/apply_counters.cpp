@@ -27,6 +27,20 @@ void mark_control(Op& op, const ControlSums& sums) {
 
 bool only_leaves(const Op& op) { return op.code == Opcode::If && op.regions[0].ops.front().code == Opcode::Leave; }
 
+std::vector<Profile::Move> moves_of(const Sites::Visit& site, const Counters& counters) {
+    std::vector<Profile::Move> moves;
+    for (std::int64_t kind = 0; kind < site.move_count; ++kind) {
+        Profile::Move move{.count = counters.sums[site.move_sums + kind]};
+        std::int64_t digits = kind;
+        for (Profile::Move::Length& length : move.axes) {
+            length = static_cast<Profile::Move::Length>(digits % Profile::Move::lengths);
+            digits /= Profile::Move::lengths;
+        }
+        if (move.count > 0) moves.push_back(move);
+    }
+    return moves;
+}
+
 class CounterReader {
 public:
     explicit CounterReader(Profile& profile) : profile_(profile) {}
@@ -63,6 +77,7 @@ private:
 
     void read_array(const ArrayType& type, const Sites::Array& site, const Counters& counters) {
         Profile::Array array{counters.kernel, site.name, site.type, counters.peaks[site.peaks]};
+        std::copy_n(&counters.peaks[site.extent_of(0)], array.extents.size(), array.extents.begin());
         for (const Leaf& leaf : type.leaves) {
             const std::int64_t range = site.range_of(static_cast<int>(array.ranges.size()));
             const std::uint64_t high = counters.peaks[range];
@@ -82,6 +97,7 @@ private:
         std::copy_n(sums, Profile::heat_bins, visit.heat.begin());
         visit.steps = {sums[Sites::None],    sums[Sites::Adjacent], sums[Sites::Repeated],
                        sums[Sites::Forward], sums[Sites::Backward], sums[Sites::Distance]};
+        visit.moves = moves_of(site, counters);
         if (site.appends) {
             visit.steps = {.adjacent = visit.count - 1, .distance = visit.count - 1};
             visit.heat = {};

@@ -12,6 +12,9 @@ using namespace ir;
 constexpr std::int64_t shortest_run = 16;
 constexpr std::int64_t longest_run = 4096;
 constexpr std::int64_t wanted_runs = 256;
+/// A mark of a move holds this many low bits of each index, which is enough to tell near from far.
+constexpr std::int64_t bits_per_axis = 15;
+constexpr std::int64_t axis_mask = (1 << bits_per_axis) - 1;
 
 class StepFollower {
 public:
@@ -32,7 +35,7 @@ private:
             Builder builder(module_, function_, region, op);
             builder.location = op->location;
             if (op->storage == sums_ && op->visit) {
-                if (is_in_loop) count_step(builder, *op, state);
+                if (is_in_loop) op->immediate == 0 ? count_step(builder, *op, state) : count_move(builder, *op, state);
                 region.ops.erase(op);
             } else if (op->code == Opcode::For && op->parallel) {
                 Region own_state;
@@ -79,6 +82,33 @@ private:
         builder.store(last_position, position);
     }
 
+    /// A first visit counts as no move.
+    void count_move(Builder& builder, const Op& mark, Region& state) const {
+        using Length = Profile::Move::Length;
+        const StorageId last_indices = declare(state, mark.location, "last_indices", -1);
+        const Value now = builder.convert(mark.stored(), Scalar::I64);
+        const Value last = builder.load(last_indices);
+        const Value before = builder.select(builder.less(last, builder.index(0)), now, last);
+        Value kind = builder.index(0);
+        for (std::int64_t axis = mark.immediate - 1; axis >= 0; --axis) {
+            const auto index_in = [&](Value packed) {
+                return builder.apply(Opcode::Shr, {packed, builder.index(axis * bits_per_axis)});
+            };
+            const Value difference = builder.sub(index_in(now), index_in(before));
+            const Value shifted =
+                builder.both(builder.add(difference, builder.index(Profile::max_near_move)), builder.index(axis_mask));
+            const auto digit = [&](Length length) { return builder.index(static_cast<std::int64_t>(length)); };
+            Value length = builder.select(builder.less(builder.index(2 * Profile::max_near_move), shifted),
+                                          digit(Length::Far), digit(Length::Near));
+            for (const auto& [by, exact] : {std::pair{0, Length::None}, {1, Length::Next}, {-1, Length::Previous}})
+                length = builder.select(builder.equal(shifted, builder.index(Profile::max_near_move + by)),
+                                        digit(exact), length);
+            kind = builder.add(builder.mul(kind, builder.index(Profile::Move::lengths)), length);
+        }
+        count_at(builder, sums_, *mark.visit, kind);
+        builder.store(last_indices, now);
+    }
+
     static void cut_into_runs(Builder& builder, Builder::Position loop, Region& state) {
         Region& outer = builder.region();
         const auto least = [&](Value a, Value b) { return builder.apply(Opcode::Min, {a, b}); };
@@ -110,6 +140,17 @@ private:
 
 void mark_step(Builder& builder, StorageId sums, std::int64_t base, Value position) {
     add_to(builder, sums, builder.index(base), position).visit = static_cast<int>(base);
+}
+
+void mark_move(Builder& builder, StorageId sums, std::int64_t base, std::span<const Value> indices) {
+    Value packed = builder.index(0);
+    for (auto index = indices.rbegin(); index != indices.rend(); ++index) {
+        packed = builder.either(builder.apply(Opcode::Shl, {packed, builder.index(bits_per_axis)}),
+                                builder.both(*index, builder.index(axis_mask)));
+    }
+    Op& mark = add_to(builder, sums, builder.index(base), packed);
+    mark.visit = static_cast<int>(base);
+    mark.immediate = std::ssize(indices);
 }
 
 void follow_steps(const Module& module, Function& function, StorageId sums) {

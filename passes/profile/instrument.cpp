@@ -82,6 +82,7 @@ private:
         const Value bin = builder.convert(builder.mul(middle, bins_per_element), Scalar::I64);
         count_at(builder, sums_, visit.sums, below(builder, bin, Profile::heat_bins));
         mark_step(builder, sums_, visit.sums, position);
+        if (visit.move_count > 0) mark_move(builder, sums_, visit.move_sums, first.indices().first(extents.size()));
     }
 
     void count_access(const Sites::Access& access) const {

@@ -71,7 +71,11 @@ private:
         const Sites::Array* array = array_of(storage);
         if (array == nullptr) return;
         Value size = builder.index(1);
-        for (const Value extent : extents_of(builder, storage)) size = builder.mul(size, extent);
+        const Values extents = extents_of(builder, storage);
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+            size = builder.mul(size, extents[axis]);
+            raise_to(builder, kernel_.peaks, array->extent_of(axis), builder.convert(extents[axis], Scalar::U64));
+        }
         raise_to(builder, kernel_.peaks, array->peaks, builder.convert(size, Scalar::U64));
     }
 

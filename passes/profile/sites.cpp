@@ -154,6 +154,9 @@ private:
                                      .array = sites_.array_of[index_of(op.storage)],
                                      .appends = function_.defined_by(element[0], Opcode::Append) != nullptr,
                                      .sums = take_sums(Sites::Distance + 1)});
+            Sites::Visit& visit = sites_.visits.back();
+            visit.move_count = element.size() > 1 ? product(std::vector(element.size(), Profile::Move::lengths)) : 0;
+            visit.move_sums = take_sums(visit.move_count);
         }
 
         const Leaf leaf = module_.leaf(storage, op.leaf);

@@ -24,10 +24,11 @@ struct Sites {
     struct Array {
         std::string name;
         int type = 0;
-        /// Its most elements, then two for each leaf.
+        /// Its most elements, its greatest extents on four axes, then two for each leaf.
         std::int64_t peaks = 0;
 
-        std::int64_t range_of(int leaf) const { return peaks + 1 + 2 * std::int64_t{leaf}; }
+        std::int64_t extent_of(std::size_t axis) const { return peaks + 1 + static_cast<std::int64_t>(axis); }
+        std::int64_t range_of(int leaf) const { return extent_of(4) + 2 * std::int64_t{leaf}; }
     };
 
     struct Access {
@@ -49,6 +50,9 @@ struct Sites {
         /// It fills a pushed element, whose position threads do not know yet.
         bool appends = false;
         std::int64_t sums = 0;
+        /// One sum for each kind of move, whose lengths are its digits, the lowest for axis 0. None at rank 1.
+        std::int64_t move_sums = 0;
+        std::int64_t move_count = 0;
     };
 
     /// Two sums: for an If the runs of its second region and of its first, for a loop its runs and its rounds.

@@ -75,7 +75,8 @@ public:
         measure_finalists_again();
         for (const int index : bench_.types()) {
             const ir::ArrayType& type = program_.module().array_types[index];
-            if (type.request.is_complete()) tuning_.pinned.push_back(type.name);
+            if (type.request.is_complete() && (type.rank == 1 || type.request.order))
+                tuning_.pinned.push_back(type.name);
         }
         return std::move(tuning_);
     }

@@ -127,8 +127,11 @@ bool has_independent_iterations(const Function& function, const Op& loop) {
         return false;
     if (loop.parallel) return true;
     // Run errors have to come in order.
-    if (effects.checks > 0) return false;
-    if (keeps_to_own_index(function, loop, effects.declared)) return true;
+    return effects.checks == 0 && touches_own_places(function, loop);
+}
+
+bool touches_own_places(const Function& function, const Op& loop) {
+    if (keeps_to_own_index(function, loop, effects_of(loop).declared)) return true;
     const auto accumulates = [](const Op* access) { return access->code == Opcode::Accumulate; };
     return std::ranges::none_of(accesses_in(loop), accumulates) && accesses_allow_any_order(function, loop);
 }

@@ -37,6 +37,9 @@ std::vector<const ir::Op*> accesses_in(const ir::Op& op);
 /// loops that index them. Both must be in range.
 bool are_apart(const ir::Function& function, const Variation& nest, const ir::Op& first, const ir::Op& second);
 
+/// Whether no iteration of a For touches what another writes, as far as its indices prove.
+bool touches_own_places(const ir::Function& function, const ir::Op& loop);
+
 /// Whether the iterations of a For may run in any order, and in any interleaving that keeps each one's own order.
 bool has_independent_iterations(const ir::Function& function, const ir::Op& loop);
 

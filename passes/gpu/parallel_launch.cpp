@@ -4,6 +4,7 @@
 
 #include "passes/gpu/contention.hpp"
 #include "passes/gpu/host_variables.hpp"
+#include "passes/gpu/matrix_tiles.hpp"
 #include "passes/gpu/nests.hpp"
 #include "passes/gpu/pushes.hpp"
 #include "passes/gpu/reductions.hpp"
@@ -167,6 +168,16 @@ private:
 void launch_in_parallel(Module& module, Function& function, Region& region, Builder::Position loop) {
     Builder host(module, function, region, loop);
     host.location = loop->location;
+    if (find_tileable_contraction(function, *loop)) {
+        // It writes no variable, so nothing comes back.
+        lend_host_variables(module, loop->body(), host, host);
+        if (const auto contraction = find_tileable_contraction(function, *loop)) {
+            walk_inside(*loop, [](Op& op) { op.parallel = false; });
+            launch_matrix_tiles(module, host, *contraction);
+            region.ops.erase(loop);
+            return;
+        }
+    }
     const Values indices = flatten_nest(host, *loop);
     walk_inside(*loop, [](Op& op) { op.parallel = false; });
     host.when(host.less(host.index(0), loop->operands[1]),

@@ -6,6 +6,7 @@
 
 #include "analysis/effects.hpp"
 #include "analysis/nests.hpp"
+#include "passes/gpu/matrix_tiles.hpp"
 #include "passes/loops/hoist_invariants.hpp"
 #include "passes/loops/version_checked_loops.hpp"
 #include "passes/nests/fuse_loops.hpp"
@@ -149,10 +150,24 @@ private:
             });
             if (index == contractions.size()) break;
             if (!is_in_block()) applies_ = tests_.both(applies_, is_worth_tiling(tests_, contractions[index]));
-            remark_ = tile_contraction(module_, builder, contractions[index], machine_);
+            remark_ = machine_.target == Target::Cuda
+                          ? set_apart(builder, contractions[index])
+                          : tile_contraction(module_, builder, contractions[index], machine_);
         }
         if (!is_in_block()) remark_ = "blocked: " + remark_;
         region.ops.erase(rows);
+    }
+
+    /// The GPU's own passes make the tiles, of a parallel nest that holds nothing else.
+    std::string set_apart(Builder& builder, const Contraction& contraction) {
+        const Op& rows = *contraction.rows;
+        Op& alone = for_part_of(builder, rows, rows.operands[0], rows.operands[1], {}, [&](ValueMap& map) {
+            Recomputer(rows).emit(builder, inputs_of({contraction.columns}), map);
+            builder.clone(*contraction.columns, map).parallel = true;
+        });
+        alone.parallel = true;
+        return gpu::find_tileable_contraction(function_, alone) ? "it runs on the GPU in tiles of shared memory"
+                                                                : "it runs on the GPU with a thread for each cell";
     }
 
     bool can_test_size(const Contraction& found) const {

@@ -5,6 +5,7 @@
 #include "analysis/effects.hpp"
 #include "analysis/linear_address.hpp"
 #include "analysis/nests.hpp"
+#include "passes/gpu/matrix_tiles.hpp"
 #include "passes/nests/recompute.hpp"
 
 namespace layc::passes {
@@ -118,12 +119,14 @@ private:
     std::vector<CarriedElement> found_;
 };
 
-bool carry_in(const Module& module, Function& function, Region& region) {
+bool carry_in(const Module& module, Function& function, Region& region, Target target) {
     bool found = false;
     for (auto next = region.ops.begin(); next != region.ops.end();) {
         const auto op = next++;
         if (op->code == Opcode::For && op->cold) continue;
-        for (Region& inner : op->regions) found |= carry_in(module, function, inner);
+        // Its tiles will do the same.
+        if (target == Target::Cuda && op->parallel && gpu::find_tileable_contraction(function, *op)) continue;
+        for (Region& inner : op->regions) found |= carry_in(module, function, inner, target);
         if (op->code != Opcode::For || op->parallel || op->body().ops.back().code != Opcode::Yield) continue;
         const analysis::Effects effects = analysis::effects_of(op->body());
         if (effects.has_loop || effects.checks > 0 || !effects.exits.empty() || !effects.reshaped.empty() ||
@@ -136,6 +139,8 @@ bool carry_in(const Module& module, Function& function, Region& region) {
 
 }  // namespace
 
-bool carry_elements(const Module& module, Function& function) { return carry_in(module, function, function.body); }
+bool carry_elements(const Module& module, Function& function, Target target) {
+    return carry_in(module, function, function.body, target);
+}
 
 }  // namespace layc::passes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/machine.hpp"
 #include "ir/module.hpp"
 
 namespace layc::passes {
@@ -8,6 +9,6 @@ namespace layc::passes {
 ///
 /// That shortens a recurrence such as `x[j] = f(x[j - 1])` by a trip through memory, and on lanes saves a gather. Where
 /// it is always the same element, as in `y[i] += a[i, j] * x[j]`, the store moves after the loop as well.
-bool carry_elements(const ir::Module& module, ir::Function& function);
+bool carry_elements(const ir::Module& module, ir::Function& function, ir::Target target);
 
 }  // namespace layc::passes

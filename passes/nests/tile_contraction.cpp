@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/array_operations.hpp"
+#include "passes/nests/cells.hpp"
 #include "passes/nests/strips.hpp"
 
 namespace layc::passes {
@@ -43,35 +44,6 @@ TileShape shape_for(const Function& function, const Contraction& contraction, co
     return {std::clamp(rows_with(vectors), 1, max_tile_rows), vectors * machine.lanes(), strip_bytes / (4 * widest)};
 }
 
-/// The rows that have any cell, and the columns that any row has.
-struct Extents {
-    Value row_begin;
-    Value row_end;
-    Value column_begin;
-    Value column_end;
-};
-
-Value shifted(Builder& builder, Value value, std::int64_t by) { return builder.add(value, builder.index(by)); }
-
-/// Narrows the rows to those that have a cell in these columns.
-void clip_rows(Builder& builder, const Contraction& contraction, Extents& extents) {
-    if (const auto offset = contraction.begin_offset)
-        extents.row_end = builder.apply(Opcode::Min, {extents.row_end, shifted(builder, extents.column_end, -*offset)});
-    if (const auto offset = contraction.end_offset) {
-        extents.row_begin =
-            builder.apply(Opcode::Max, {extents.row_begin, shifted(builder, extents.column_begin, 1 - *offset)});
-    }
-}
-
-Extents extents_of_cells(Builder& builder, const Contraction& contraction) {
-    const Values& rows = contraction.rows->operands;
-    Extents extents{rows[0], rows[1], contraction.columns->operands[0], contraction.columns->operands[1]};
-    if (const auto offset = contraction.begin_offset) extents.column_begin = shifted(builder, rows[0], *offset);
-    if (const auto offset = contraction.end_offset) extents.column_end = shifted(builder, rows[1], *offset - 1);
-    clip_rows(builder, contraction, extents);
-    return extents;
-}
-
 class Tiler {
 public:
     Tiler(Module& module, Builder& builder, const Contraction& contraction, TileShape shape)
@@ -81,7 +53,7 @@ public:
           shape_(shape),
           recomputer_(*contraction.rows),
           is_parallel_(contraction.rows->parallel || contraction.columns->parallel),
-          all_(extents_of_cells(builder, contraction)),
+          all_(all_cells(builder, contraction)),
           steps_(builder.sub(contraction.depth->operands[1], contraction.depth->operands[0])) {}
 
     void run() {
@@ -112,7 +84,7 @@ private:
     using Storages = std::vector<StorageId>;
 
     Value number(std::int64_t value) { return builder_.index(value); }
-    static Value index_of_loop(const Op* loop) { return loop->body().arguments[0]; }
+
     Value smaller(Value a, Value b) { return builder_.apply(Opcode::Min, {a, b}); }
     Value larger(Value a, Value b) { return builder_.apply(Opcode::Max, {a, b}); }
 
@@ -196,7 +168,7 @@ private:
         for (const Contraction::Total& total : contraction_.totals) total_tiles_.push_back(declare_tile(total.running));
         for (const Value operand : contraction_.cell_operands) operand_tiles_.push_back(declare_tile(operand));
 
-        Extents cells = all_;
+        Cells cells = all_;
         cells.column_begin = builder_.add(all_.column_begin, builder_.mul(strip, number(shape_.columns)));
         cells.column_end = smaller(shifted(builder_, cells.column_begin, shape_.columns), all_.column_end);
         clip_rows(builder_, contraction_, cells);
@@ -207,7 +179,7 @@ private:
         builder_
             .for_range(larger(first_group, skipped), last_group,
                        [&](Value group) {
-                           Extents tile = cells;
+                           Cells tile = cells;
                            tile.row_begin = builder_.add(all_.row_begin, builder_.mul(group, number(shape_.rows)));
                            tile.row_end = smaller(shifted(builder_, tile.row_begin, shape_.rows), all_.row_end);
                            start_cells(tile);
@@ -217,16 +189,14 @@ private:
             .synthetic = true;
     }
 
-    void for_each_cell(const Extents& tile, const std::function<void(ValueMap&, Value slot)>& body) {
+    void for_each_cell(const Cells& tile, const std::function<void(ValueMap&, Value slot)>& body) {
         for_some(contraction_.rows, tile.row_begin, tile.row_end, {}, [&](ValueMap& outer) {
             const Value row = outer.at(index_of_loop(contraction_.rows));
             const Value start = builder_.sub(builder_.mul(builder_.sub(row, tile.row_begin), number(shape_.columns)),
                                              tile.column_begin);
-            Value begin = tile.column_begin;
-            Value end = tile.column_end;
-            if (const auto offset = contraction_.begin_offset) begin = larger(begin, shifted(builder_, row, *offset));
-            if (const auto offset = contraction_.end_offset) end = smaller(end, shifted(builder_, row, *offset));
-            for_some(contraction_.columns, begin, end, outer, [&](ValueMap& map) {
+            Cells own = tile;
+            clip_columns(builder_, contraction_, row, own);
+            for_some(contraction_.columns, own.column_begin, own.column_end, outer, [&](ValueMap& map) {
                 body(map, builder_.add(start, map.at(index_of_loop(contraction_.columns))));
             }).trips = shape_.columns;
         }).trips = shape_.rows;
@@ -237,19 +207,15 @@ private:
         return slice && slice->empty();
     }
 
-    void start_cells(const Extents& tile) {
+    void start_cells(const Cells& tile) {
         for_each_cell(tile, [&](ValueMap& map, Value slot) {
-            recomputer_.emit(builder_, inputs_of(contraction_.before), map);
-            clone_all(builder_, contraction_.before, map);
-            const auto keep = [&](StorageId storage, Value value) {
-                builder_.store(storage, 0, {slot}, recomputer_.emit(builder_, value, map));
-            };
+            const Values values = start_cell(builder_, contraction_, recomputer_, map);
             for (std::size_t index = 0; index < total_tiles_.size(); ++index) {
-                const Contraction::Total& total = contraction_.totals[index];
-                if (!starts_alike(total)) keep(total_tiles_[index], total.initial);
+                if (!starts_alike(contraction_.totals[index]))
+                    builder_.store(total_tiles_[index], 0, {slot}, values[index]);
             }
             for (std::size_t index = 0; index < operand_tiles_.size(); ++index)
-                keep(operand_tiles_[index], contraction_.cell_operands[index]);
+                builder_.store(operand_tiles_[index], 0, {slot}, values[total_tiles_.size() + index]);
         });
     }
 
@@ -293,33 +259,17 @@ private:
             ValueMap map = shared;
             fetch(map, contraction_.row_operands, row_panels_, shifted(builder_, first_row, row));
             fetch(map, contraction_.cell_operands, operand_tiles_, slots[row]);
-            std::size_t at = next.size();
-            for (const Contraction::Total& total : contraction_.totals) map[total.running] = running[at++];
-            for (const Contraction::Total& total : contraction_.totals)
-                next.push_back(recomputer_.emit(builder_, total.next, map));
+            const auto totals = std::span(running).subspan(next.size(), total_tiles_.size());
+            next = joined(next, step_cell(builder_, contraction_, recomputer_, map, totals));
         }
         return next;
     }
 
-    void finish_cells(const Extents& tile) {
+    void finish_cells(const Cells& tile) {
         for_each_cell(tile, [&](ValueMap& map, Value slot) {
-            Operations rest;
-            for (std::size_t index = 0; index < total_tiles_.size(); ++index) {
-                const Contraction::Total& total = contraction_.totals[index];
-                if (total.store != nullptr) rest.push_back(total.store);
-                if (total.store == nullptr)
-                    map[contraction_.depth->results[index]] = builder_.load(total_tiles_[index], 0, {slot});
-            }
-            // Everything is computed again before the first store, which might change it.
-            recomputer_.emit(builder_, inputs_of(contraction_.after), map);
-            for (const Op* store : rest)
-                recomputer_.emit(builder_, Values(store->indices().begin(), store->indices().end()), map);
-            for (std::size_t index = total_tiles_.size() - rest.size(), at = 0; at < rest.size(); ++index, ++at) {
-                Values place;
-                for (const Value value : rest[at]->indices()) place.push_back(mapped(map, value));
-                builder_.store(rest[at]->storage, rest[at]->leaf, place, builder_.load(total_tiles_[index], 0, {slot}));
-            }
-            clone_all(builder_, contraction_.after, map);
+            Values totals;
+            for (const StorageId storage : total_tiles_) totals.push_back(builder_.load(storage, 0, {slot}));
+            finish_cell(builder_, contraction_, recomputer_, map, totals);
         });
     }
 
@@ -329,7 +279,7 @@ private:
     TileShape shape_;
     Recomputer recomputer_;
     bool is_parallel_;
-    Extents all_;
+    Cells all_;
     Value steps_;
     Storages row_panels_;
     Storages column_panels_;
@@ -354,7 +304,7 @@ Value is_worth_tiling(Builder& builder, const Contraction& contraction) {
         return builder.both(is_near,
                             builder.less_equal(builder.index(min_tiled_extent), count_between(builder, begin, end)));
     };
-    const Extents cells = extents_of_cells(builder, contraction);
+    const Cells cells = all_cells(builder, contraction);
     return builder.both(
         builder.both(is_long(cells.row_begin, cells.row_end), is_long(cells.column_begin, cells.column_end)),
         is_long(contraction.depth->operands[0], contraction.depth->operands[1]));

@@ -28,6 +28,8 @@ public:
     virtual Expression address(const std::string& name) const {
         return {"const_cast<void*>(static_cast<const void*>(" + name + "))"};
     }
+    /// What stands before a loop that the C++ compiler is not to unroll.
+    virtual std::string keep_rolled() const { return {}; }
     /// Any other arithmetic or vector operation, Offset, an access to memory, or a Call. Uses each operand once.
     virtual Expression operation(const ir::Function& function, const ir::Op& op,
                                  std::span<const Expression> operands) const = 0;

@@ -350,9 +350,13 @@ private:
         bind(op.results, carried);
         const std::string index = fresh_name(arguments[0], "i");
         state(arguments[0]).expression = {index};
+        // Unrolling both levels of a short nest takes more registers than a GPU's thread has.
+        const bool is_short_nest = function_.constant(op.operands[0]) && function_.constant(op.operands[1]) &&
+                                   std::ranges::count(op.body().ops, Opcode::For, &Op::code) > 0;
         rounds(op,
-               fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1})", type_of(arguments[0]), index,
-                           expression(op.operands[0]).text, expression(op.operands[1]).as_operand()),
+               (is_short_nest ? dialect_.keep_rolled() : "") +
+                   fmt::format("for ({0} {1} = {2}; {1} < {3}; ++{1})", type_of(arguments[0]), index,
+                               expression(op.operands[0]).text, expression(op.operands[1]).as_operand()),
                carried, after);
     }
 

@@ -13,6 +13,7 @@ public:
     cpp::Expression address(const std::string& name) const override {
         return {"::lay::cuda::address_of(" + name + ")"};
     }
+    std::string keep_rolled() const override { return "LAY_ROLLED "; }
     cpp::Expression operation(const ir::Function& function, const ir::Op& op,
                               std::span<const cpp::Expression> operands) const override;
 

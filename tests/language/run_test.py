@@ -171,7 +171,6 @@ def complaints(check: Check, result: subprocess.CompletedProcess[str]) -> Iterat
 def passes(layc: Path, program: Path, backends: list[str], scratch: str) -> bool:
     environment = os.environ | {
         "PATH": f"{Path(__file__).resolve().parent}{os.pathsep}{os.environ['PATH']}",
-        "CXX": "cached-cxx",
         "LAY_TEST_CXX": os.environ.get("CXX", "c++"),
         "LAY_TEST_CACHE": scratch,
         # Tests run side by side, and with more threads than there may be cores.
@@ -186,6 +185,8 @@ def passes(layc: Path, program: Path, backends: list[str], scratch: str) -> bool
         for options in ways_to_run(check, variants, backends):
             # The check's own options come last, and so win.
             command = [str(layc), check.command, program.name, *options, *arguments]
+            # Nobody runs the emulator for its speed, and optimizing is most of its time.
+            environment["CXX"] = "cached-cxx -O0" if "cuda-emulated" in options else "cached-cxx"
             result = subprocess.run(
                 command, cwd=program.parent, env=environment, capture_output=True, text=True, errors="replace"
             )

@@ -5,8 +5,10 @@
 
 #ifndef __CUDACC__
 #include "lay/cuda/emulation.hpp"
+#define LAY_ROLLED
 #else
 
+#define LAY_ROLLED _Pragma("unroll 1")
 #define LAY_DEVICE __device__ __forceinline__
 #define LAY_ANYWHERE __host__ LAY_DEVICE
 // Given launch bounds, ptxas spills for occupancy. The largest block fits with any number of registers.

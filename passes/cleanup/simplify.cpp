@@ -211,7 +211,8 @@ private:
     Position branch(Region& region, Position op) {
         const Value condition = op->operands[0];
         if (const auto bits = function_.constant(condition)) return splice(region, op, op->regions[*bits != 0 ? 0 : 1]);
-        simplify(op->regions[0], condition, true);
+        // The checked version of a loop must stay right whatever led to it, since fusion widens its condition.
+        simplify(op->regions[0], op->cold ? Value::None : condition, true);
         simplify(op->regions[1], condition, false);
         const Op& first = op->regions[0].ops.back();
         const Op& second = op->regions[1].ops.back();

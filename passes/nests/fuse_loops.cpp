@@ -43,8 +43,12 @@ bool can_fuse(const Function& function, const Op& first, const Op& second) {
     for (const Op* early : analysis::accesses_in(first)) {
         for (const Op* late : analysis::accesses_in(second)) {
             if (early->code == Opcode::Load && late->code == Opcode::Load) continue;
+            if (early->storage != late->storage || early->leaf != late->leaf) continue;
+            const bool accumulates = early->code == Opcode::Accumulate || late->code == Opcode::Accumulate;
+            // Threads accumulate into private copies of a whole leaf, so the loop can have no other use for it.
+            if (accumulates && (early->code != late->code || early->combine != late->combine)) return false;
             if (analysis::are_apart(function, nest, *early, *late)) continue;
-            if (early->code == Opcode::Accumulate || late->code == Opcode::Accumulate) return false;
+            if (accumulates) return false;
             bool is_own = false;
             for (std::size_t axis = 0; axis < early->indices().size(); ++axis) {
                 is_own |= early->indices()[axis] == first.body().arguments[0] &&

@@ -266,7 +266,7 @@ public:
     }
 
 private:
-    bool reorder(Region& region, Position outer, bool is_threaded) {
+    bool reorder(Region& region, Position outer, bool is_threaded, bool was_swapped = false) {
         const analysis::Effects effects = analysis::effects_of(outer->body());
         if (!effects.has_loop || effects.size > max_interchanged_size ||
             analysis::expected_trips(function_, *outer) < min_outer_trips)
@@ -276,7 +276,8 @@ private:
         Builder builder(module_, function_, region, outer);
         builder.location = outer->location;
         Interchanger interchanger(builder, *outer);
-        const bool swaps = directions.with_outer > directions.with_inner;
+        // Each of two loops may look better inside the other, where they index fixed arrays.
+        const bool swaps = !was_swapped && directions.with_outer > directions.with_inner;
         const bool is_flat = interchanger.is_perfect() && analysis::nest_height(*outer) == 2;
         if (!interchanger.is_possible() || (!swaps && !is_flat) ||
             !analysis::has_independent_iterations(function_, *outer))
@@ -295,7 +296,7 @@ private:
         for (Op* holder : interchanger.holders())
             reorder(holder->body(), std::ranges::find(holder->body().ops, Opcode::For, &Op::code),
                     is_threaded || made->parallel);
-        if (is_flat && interchanger.holders() == std::vector{&*made}) reorder(region, made, is_threaded);
+        if (is_flat && interchanger.holders() == std::vector{&*made}) reorder(region, made, is_threaded, true);
         return true;
     }
 

@@ -40,6 +40,24 @@ TEST_CASE("the loop that walks along memory moves inwards, unless a dependence c
     CHECK(says("blocked", "parallel for [i, j] in z { z[i, j] = p[j, i]; }"));
 }
 
+TEST_CASE("loops that each look better inside the other change places once") {
+    const std::string remarks =
+        Snapshot("carry",
+                 "var more = Events(n); parallel for i in 0..n, j in 0..n { events[i].rest[j] = more[j].rest[i]; }")
+            .remarks();
+    CHECK(remarks.find("interchanged") != std::string::npos);
+    CHECK(remarks.find("interchanged") == remarks.rfind("interchanged"));
+}
+
+TEST_CASE("loops fuse only if threads can still accumulate into copies of their own") {
+    const auto then = [](const std::string& statement) {
+        return "parallel for x in xs { ys[0] += x; } parallel for [i] in xs { " + statement + " }";
+    };
+    CHECK(says("fused", then("ys[1] += xs[i];")));
+    CHECK(!says("fused", then("ys[1] max= xs[i];")));
+    CHECK(!says("fused", then("xs[i] *= ys[1];")));
+}
+
 TEST_CASE("adjacent parallel loops fuse if each iteration needs only its own") {
     CHECK(says("fused", "parallel for x in xs { x *= a; } parallel for [i] in xs { ys[i] = xs[i]; }"));
     CHECK(!says("fused", "parallel for x in xs { x *= a; } parallel for [i] in xs { ys[i] = xs[0]; }"));

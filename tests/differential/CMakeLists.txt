@@ -8,9 +8,10 @@ target_link_libraries(differential PRIVATE
 # The emulator's code is built against the headers beside the executable.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${CMAKE_CURRENT_BINARY_DIR}/include SYMBOLIC)
 
-add_test(NAME differential COMMAND differential --count 40)
+add_test(NAME differential COMMAND differential --count 30)
+add_test(NAME differential_nests COMMAND differential --nests --count 8)
 add_test(NAME differential_cpp COMMAND differential --seed 1001 --count 4 --layc $<TARGET_FILE:layc>)
 add_test(NAME differential_cuda COMMAND differential --seed 2001 --count 8 --cuda)
 set_property(TEST differential_cuda PROPERTY ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER} -O0")
 # Three threads that spin on fewer cores would only slow each other down.
-set_property(TEST differential differential_cpp PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_property(TEST differential differential_nests differential_cpp PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "tests/differential/nests.hpp"
 #include "tests/differential/runner.hpp"
 #include "tests/differential/shrink.hpp"
 
@@ -12,6 +13,7 @@ struct Settings {
     std::uint64_t seed = 1;
     std::uint64_t count = 1;
     std::string layc;
+    bool nests = false;
     bool cuda = false;
     bool print = false;
     bool brief = false;
@@ -23,7 +25,9 @@ void report(std::uint64_t seed, Program program, const Configuration& configurat
               << to_string(configuration) << std::endl;
     if (!brief && failure.kind != Failure::Kind::Rejected) {
         program.source = shrink(program.source, [&](const std::string& source) {
-            const auto again = compare({source, program.array_types, program.ranks, program.sizes}, {configuration});
+            Program smaller = program;
+            smaller.source = source;
+            const auto again = compare(smaller, {configuration});
             if (again && again->kind == failure.kind) failure = *again;
             return again && again->kind == failure.kind;
         });
@@ -35,7 +39,7 @@ void report(std::uint64_t seed, Program program, const Configuration& configurat
 }
 
 bool passes(std::uint64_t seed, const Settings& settings) {
-    const Program program = generate(seed);
+    const Program program = settings.nests ? generate_nests(seed) : generate(seed);
     if (settings.print) {
         std::cout << program.source;
         return true;
@@ -53,6 +57,7 @@ int main(int argc, char** argv) {
     CLI::App app("Runs random programs on every layout and target, and compares them with the interpreter.");
     app.add_option("--seed", settings.seed, "The first program");
     app.add_option("--count", settings.count, "How many programs");
+    app.add_flag("--nests", settings.nests, "Write matrix nests instead of general programs");
     app.add_option("--layc", settings.layc, "Test this layc's C++ back end instead of the JIT")
         ->check(CLI::ExistingFile);
     app.add_flag("--cuda", settings.cuda, "Test the CUDA back end on the emulator, built with $CXX")

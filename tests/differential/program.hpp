@@ -22,6 +22,8 @@ struct Program {
     std::vector<int> ranks;
     /// Worth running; the last is long enough for several chunks.
     std::vector<Sizes> sizes;
+    /// For a larger `n`, interpreting the memory IR would take too long.
+    std::int64_t longest_interpreted = 400;
 };
 
 Program generate(std::uint64_t seed);

@@ -189,7 +189,8 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
                 require_same(expected[size], run(compiled, sizes, 1), "the emulated GPU");
                 continue;
             }
-            if (sizes.n < 400) require_same(expected[size], run(stepped, sizes, 3), "interpreted memory IR");
+            if (sizes.n <= program.longest_interpreted)
+                require_same(expected[size], run(stepped, sizes, 3), "interpreted memory IR");
             require_same(expected[size], run(compiled, sizes, 1), "the JIT on one thread");
             require_same(expected[size], run(compiled, sizes, 3), "the JIT on three threads");
         }

@@ -26,7 +26,10 @@ constexpr double min_inner_trips = 17;
 /// An outer loop shorter than this would not fill a vector.
 constexpr double min_outer_trips = 8;
 constexpr std::int64_t min_strip = 64;
-constexpr std::int64_t max_strip = 1024;
+/// Prefetchers start anew in each row of a strip, so strips are as long as the arrays of kept values allow.
+constexpr std::int64_t max_strip = 4096;
+constexpr std::int64_t max_kept_bytes = 96 << 10;
+constexpr std::int64_t summing_strip = 256;
 constexpr std::size_t max_kept_values = 12;
 constexpr int max_interchanged_size = 1500;
 constexpr std::int64_t block_rows = 16;
@@ -111,7 +114,7 @@ public:
         for_strips(builder_, outer_.operands[0], outer_.operands[1], strip_size(has_threads),
                    [&](Value, Value first, Value last) {
                        for (auto& [value, array] : kept_) {
-                           array = builder_.declare(builder_.type(value), {max_strip},
+                           array = builder_.declare(builder_.type(value), {longest_strip()},
                                                     builder_.function().values[index_of(value)].name);
                        }
                        for (const Part& part : parts_)
@@ -165,19 +168,27 @@ private:
         for (const Value result : part.loop != nullptr ? part.loop->results : Values{}) kept_[result];
     }
 
+    std::int64_t longest_strip() const {
+        std::int64_t bytes = 0;
+        for (const auto& [value, array] : kept_) bytes += byte_size(builder_.type(value).scalar);
+        std::int64_t strip = max_strip;
+        while (strip * bytes > max_kept_bytes) strip /= 2;
+        return strip;
+    }
+
     /// Threads each get a strip. A sum's order must not depend on how many there are.
     Value strip_size(bool has_threads) {
-        if (!has_threads) return builder_.index(max_strip);
+        if (!has_threads) return builder_.index(longest_strip());
         if (std::ranges::count(analysis::accesses_in(outer_), Opcode::Accumulate, &Op::code) > 0)
-            return builder_.index(max_strip / 4);
+            return builder_.index(summing_strip);
         const Value workers = builder_.insert(
             {.code = Opcode::Call, .immediate = static_cast<std::int64_t>(Routine::Workers)}, Scalar::I64);
         const Value share =
             pieces_of(builder_, count_between(builder_, outer_.operands[0], outer_.operands[1]), workers);
         const Value whole =
             builder_.both(builder_.add(share, builder_.index(min_strip - 1)), builder_.index(-min_strip));
-        return builder_.apply(
-            Opcode::Max, {builder_.apply(Opcode::Min, {whole, builder_.index(max_strip)}), builder_.index(min_strip)});
+        return builder_.apply(Opcode::Max, {builder_.apply(Opcode::Min, {whole, builder_.index(longest_strip())}),
+                                            builder_.index(min_strip)});
     }
 
     void provide(const Values& values, ValueMap& map, Value slot) {

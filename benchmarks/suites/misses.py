@@ -22,6 +22,7 @@ CASES = {
 }
 CACHES = ["--D1=32768,8,64", "--LL=524288,8,64"]
 TLB = ["--D1=6291456,12,4096", "--LL=6291456,12,4096"]
+RATES = re.compile(r"L1 ([\d.]+), L2 ([\d.]+), L3 [\d.]+, TLB ([\d.]+)")
 
 
 def simulate(bench: Bench, geometry: list[str], program: Path, way: int, calls: int) -> list[int]:
@@ -45,7 +46,7 @@ def measure(bench: Bench, order: str, ways: list[str]) -> list[Row]:
         bench.say(f"Simulating {way} under {order}")
         report = bench.execute([bench.layc, "profile", PROGRAM, f"m={EXTENT}x{EXTENT}", f"way={way}", *options]).stdout
         reads = int(re.findall(r"^ *value +(\d+)", report, re.MULTILINE)[0])
-        modelled = [float(rate) for rate in re.findall(r"L1 ([\d.]+), L2 ([\d.]+), L3 [\d.]+, TLB ([\d.]+)", report)[-1]]
+        modelled = [float(rate) for rate in RATES.findall(report)[-1]]
         simulated = [1000 * (busy - base) / reads
                      for busy, base in zip(all_misses(WAYS.index(way), 1), idle, strict=True)]
         # One is added so that rates near zero agree.

@@ -57,6 +57,6 @@ class Signatures(LaycTest):
 
     def test_tune_tries_other_orders(self) -> None:
         self.profile([(at, 0) for at in range(EXTENT)])
-        report = self.layc("tune listed.lay m=200x200 places=places.csv --target scalar --threads 1 --budget 600").stdout
+        report = self.layc("tune listed.lay m=200x200 places=places.csv --target scalar --threads 1 --budget 600")
         for order in ["row_major", "column_major", "morton"]:
-            self.assertIn(order, report)
+            self.assertIn(order, report.stdout)

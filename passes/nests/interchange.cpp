@@ -29,7 +29,7 @@ constexpr std::int64_t min_strip = 64;
 /// Prefetchers start anew in each row of a strip, so strips are as long as the arrays of kept values allow.
 constexpr std::int64_t max_strip = 4096;
 constexpr std::int64_t max_kept_bytes = 96 << 10;
-constexpr std::int64_t summing_strip = 256;
+constexpr std::int64_t summing_strips = 4;
 constexpr std::size_t max_kept_values = 12;
 constexpr int max_interchanged_size = 1500;
 constexpr std::int64_t block_rows = 16;
@@ -179,10 +179,11 @@ private:
     /// Threads each get a strip. A sum's order must not depend on how many there are.
     Value strip_size(bool has_threads) {
         if (!has_threads) return builder_.index(longest_strip());
-        if (std::ranges::count(analysis::accesses_in(outer_), Opcode::Accumulate, &Op::code) > 0)
-            return builder_.index(summing_strip);
-        const Value workers = builder_.insert(
-            {.code = Opcode::Call, .immediate = static_cast<std::int64_t>(Routine::Workers)}, Scalar::I64);
+        const bool sums = std::ranges::count(analysis::accesses_in(outer_), Opcode::Accumulate, &Op::code) > 0;
+        const Value workers =
+            sums ? builder_.index(summing_strips)
+                 : builder_.insert({.code = Opcode::Call, .immediate = static_cast<std::int64_t>(Routine::Workers)},
+                                   Scalar::I64);
         const Value share =
             pieces_of(builder_, count_between(builder_, outer_.operands[0], outer_.operands[1]), workers);
         const Value whole =

@@ -21,6 +21,7 @@
 #include "passes/lower/apply_user_orders.hpp"
 #include "passes/lower/expand_accumulations.hpp"
 #include "passes/lower/interleave_accesses.hpp"
+#include "passes/lower/join_reads.hpp"
 #include "passes/lower/legalize_arithmetic.hpp"
 #include "passes/lower/lower_accesses.hpp"
 #include "passes/lower/lower_runtime.hpp"
@@ -117,6 +118,7 @@ constexpr Pass passes[] = {
          if (interleave_accesses(u.module, u.function, u.options.machine))
              tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
      }},
+    {"join-reads", [](Unit u) { join_reads(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"prefetch-blocks", [](Unit u) { prefetch_blocks(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},

@@ -59,7 +59,11 @@ private:
                 continue;
             }
             Region tail;
-            tail.ops = rest.size() == 1 ? rest : std::move(rest);
+            if (rest.size() == 1) {
+                tail.ops = rest;
+            } else {
+                tail.ops.splice(tail.ops.end(), rest);
+            }
             ValueMap results;
             for (std::size_t index = 0; index < branch->results.size(); ++index) {
                 results[branch->results[index]] = side.ops.back().operands[index];

@@ -69,6 +69,11 @@ private:
     }
 
     Value read_words(Value start) {
+        // A masked read of so little would still be split wherever the register crosses a cache line.
+        if (bytes_ == 8) {
+            const Value pairs = builder_.splat(read_at(builder_, start, 0, Scalar::U64), type_.lanes / 2);
+            return builder_.insert({.code = Opcode::Bitcast, .operands = {pairs}}, type_);
+        }
         const Value is_used =
             builder_.less(each([](int lane) { return lane; }), builder_.constant(type_, (bytes_ + 3) / 4));
         return builder_.insert(

@@ -54,8 +54,10 @@ public:
         const Value unscaled = builder_.bitcast(builder_.both(bits, word(~top_of_exponent)), real_);
         const Value finite = builder_.mul(unscaled, power_of_two(extra_bias_));
         const Value is_finite = builder_.less(builder_.apply(Opcode::Abs, {finite}), power_of_two(bias_ + 1));
-        return builder_.select(is_finite, finite,
-                               builder_.bitcast(builder_.either(bits, word(top_of_exponent)), real_));
+        const Bits whole_exponent = low_bits(extra_bits + small_.exponent_bits) << mantissa_bits_;
+        const Value scaled = builder_.bitcast(finite, word_);
+        return builder_.bitcast(builder_.select(is_finite, scaled, builder_.either(scaled, word(whole_exponent))),
+                                real_);
     }
 
 private:

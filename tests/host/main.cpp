@@ -8,7 +8,8 @@
 #include "program.hpp"
 #include "vec.hpp"
 
-static_assert(std::is_same_v<particles::Vec3, vec::Vec3> && std::is_same_v<double_::Vec3, vec::Vec3>);
+static_assert(std::is_same_v<particles::Vec3, vec::Vec3>);
+static_assert(std::is_same_v<double_::Vec3, vec::Vec3>);
 static_assert(double_::EOF_ == 7 && double_::M_PI_ == 3.0);
 
 namespace {

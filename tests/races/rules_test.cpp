@@ -87,8 +87,7 @@ TEST_CASE("a leaf is owned if reasoning on the bounds shows it") {
         "parallel for i in 0..n, x in 0..8 { a[8 * i + x] = a[8 * i + x] * 2; }",
         "parallel for i in 0..n { for x in 8 * i..min(8 * i + 8, k) { a[x] = a[x] * 2; } }",
         "parallel for i in 0..n step 8 { for x in i..i + 8 { a[x] = a[x] * 2; } }",
-        "parallel for i in 0..n step 8, j in 0..n step 8 { for y in 0..8, x in 0..8 { m[i + y, j + x] = m[i + x, j + "
-        "y]; } }",
+        "parallel for i in 0..n step 8, j in 0..n step 8 { for y in 0..8, x in 0..8 { m[i+y, j+x] = m[i+x, j+y]; } }",
         "parallel for i in 0..n, j in 0..k { a[i * k + j] = a[i * k + j] * 2; }",
         "parallel for j in 0..k { for i in 1..n { a[i * k + j] = a[(i - 1) * k + j]; } }",
         "parallel for i in 0..w { for j in 1..w { a[i * w + j] = a[i * w + j - 1]; } }",

@@ -22,6 +22,7 @@ int trailing_zeros(const Function& function, Value value, int depth) {
         case Opcode::Sub:
         case Opcode::Min:
         case Opcode::Max: return std::min(of(0), of(1));
+        case Opcode::Select: return std::min(of(1), of(2));
         case Opcode::Mul: return of(0) + of(1);
         case Opcode::And: return std::max(of(0), of(1));
         default: return 0;

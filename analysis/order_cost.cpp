@@ -20,6 +20,7 @@ double position_instructions(const Order& order, int rank) {
     switch (order.kind) {
         case Order::Kind::Strided: return 0;
         case Order::Kind::Tiled: return 4.0 * rank;
+        case Order::Kind::Bricks: return 5.0 * rank;
         case Order::Kind::Morton: return 16.0 * rank;
         default: return 24;
     }

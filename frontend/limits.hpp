@@ -31,6 +31,8 @@ constexpr std::int64_t value_scalars = 1 << 24;
 constexpr std::int64_t block_length = 1 << 20;
 constexpr std::int64_t line_padding = 1 << 20;
 constexpr std::int64_t tile_extent = 1 << 20;
+constexpr std::int64_t brick_extent = 1 << 12;
+constexpr std::int64_t brick_elements = 1 << 20;
 /// Slots that one layout places or stores one by one.
 constexpr std::int64_t separate_slots = 4096;
 constexpr std::size_t enum_cases = 1 << 14;

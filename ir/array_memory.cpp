@@ -31,6 +31,7 @@ bool lies_as_structs(const std::vector<Record>& records, const ArrayType& type) 
 std::vector<GroupMemory> group_needs(const std::vector<Record>& records, const Layout& layout) {
     constexpr std::int64_t word = word_bits / byte_bits;
     std::vector<GroupMemory> groups(layout.groups.size());
+    if (layout.order().is_bricked()) groups.back().alignment = word;
     for (std::size_t stored = 0; stored < layout.stored.size(); ++stored) {
         const Leaf& leaf = layout.stored[stored];
         GroupMemory& group = groups[layout.placements[stored].group];

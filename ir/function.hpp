@@ -57,8 +57,9 @@ struct Op {
     bool unordered = false;
     /// A For whose iterations may run in any order.
     bool parallel = false;
-    /// A For or If that is not worth optimizing, or a For that the compiler wrote and does not report on.
+    /// A For or If that is not worth optimizing.
     bool cold = false;
+    /// The compiler wrote it, so reports and profiles leave it out.
     bool synthetic = false;
     /// The last operand is a mask.
     bool masked = false;
@@ -74,8 +75,8 @@ struct Op {
     std::optional<int> visit;
     /// The lanes that a For is to run on.
     int lanes = 1;
-    /// A Store or Accumulate in a Launch whose place other threads may write too.
-    bool contended = false;
+    /// A Read of memory that no kernel writes.
+    bool read_only = false;
     /// Of a Read, Write or Atomic on a device: its address is a multiple of this.
     int alignment = 1;
 

@@ -207,6 +207,7 @@ Layout lay_out_leaves(const std::vector<Record>& records, const DataType& elemen
         }
     }
     for (const std::size_t key : keys) add_planes(layout, key);
+    if (layout.order().is_bricked()) layout.groups.push_back({layout.order().brick_positions(), word_bits});
     return layout;
 }
 
@@ -224,19 +225,23 @@ std::int64_t cache_line_length(const Layout& layout) {
 
 /// What the runtime's lay::detail::Order reads.
 std::vector<Bits> order_numbers(const Layout& layout) {
-    enum Code : Bits { dense, padded, self_padding, tiled, morton, user };
+    enum Code : Bits { dense, padded, self_padding, tiled, morton, user, bricks };
     constexpr int most_axes = 4;
     const Order& order = layout.order();
     if (order == Order::dense()) return {dense};
     const Code code = order.is_strided()                  ? (order.pad ? padded : self_padding)
                       : order.kind == Order::Kind::Morton ? morton
                       : order.kind == Order::Kind::User   ? user
+                      : order.is_bricked()                ? bricks
                                                           : tiled;
-    std::vector<Bits> numbers{code, static_cast<Bits>(order.pad.value_or(cache_line_length(layout)))};
+    const std::int64_t padding =
+        order.is_bricked() ? order.brick_positions() : order.pad.value_or(cache_line_length(layout));
+    std::vector<Bits> numbers{code, static_cast<Bits>(padding)};
     for (int level = 0; level < most_axes; ++level)
         numbers.push_back(level < std::ssize(order.axes) ? order.axes[level] : level);
-    for (int axis = 0; axis < most_axes && code == tiled; ++axis) {
-        const bool is_padded = axis < std::ssize(order.tile) && order.tile[axis] <= Order::max_padded_tile;
+    for (int axis = 0; axis < most_axes && (code == tiled || code == bricks); ++axis) {
+        const bool is_padded =
+            axis < std::ssize(order.tile) && (code == bricks || order.tile[axis] <= Order::max_padded_tile);
         numbers.push_back(is_padded ? order.tile[axis] : 1);
     }
     return numbers;

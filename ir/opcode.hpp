@@ -119,7 +119,7 @@ enum class Opcode : std::uint8_t {
     Barrier,      ///< () waits for the block's threads. They all run it, and the next two, or fail before
     BlockReduce,  ///< (x) combine -> over the block's threads, in a fixed order
     BlockScan,    ///< (i64 x, pointer to an i64) -> that plus the x of lower threads; then adds all x to it
-    Atomic,       ///< (pointer, value) combine: an Accumulate, or with Identity a store, where threads may meet
+    Atomic,       ///< (pointer, value) combine: an Accumulate, or with Identity a store; may give the old value
     Call,         ///< (arguments...) immediate: a Routine, which also gets the function's Context first
     Fail,         ///< () returns false from the function; the Context holds the error already
 };

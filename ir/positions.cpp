@@ -1,5 +1,7 @@
 #include "ir/positions.hpp"
 
+#include <bit>
+
 #include "ir/array_operations.hpp"
 #include "ir/fragments.hpp"
 
@@ -31,9 +33,7 @@ public:
         Values corner, inside, widths;
         for (std::size_t axis = 0; axis < indices_.size(); ++axis) {
             const std::int64_t length = order.tile[axis];
-            const Value whole_tiles = builder_.apply(Opcode::Div, {builder_.bitcast(indices_[axis], Scalar::U64),
-                                                                   builder_.integer(type_.with(Scalar::U64), length)});
-            corner.push_back(builder_.mul(builder_.bitcast(whole_tiles, Scalar::I64), number(length)));
+            corner.push_back(builder_.mul(divided(indices_[axis], length).first, number(length)));
             inside.push_back(builder_.sub(indices_[axis], corner.back()));
             widths.push_back(number(length));
             if (length <= Order::max_padded_tile) continue;
@@ -41,6 +41,20 @@ public:
             widths.back() = builder_.apply(Opcode::Min, {rest, widths.back()});
         }
         return builder_.add(start_of_tile(corner, widths), within_box(inside, widths, order.has_diagonal_tiles));
+    }
+
+    Value bricked(const Order& order) {
+        Value brick = number(0);
+        Value inside = number(0);
+        for (int axis = 0; axis < std::ssize(indices_); ++axis) {
+            const auto [whole, rest] = divided(indices_[axis], order.tile[axis]);
+            const auto [fold, lane] = divided(rest, order.fold[axis]);
+            brick = builder_.add(brick, builder_.mul(whole, widened(geometry_.strides[axis])));
+            inside = builder_.add(inside, builder_.mul(fold, number(order.place_in_brick(axis, order.fold[axis]))));
+            inside = builder_.add(inside, builder_.mul(lane, number(order.place_in_brick(axis, 1))));
+        }
+        if (geometry_.brick_table) brick = builder_.add(brick, geometry_.brick_table(brick));
+        return builder_.add(builder_.mul(brick, number(order.brick_positions())), inside);
     }
 
     Value morton() {
@@ -58,6 +72,17 @@ private:
     Value number(std::int64_t value) { return builder_.integer(type_, value); }
     Value widened(Value scalar) { return builder_.splat(scalar, type_.lanes); }
     Value at_least_zero(Value value) { return builder_.apply(Opcode::Max, {value, number(0)}); }
+
+    /// The quotient and remainder of an index.
+    std::pair<Value, Value> divided(Value index, std::int64_t length) {
+        if (length == 1) return {index, number(0)};
+        const Value divisor = builder_.integer(type_.with(Scalar::U64), length);
+        const Value quotient =
+            builder_.bitcast(builder_.apply(Opcode::Div, {builder_.bitcast(index, Scalar::U64), divisor}), Scalar::I64);
+        if (!std::has_single_bit(static_cast<Bits>(length)))
+            return {quotient, builder_.sub(index, builder_.mul(quotient, number(length)))};
+        return {quotient, builder_.both(index, number(length - 1))};
+    }
 
     /// Along each axis it comes after a slab that is as thick as this tile in all slower axes.
     Value start_of_tile(const Values& corner, const Values& widths) {
@@ -146,6 +171,7 @@ Value position_of(Builder& builder, const Order& order, const Geometry& geometry
         case Order::Kind::Tiled: return positions.tiled(order);
         case Order::Kind::Diagonal: return positions.diagonal();
         case Order::Kind::Morton: return positions.morton();
+        case Order::Kind::Bricks: return positions.bricked(order);
         case Order::Kind::User: break;
     }
     return call_user(builder, order.index_function, joined(indices, geometry.extents));
@@ -159,8 +185,7 @@ std::int64_t tile_row_length(const ArrayType& type, int leaf) {
     const Order& order = type.layout.order();
     const Placement& placement = type.layout.placements[leaf];
     const Group& group = type.layout.groups[placement.group];
-    const bool has_rows = order.kind == Order::Kind::Tiled && !order.has_diagonal_tiles;
-    return has_rows && group.block_length == 1 && group.block_bits == placement.bits ? order.tile.back() : 1;
+    return group.block_length == 1 && group.block_bits == placement.bits ? order.run_length() : 1;
 }
 
 Values indices_slowest_first(const Module& module, const Function& function, const Op& access) {

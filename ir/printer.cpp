@@ -43,7 +43,7 @@ private:
                                            {op.unordered, " unordered"},
                                            {op.parallel, " parallel"},
                                            {op.cold, " cold"},
-                                           {op.contended, " contended"},
+                                           {op.read_only, " read_only"},
                                            {op.masked, " masked"},
                                            {op.streaming, " streaming"},
                                            {op.shared, " shared"}}) {

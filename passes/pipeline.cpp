@@ -38,6 +38,7 @@
 #include "passes/races/resolve_races.hpp"
 #include "passes/rewrite.hpp"
 #include "passes/selective/selective_loops.hpp"
+#include "passes/stencils/generate_stencils.hpp"
 #include "passes/storage/apply_storage.hpp"
 #include "passes/storage/share_words.hpp"
 #include "passes/vectorize/choose_vector_loops.hpp"
@@ -86,6 +87,7 @@ constexpr Pass passes[] = {
     {"clean-up", [](Unit u) { tidy(u); }},
     {"unroll", [](Unit u) { unroll_short_loops(u.module, u.function) ? tidy(u) : void(); }},
     {"hoist", [](Unit u) { hoist(u); }},
+    {"stencils", [](Unit u) { generate_stencils(u.module, u.function, u.options) ? tidy(u), hoist(u) : void(); }},
     {"borders", [](Unit u) { peel_borders(u.module, u.function) ? tidy(u) : void(); }, Runs::OnCpu},
     {"ranges", [](Unit u) { use_ranges(u.module, u.function), tidy(u), hoist(u); }},
     {"block", [](Unit u) { block_nests(u.module, u.function, u.options.machine) ? tidy(u), hoist(u) : void(); }},

@@ -182,6 +182,8 @@ private:
 
     void paint_group(int index) {
         const Group& group = layout_.groups[index];
+        if (layout_.order().is_bricked() && &group == &layout_.groups.back())
+            return note("and a table that says where each brick is, with 8 bytes for each");
         std::vector<std::size_t> members;
         for (std::size_t stored = 0; stored < layout_.placements.size(); ++stored) {
             if (layout_.placements[stored].group == index) members.push_back(stored);

@@ -37,13 +37,15 @@ constexpr OptionInfo known_options[] = {
     {"tiled", OptionKind::Order},
     {"diagonal", OptionKind::Order},
     {"morton", OptionKind::Order},
+    {"bricks", OptionKind::Order},
+    {"fold", OptionKind::Order},
     {"order", OptionKind::Order},
     {"sliced", OptionKind::Sliced},
     {"streaming", OptionKind::Streaming},
     {"inferred", OptionKind::Inferred},
     {"bits", OptionKind::Bits},
     // clang-format off
-    {"bricks"}, {"fold"}, {"split"}, {"whole"}, {"inline"},
+    {"split"}, {"whole"}, {"inline"},
     // clang-format on
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/check/checker.hpp"
 #include "frontend/check/storage_options.hpp"
@@ -23,12 +24,11 @@ public:
             refuse(*words[0], fmt::format("an order needs rank 2 or more, but '{}' has rank 1", array_.name));
             return std::nullopt;
         }
-        // `pad`, and `diagonal` after `tiled`, refine what another word says.
-        std::ranges::stable_partition(words, [](const auto* word) { return word->name.text != "diagonal"; });
-        std::ranges::stable_partition(words, [](const auto* word) { return word->name.text != "pad"; });
+        // `pad`, `fold`, and `diagonal` after `tiled`, refine what another word says.
+        for (const std::string_view late : {"diagonal", "fold", "pad"})
+            std::ranges::stable_partition(words, [&](const auto* word) { return word->name.text != late; });
         for (const ast::LayoutOption* word : words) {
-            if (!(word->name.text == "pad" ? read_pad(*word) : order_ ? refine(*word) : start(*word)))
-                return std::nullopt;
+            if (!read_word(*word)) return std::nullopt;
         }
         return order_;
     }
@@ -43,10 +43,17 @@ private:
         return word.arguments.empty() || refuse(word, fmt::format("'{}' takes no arguments", word.name.text));
     }
 
+    bool read_word(const ast::LayoutOption& word) {
+        if (word.name.text == "pad") return read_pad(word);
+        if (word.name.text == "fold") return read_fold(word);
+        return order_ ? refine(word) : start(word);
+    }
+
     bool start(const ast::LayoutOption& word) {
         const std::string& name = word.name.text;
         if (name == "dims") return read_dims(word);
         if (name == "tiled") return read_tile(word);
+        if (name == "bricks") return read_bricks(word);
         if (name == "order") return read_functions(word);
         order_ = name == "column_major" ? Order::column_major(array_.rank)
                  : name == "diagonal"   ? Order{Order::Kind::Diagonal}
@@ -105,6 +112,29 @@ private:
         return !order_->tile.empty();
     }
 
+    bool read_bricks(const ast::LayoutOption& word) {
+        order_ = Order::bricks(one_for_each_axis(word, 1, limits::brick_extent, "a brick's extent"));
+        if (const std::int64_t elements = ir::product(order_->tile); elements > limits::brick_elements) {
+            return refuse(word, fmt::format("a brick has at most {} elements, but this has {}", limits::brick_elements,
+                                            elements));
+        }
+        return !order_->tile.empty();
+    }
+
+    bool read_fold(const ast::LayoutOption& word) {
+        if (!order_ || !order_->is_bricked())
+            return refuse(word, "'fold' goes with 'bricks', as in 'bricks(8, 8) fold(2, 4)'");
+        if (std::exchange(has_fold_, true)) return refuse(word, "there is a 'fold' already");
+        const std::vector<std::int64_t> fold = one_for_each_axis(word, 1, limits::brick_extent, "a fold's extent");
+        for (std::size_t axis = 0; axis < fold.size(); ++axis) {
+            if (order_->tile[axis] % fold[axis] == 0) continue;
+            return refuse(word, fmt::format("a fold must divide its brick, but on axis {}, {} does not divide {}", axis,
+                                            fold[axis], order_->tile[axis]));
+        }
+        order_->fold = fold;
+        return !fold.empty();
+    }
+
     bool read_functions(const ast::LayoutOption& word) {
         const std::string usage = "'order' takes the names of two 'fn's, as in 'order(position, size)'";
         if (word.arguments.size() != 2) return refuse(word, usage);
@@ -138,6 +168,7 @@ private:
     const ir::ArrayType& array_;
     Declarations& declarations_;
     std::optional<Order> order_;
+    bool has_fold_ = false;
 };
 
 }  // namespace

@@ -128,7 +128,7 @@ private:
             op->masked = false;
             op->operands.pop_back();
         }
-        if (info(op->code).effect > Effect::ReadsShape && op->code != Opcode::Load) {
+        if (info(op->code).effect > Effect::ReadsShape && op->code != Opcode::Load && !op->read_only) {
             if (op->storage != StorageId::None) forget(analysis::effects_of(*op));
             if (op->code == Opcode::Store && !op->masked && stage_ == Stage::Logical) {
                 remember(key_of(*op, Opcode::Load, function_.type(op->stored()), op->indices()), op->stored());

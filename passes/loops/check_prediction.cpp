@@ -144,6 +144,12 @@ std::optional<CheckPredictor::Bounds> CheckPredictor::combine(Opcode code, Bound
         case Opcode::Max:
         case Opcode::Div:
         case Opcode::Shr: return Bounds{apply(a.low, b.low), apply(a.high, b.high), bits};
+        case Opcode::Rem:
+            prediction_.is_tight = false;
+            guard(
+                builder_.both(builder_.less_equal(builder_.index(0), a.low), builder_.less(builder_.index(0), b.low)));
+            return Bounds{builder_.index(0),
+                          builder_.apply(Opcode::Min, {a.high, builder_.add(b.high, builder_.index(-1))}), bits + 1};
         case Opcode::Mul: break;
         default: return std::nullopt;
     }

@@ -13,6 +13,7 @@ using namespace ir;
 namespace {
 
 constexpr Bits max_lanes_ahead = 64;
+constexpr int max_pieces = 4;
 
 std::int64_t wrapping_product(std::int64_t a, Bits b) { return static_cast<std::int64_t>(static_cast<Bits>(a) * b); }
 
@@ -22,6 +23,7 @@ Addressing::Addressing(Builder& builder, const Op& access, int lanes)
     : builder_(builder),
       lanes_(lanes),
       storage_(access.storage),
+      is_masked_(access.masked),
       order_(order_of(builder.module(), builder.function().storage(access.storage))),
       position_{builder.index(0)},
       offset_{position_.base} {
@@ -44,6 +46,10 @@ Addressing::Addressing(Builder& builder, const Op& access, int lanes)
     lane_stride_ = placement.lane_stride / unit;
     leaf_offset_ = placement.offset / unit;
 
+    if (order_.kind != Order::Kind::User) geometry_ = geometry_of(builder, storage_);
+    // A prefetch may be of anything, so it guesses where its brick is.
+    if (order_.is_bricked() && access.code != Opcode::Prefetch)
+        geometry_.brick_table = [this](Value brick) { return read_brick_table(brick); };
     find_position(type, indices);
     is_dense_in_tiles_ = tile_row_length(type, access.leaf) > 1;
     for (std::size_t axis = 0; axis < placement.inner_strides.size(); ++axis) {
@@ -65,7 +71,6 @@ void Addressing::find_position(const ArrayType& type, std::span<const Value> ind
         position_ = sum_of(indices[type.rank - 1]);
         return;
     }
-    geometry_ = geometry_of(builder_, storage_);
     if (order_.is_strided()) {
         const std::vector<int> axes = order_.slowest_first(type.rank);
         for (const int axis : axes) {
@@ -77,14 +82,60 @@ void Addressing::find_position(const ArrayType& type, std::span<const Value> ind
     }
     Values first_lane;
     for (const Value index : indices.first(type.rank)) first_lane.push_back(curved_.emplace_back(sum_of(index)).base);
-    position_ = {position_of(builder_, order_, geometry_, first_lane)};
+    position_ = {curved_position(first_lane)};
     const auto moves = [](const LaneSum& index) { return index.stride != 0 || !index.terms.empty(); };
     const auto moving = std::ranges::count_if(curved_, moves);
     if (moving == 0) curved_.clear();
     if (moving == 1 && curved_.back().stride == 1 && order_.fastest_axis(type.rank)) {
-        tile_row_ = order_.tile.back();
+        tile_row_ = order_.run_length();
         position_.stride = 1;
     }
+}
+
+Value Addressing::curved_position(Values indices) {
+    // Neighbours that provably share a brick then share its look-up, and their addresses differ by constants.
+    std::int64_t ahead = 0;
+    for (int axis = 0; order_.is_bricked() && axis < std::ssize(indices); ++axis) {
+        Value aligned = indices[axis];
+        Bits offset = 0;
+        while (const Op* sum = builder_.function().defined_by(aligned, Opcode::Add)) {
+            const auto more = builder_.function().constant(sum->operands[1]);
+            if (!more) break;
+            offset += *more;
+            aligned = sum->operands[0];
+        }
+        std::int64_t multiple = std::has_single_bit(static_cast<Bits>(order_.tile[axis])) ? order_.tile[axis] : 1;
+        while (!analysis::is_multiple_of(builder_.function(), aligned, multiple)) multiple /= 2;
+        const auto rest = static_cast<std::int64_t>(offset % static_cast<Bits>(multiple));
+        indices[axis] = builder_.add(aligned, builder_.constant(Scalar::I64, offset - rest));
+        ahead += order_.place_in_brick(axis, rest);
+    }
+    return builder_.add(position_of(builder_, order_, geometry_, indices), builder_.index(ahead));
+}
+
+Value Addressing::read_brick_table(Value brick) {
+    const Layout& layout = builder_.module().array_types[builder_.function().storage(storage_).array_type].layout;
+    const Value table = builder_.insert(
+        {.code = Opcode::Block, .immediate = std::ssize(layout.groups) - 1, .storage = storage_}, Scalar::Pointer);
+    const Type type = builder_.type(brick);
+    const Value bytes = builder_.mul(brick, builder_.integer(type, byte_size(Scalar::I64)));
+    const auto read = [&] {
+        const Value entry = builder_.apply(Opcode::Offset, {table, bytes});
+        return Values{builder_.insert(
+            {.code = Opcode::Read, .operands = {entry}, .memory = Scalar::I64, .read_only = true}, type)};
+    };
+    // Lanes that are masked off may be anywhere. So may the first one's base, where each lane has an index of its own.
+    const auto has_own_index = [](const LaneSum& index) { return !index.terms.empty(); };
+    if (!type.is_vector() && !is_masked_ && std::ranges::none_of(curved_, has_own_index)) return read().front();
+    const Value layers = builder_.apply(
+        Opcode::Div,
+        {builder_.add(geometry_.extents[0], builder_.index(order_.tile[0] - 1)), builder_.index(order_.tile[0])});
+    const Value count = builder_.splat(builder_.mul(layers, geometry_.strides[0]), type.lanes);
+    const Value zero = builder_.constant(type, 0);
+    const Value exists = builder_.both(builder_.less_equal(zero, brick), builder_.less(brick, count));
+    if (!type.is_vector()) return builder_.branch(exists, {type}, read, [&] { return Values{zero}; }).result();
+    return builder_.insert(
+        {.code = Opcode::Gather, .operands = {table, bytes, exists}, .memory = Scalar::I64, .masked = true}, type);
 }
 
 LaneSum Addressing::sum_of(Value index) {
@@ -152,10 +203,12 @@ Value Addressing::offset_of(Value position) {
 
 int Addressing::run_length() const {
     if (!curved_.empty()) {
-        const bool is_in_rows = is_dense_in_tiles_ && tile_row_ > 1 && tile_row_ < lanes_ && inner_.terms.empty() &&
-                                inner_.stride == 0 && std::ranges::max(order_.tile) <= Order::max_padded_tile &&
-                                analysis::is_multiple_of(builder_.function(), curved_.back().base, tile_row_);
-        return is_in_rows ? static_cast<int>(tile_row_) : 0;
+        // Bricks may lie anywhere, so only runs within one are evenly spaced.
+        const bool are_even = order_.is_bricked()
+                                  ? order_.tile.back() % lanes_ == 0 &&
+                                        analysis::is_multiple_of(builder_.function(), curved_.back().base, lanes_)
+                                  : !order_.tile.empty() && std::ranges::max(order_.tile) <= Order::max_padded_tile;
+        return are_even && is_in_whole_rows() ? static_cast<int>(tile_row_) : 0;
     }
     const bool is_plain = offset_.terms.empty() && offset_.stride == 0 && position_.terms.empty();
     const bool is_in_runs = is_plain && position_.stride == 1 && block_length_ > 1 && block_length_ < lanes_ &&
@@ -163,7 +216,25 @@ int Addressing::run_length() const {
     return is_in_runs ? static_cast<int>(block_length_) : 0;
 }
 
-std::int64_t Addressing::run_stride() const { return block_size_ * (curved_.empty() ? 1 : product(order_.tile)); }
+bool Addressing::is_in_whole_rows() const {
+    return is_dense_in_tiles_ && tile_row_ > 1 && tile_row_ < lanes_ && inner_.terms.empty() && inner_.stride == 0 &&
+           analysis::is_multiple_of(builder_.function(), curved_.back().base, tile_row_);
+}
+
+std::int64_t Addressing::run_stride() const {
+    return block_size_ * (curved_.empty() ? 1 : product(order_.is_bricked() ? order_.fold : order_.tile));
+}
+
+int Addressing::piece_length() const {
+    return is_in_whole_rows() && tile_row_ * max_pieces >= lanes_ ? static_cast<int>(tile_row_) : 0;
+}
+
+Value Addressing::start_of_piece(int lane) {
+    Values indices;
+    for (const LaneSum& index : curved_) indices.push_back(index.base);
+    indices.back() = builder_.add(indices.back(), builder_.index(lane));
+    return builder_.add(builder_.add(offset_of(curved_position(indices)), inner_.base), builder_.index(leaf_offset_));
+}
 
 Value Addressing::first() {
     Value position = position_.base;

@@ -34,6 +34,10 @@ public:
     int run_length() const;
     /// From one run to the next.
     std::int64_t run_stride() const;
+    /// Failing that, if they lie side by side in a few runs at any distance, the lanes of one; otherwise 0.
+    int piece_length() const;
+    /// The offset of the first lane of such a run.
+    ir::Value start_of_piece(int lane);
     /// Of evenly spaced bit fields.
     ir::Value starts_on_byte();
     /// Whether even lanes that are masked off lie in the array's memory.
@@ -44,6 +48,11 @@ public:
 
 private:
     void find_position(const ir::ArrayType& type, std::span<const ir::Value> indices);
+    /// Whether the lanes fill several rows of tiles or bricks, in each of which their codes are side by side.
+    bool is_in_whole_rows() const;
+    /// Of scalar indices.
+    ir::Value curved_position(ir::Values indices);
+    ir::Value read_brick_table(ir::Value brick);
     /// Whether consecutive lanes from `start` on stay within one multiple of the length.
     ir::Value fits_in_run(ir::Value start, std::int64_t length);
     LaneSum sum_of(ir::Value index);
@@ -56,6 +65,7 @@ private:
     ir::Builder& builder_;
     int lanes_;
     ir::StorageId storage_;
+    bool is_masked_;
     const ir::Order& order_;
     ir::Geometry geometry_;
     std::int64_t block_length_ = 1;

@@ -88,11 +88,41 @@ private:
             gather_lanes_ > 0) {
             return in_runs(addressing.run_stride(), addressing.run_length());
         }
+        if (addressing.piece_length() > 0 && size >= 4) return in_pieces(builder, op, memory, addressing);
         const auto evenly = [&] { return in_runs(type.is_vector() ? addressing.stride() : 0, 1); };
         const auto unevenly = [&] { return scattered(builder, op, memory, addressing); };
         const Value is_even = addressing.is_evenly_spaced();
         if (const auto known = function_.constant(is_even)) return *known != 0 ? evenly() : unevenly();
         return builder.branch(is_even, std::vector<Type>(op.results.size(), type), evenly, unevenly).results;
+    }
+
+    /// Each piece is an access of a whole register, under a mask.
+    Values in_pieces(Builder& builder, const Op& op, Value memory, Addressing& addressing) const {
+        const Type type = value_type(op);
+        const std::int64_t size = byte_size(type.scalar);
+        const Type numbers = type.with(size == 8 ? Scalar::I64 : Scalar::I32);
+        const int length = addressing.piece_length();
+        std::vector<std::int64_t> starts(type.lanes);
+        for (int lane = 0; lane < type.lanes; ++lane) starts[lane] = lane - lane % length;
+        Values results;
+        for (int first = 0; first < type.lanes; first += length) {
+            const Value is_own = builder.equal(builder.lanes(numbers.scalar, starts), builder.integer(numbers, first));
+            const Value bytes = builder.sub(addressing.start_of_piece(first), builder.index(first * size));
+            Op piece{.code = op.code == Opcode::Load ? Opcode::Read : Opcode::Write,
+                     .operands = {builder.apply(Opcode::Offset, {memory, bytes})},
+                     .immediate = size,
+                     .memory = type.scalar,
+                     .masked = true};
+            if (op.code == Opcode::Store) piece.operands.push_back(op.stored());
+            piece.operands.push_back(op.masked ? builder.both(is_own, op.mask()) : is_own);
+            if (op.code == Opcode::Store) {
+                builder.insert(std::move(piece));
+            } else {
+                const Value read = builder.insert(std::move(piece), type);
+                results = {results.empty() ? read : builder.select(is_own, read, results[0])};
+            }
+        }
+        return results;
     }
 
     Values scattered(Builder& builder, const Op& op, Value memory, Addressing& addressing) {

@@ -119,6 +119,17 @@ private:
         }
     }
 
+    /// A streaming store would only have to evict the line again.
+    void drop_prefetches_of_streams(Op& loop) const {
+        const auto root_of = [&](const Op& op) { return analysis::linear_address(function_, op.operands[0]).root; };
+        std::set<Value> streams;
+        for (const Op& op : loop.body().ops) {
+            if (op.streaming) streams.insert(root_of(op));
+        }
+        loop.body().ops.remove_if(
+            [&](const Op& op) { return op.code == Opcode::Prefetch && streams.contains(root_of(op)); });
+    }
+
     /// Whether the run is whole lines of an array in every iteration, given that it starts on one in the first.
     bool fills_lines(const AccessRun& run, const std::unordered_set<Value>& varying) const {
         const Op* block = function_.defined_by(run.address.root, Opcode::Block);
@@ -201,6 +212,8 @@ private:
         Builder builder(module_, function_, region, loop);
         builder.location = loop->location;
         const bool bypasses = by_request || machine_.streams_fast;
+        const bool has_prefetches = std::ranges::count(loop->body().ops, Opcode::Prefetch, &Op::code) > 0;
+        if (has_prefetches && !bypasses) return false;
         Value streams = builder.boolean(true);
         Value bytes = builder.index(by_request ? machine_.caches.back() : 0);
         std::set<const Op*> chosen;
@@ -215,8 +228,9 @@ private:
             for (Op& op : loop->body().ops) op.streaming = is_large && chosen.contains(&op);
             ValueMap copied;
             Op& copy = builder.clone(*loop, copied);
-            if (is_large) add_prefetches(copy, Opcode::Read);
-            if (is_large && !bypasses) add_prefetches(copy, Opcode::Write);
+            if (is_large && has_prefetches) drop_prefetches_of_streams(copy);
+            if (is_large && !has_prefetches) add_prefetches(copy, Opcode::Read);
+            if (is_large && !has_prefetches && !bypasses) add_prefetches(copy, Opcode::Write);
             return copy.results;
         };
         std::vector<Type> types;

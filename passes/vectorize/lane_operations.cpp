@@ -31,7 +31,7 @@ void LaneEmitter::emit_operation(const Op& op) {
         privates_[op.storage] = builder_.declare(local.type, local.extents, local.name);
         return;
     }
-    if (!shapes_.of(op.result()).is_varying) {
+    if (op.code == Opcode::Prefetch || !shapes_.of(op.result()).is_varying) {
         builder_.clone(op, values_);
         return;
     }

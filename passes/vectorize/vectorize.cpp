@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "analysis/effects.hpp"
+#include "analysis/multiples.hpp"
 #include "analysis/reductions.hpp"
 #include "analysis/small_sums.hpp"
 #include "ir/evaluate.hpp"
@@ -33,6 +34,13 @@ public:
         const Value begin = loop_.operands[0];
         const Value end = loop_.operands[1];
         const Value count = builder_.select(builder_.less(begin, end), builder_.sub(end, begin), builder_.index(0));
+        const auto is_aligned = [&](Value bound) {
+            return analysis::is_multiple_of(builder_.function(), bound, loop_.lanes);
+        };
+        if (is_aligned(begin) && is_aligned(end)) {
+            emit_part({begin, count, loop_.lanes, false});
+            return totals_;
+        }
         Value whole = builder_.index(0);
         if (analysis::effects_of(loop_).size <= max_size_with_unmasked_copy) {
             whole = builder_.both(count, builder_.index(-loop_.lanes));

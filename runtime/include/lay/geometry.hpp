@@ -13,19 +13,22 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
 
 /// The end of a format. A dense order has no more than its kind.
 struct Order {
-    enum Kind : std::int64_t { dense, padded, self_padding, tiled, morton, user };
+    enum Kind : std::int64_t { dense, padded, self_padding, tiled, morton, user, bricks };
 
     const std::int64_t* numbers;
 
     constexpr explicit Order(const std::int64_t* format) : numbers(format + 1 + 3 * format[0]) {}
 
     constexpr Kind kind() const { return static_cast<Kind>(numbers[0]); }
-    /// If it is padded, the elements after each line. If it pads itself, how many fill whole cache lines.
+    /// If it is padded, the elements after each line. If it pads itself, how many fill whole cache lines. With
+    /// bricks, the positions of one.
     constexpr std::int64_t padding() const { return kind() == dense ? 0 : numbers[1]; }
     /// Levels count from the slowest axis.
     constexpr std::int64_t axis(std::int64_t level) const { return kind() == dense ? level : numbers[2 + level]; }
-    /// What an axis is rounded up to, if it is tiled.
-    constexpr std::int64_t tile(std::int64_t axis) const { return kind() == tiled ? numbers[6 + axis] : 1; }
+    /// What an axis is rounded up to, with tiles or bricks.
+    constexpr std::int64_t tile(std::int64_t axis) const {
+        return kind() == tiled || kind() == bricks ? numbers[6 + axis] : 1;
+    }
 
     /// Whether each index of the first axis has one run of positions, all of one length.
     constexpr bool has_slabs() const { return kind() <= self_padding && axis(0) == 0; }
@@ -33,7 +36,7 @@ struct Order {
 };
 
 struct Geometry {
-    /// By axis, in positions.
+    /// By axis, in positions or in bricks.
     std::int64_t strides[4] = {};
     /// Of the cubes of `morton`.
     std::int64_t side = 0;
@@ -79,12 +82,13 @@ constexpr std::int64_t morton_side(const std::int64_t* extents, std::int64_t ran
         const std::int64_t axis = order.axis(level);
         geometry.strides[axis] = positions;
         held *= extents[axis];
-        if (!multiply(positions, round_up(extents[axis], geometry.side > 0 ? geometry.side : order.tile(axis))))
-            return false;
+        const std::int64_t length = round_up(extents[axis], geometry.side > 0 ? geometry.side : order.tile(axis));
+        if (!multiply(positions, order.kind() == Order::bricks ? length / order.tile(axis) : length)) return false;
         if (order.kind() == Order::padded && level == rank - 1) positions += order.padding();
         if (order.kind() == Order::self_padding && level > 0)
             positions = padded_stride(positions, held, order.padding());
     }
+    if (order.kind() == Order::bricks && !multiply(positions, order.padding())) return false;
     if (order.kind() == Order::user && extents[rank] > positions) positions = extents[rank];
     geometry.gaps = positions - elements;
     return positions <= max_array_bytes;

@@ -1,0 +1,118 @@
+#include "passes/stencils/tile.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "passes/stencils/interior.hpp"
+
+namespace layc::passes::stencils {
+namespace {
+
+using namespace ir;
+
+/// In simple operations. Most rows come from the second cache.
+constexpr double row_load_cost = 3;
+constexpr double division_cost = 8;
+/// A larger tile must save this part of the work, since it also takes more registers and longer to compile.
+constexpr double clear_saving = 0.12;
+constexpr double max_tile_work = 2500;
+
+/// Of one point in each row of the tile.
+double work_of(Stencil& stencil, const Point& extents) {
+    const Graph& graph = stencil.graph;
+    Nodes roots = roots_of(tile_outputs(stencil, extents));
+    const Nodes staged = contents_of(stages_of(graph, roots));
+    roots.insert(roots.end(), staged.begin(), staged.end());
+    double work = 0;
+    for (const NodeId id : graph.schedule(Interior(stencil, ~0U).settled(roots))) {
+        const Node& node = graph[id];
+        if (!node.reads) continue;
+        work += node.is(Opcode::Load)                           ? row_load_cost
+                : node.is(Opcode::Div) || node.is(Opcode::Sqrt) ? division_cost
+                                                                : 1;
+    }
+    return work;
+}
+
+/// The smallest tile that holds whole folds, whose registers are then read and written whole.
+Point fold_of(const Stencil& stencil) {
+    Point extents = single_point;
+    for (const Output& output : stencil.outputs) {
+        const Order& order = stencil.order_of(output.op->storage);
+        for (std::size_t position = 0; position + 1 < order.fold.size(); ++position) {
+            const Node& index = stencil.graph[output.indices[position]];
+            if (index.axes != 0 && order.fold[position] % 2 == 0)
+                extents[index.leaf] = order.fold[position] % 4 == 0 ? 4 : 2;
+        }
+    }
+    return extents[0] * extents[1] * extents[2] <= 4 ? extents : single_point;
+}
+
+}  // namespace
+
+std::vector<Output> tile_outputs(Stencil& stencil, const Point& extents) {
+    std::vector<Output> outputs = stencil.outputs;
+    for (int axis = stencil.rank(); axis-- > 0;) {
+        const std::size_t count = outputs.size();
+        for (std::int64_t step = 1; step < extents[axis]; ++step) {
+            for (std::size_t index = 0; index < count; ++index) {
+                Output moved = outputs[index];
+                moved.value = stencil.graph.shifted(moved.value, axis, step);
+                for (NodeId& each : moved.indices) each = stencil.graph.shifted(each, axis, step);
+                outputs.push_back(std::move(moved));
+            }
+        }
+    }
+    return outputs;
+}
+
+Nodes roots_of(const std::vector<Output>& outputs) {
+    Nodes roots;
+    for (const Output& output : outputs) {
+        roots.push_back(output.value);
+        roots.insert(roots.end(), output.indices.begin(), output.indices.end());
+    }
+    return roots;
+}
+
+Stages stages_of(const Graph& graph, const Nodes& roots) {
+    Stages stages;
+    for (const NodeId id : graph.schedule(roots)) {
+        const Node& node = graph[id];
+        if (node.kind != Expression::Kind::Staged) continue;
+        auto& [least, greatest] = stages.try_emplace(node.operands[0], node.immediate, node.immediate).first->second;
+        least = std::min(least, node.immediate);
+        greatest = std::max(greatest, node.immediate);
+    }
+    return stages;
+}
+
+Nodes contents_of(const Stages& stages) {
+    Nodes contents;
+    for (const auto& [content, offsets] : stages) contents.push_back(content);
+    return contents;
+}
+
+Point choose_tile(Stencil& stencil, const Machine& machine) {
+    const bool is_gpu = machine.target == Target::Cuda;
+    const std::int64_t most_points = is_gpu ? 8 : 4;
+    Point best = is_gpu ? single_point : fold_of(stencil);
+    if (const char* forced = std::getenv("LAY_TILE")) return {forced[0] - '0', forced[1] - '0', 1, 1};
+    // Each round doubles the extent that saves most. A GPU's threads lie side by side along all axes but the slowest.
+    for (std::int64_t points = best[0] * best[1] * best[2]; points < most_points; points *= 2) {
+        const Point smaller = best;
+        double least = std::min(2 * work_of(stencil, smaller) * (1 - clear_saving), max_tile_work);
+        for (int axis = is_gpu ? 1 : stencil.row_axis(); axis-- > 0;) {
+            Point larger = smaller;
+            larger[axis] *= 2;
+            if (const double work = work_of(stencil, larger); work < least) {
+                least = work;
+                best = larger;
+            }
+        }
+        if (best == smaller) break;
+    }
+    return best;
+}
+
+}  // namespace layc::passes::stencils

@@ -7,11 +7,10 @@
 #include <cstdio>
 #include <numeric>
 #include <random>
-#include <stdexcept>
 #include <vector>
 
+#include "comparing.cuh"
 #include "kernels.cuh"
-#include "timing.hpp"
 
 namespace {
 
@@ -19,32 +18,6 @@ using lay::cuda::Buffer;
 
 constexpr int stream_length = 1 << 28;
 constexpr int tile = 256;
-
-void check(cudaError_t result) {
-    if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
-}
-
-template <class Work>
-double best_seconds(Work work) {
-    return best_of_rounds([&] {
-        work();
-        check(cudaGetLastError());
-        check(cudaDeviceSynchronize());
-    });
-}
-
-void report(const char* name, double ours, const char* peer, double theirs, double goal, bool agrees) {
-    if (!agrees) throw std::runtime_error(std::string(name) + " gives a wrong result");
-    std::printf("%-14s %9.3f ms   %-24s %9.3f ms   %5.2fx (goal %.1fx)\n", name, 1e3 * ours, peer, 1e3 * theirs,
-                theirs / ours, goal);
-}
-
-/// For a copy that reads and writes this many bytes in all.
-double copy_seconds(std::size_t bytes) {
-    Buffer<char> from(bytes / 2);
-    Buffer<char> to(bytes / 2);
-    return best_seconds([&] { check(cudaMemcpy(to.data(), from.data(), to.size(), cudaMemcpyDeviceToDevice)); });
-}
 
 /// The last lane of a position is the mass. The count is a multiple of the tile.
 __global__ void tiled_update(const float4* positions, float4* velocities, int count) {

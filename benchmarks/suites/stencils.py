@@ -199,10 +199,10 @@ def extents(side: int) -> str:
     return f"{side}x{side}x{side}"
 
 
-def copy_timer(copy: Callable[[ctypes.c_void_p, ctypes.c_void_p, int], object], count: int) -> Timer:
+def copy_timer(copy: Callable[[ctypes.c_void_p, ctypes.c_void_p, ctypes.c_long], object], count: int) -> Timer:
     source, target = on_huge_pages(count), on_huge_pages(count, 20 * LINE)
     source[...] = 1
-    call = partial(copy, ctypes.c_void_p(source.ctypes.data), ctypes.c_void_p(target.ctypes.data), count)
+    call = partial(copy, *(each.ctypes.data_as(ctypes.c_void_p) for each in (source, target)), ctypes.c_long(count))
     return partial(best_seconds, call, 5, target)
 
 
@@ -241,7 +241,7 @@ def measure(bench: Bench, peers: Peers, stencil: Stencil, side: int, in_full: bo
 def conversion(bench: Bench, side: int) -> list[Row]:
     values = np.random.default_rng(1).random((side, side, side))
     np.save(bench.scratch / "u.npy", values)
-    timers = {"memcpy": copy_timer(lambda source, target, count: ctypes.memmove(target, source, 8 * count), side**3)}
+    timers = {"memcpy": copy_timer(lambda source, target, count: ctypes.memmove(target, source, 8 * count.value), side**3)}
     for name, layouts in (("rows to bricks", ("row_major", BRICKS)), ("bricks to rows", (BRICKS, "row_major"))):
         command: Command = [bench.layc, "run", FOLDER / "convert.lay", "convert", "u=u.npy", f"v={extents(side)}",
                             f"--layout=From = {layouts[0]}", f"--layout=To = {layouts[1]}"]

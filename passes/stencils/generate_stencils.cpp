@@ -20,6 +20,31 @@ using namespace stencils;
 /// Further from zero, the arithmetic on blocks could wrap. No array is that large.
 constexpr std::int64_t farthest_index = std::int64_t{1} << 47;
 
+/// Those that are the same at every point once inner loops are unrolled, such as of `weights[a * a + b * b]`. Gives
+/// whether they pass.
+Value remove_invariant_checks(Builder& builder, Op& nest) {
+    Value passes = builder.boolean(true);
+    const std::optional<Stencil> stencil = read_stencil(builder.module(), builder.function(), nest);
+    if (!stencil) return passes;
+    const Graph& graph = stencil->graph;
+    Emitter emitter(builder, *stencil);
+    const auto varies = [&](NodeId id) { return graph[id].axes != 0 || graph[id].is(Opcode::Load); };
+    const auto is_tested = [&](const Op& op) {
+        const auto check = stencil->checks.find(&op);
+        if (check == stencil->checks.end() || std::ranges::any_of(graph.schedule(check->second), varies)) return false;
+        for (const Value holds : emitter.emit(check->second)) passes = builder.both(passes, holds);
+        return true;
+    };
+    const std::function<void(Op&)> visit = [&](Op& owner) {
+        for (Region& region : owner.regions) {
+            region.ops.remove_if(is_tested);
+            for (Op& op : region.ops) visit(op);
+        }
+    };
+    visit(nest);
+    return passes;
+}
+
 class StencilGenerator {
 public:
     StencilGenerator(Module& module, Function& function, const Machine& machine)
@@ -103,7 +128,8 @@ private:
         tester.location = nest->location;
         ValueMap copied;
         Op& unchecked = Builder(module_, function_, scratch).clone(*nest, copied);
-        const Value passes = remove_predictable_checks(tester, unchecked);
+        const Value unrolled_ones_pass = remove_invariant_checks(tester, unchecked);
+        const Value passes = tester.both(unrolled_ones_pass, remove_predictable_checks(tester, unchecked));
         if (analysis::effects_of(unchecked).checks > 0) return false;
 
         region.ops.splice(nest, tests.ops);

@@ -74,7 +74,7 @@ private:
     bool read(const Op& op) {
         switch (op.code) {
             case Opcode::Yield: return true;
-            case Opcode::Check: return guards_ == 0;
+            case Opcode::Check: return stencil_.checks[&op].push_back(node(op.operands[0])), guards_ == 0;
             case Opcode::Declare: return true;
             case Opcode::If: return read_branch(op);
             case Opcode::For: return std::ranges::count(levels_, &op) > 0 ? enter_level(op) : unroll(op);

@@ -19,6 +19,8 @@ struct Stencil {
     Nodes begins;
     Nodes ends;
     std::vector<Output> outputs;
+    /// Every check runs at every point, with these conditions.
+    std::map<const ir::Op*, Nodes> checks;
     bool is_parallel = false;
     bool is_fast = false;
 
@@ -31,8 +33,7 @@ struct Stencil {
 };
 
 /// The nest as a stencil, if it is one of rank 2 or more. Inner loops with constant bounds are unrolled, and branches
-/// become choices between values. Checks are left out: they all run at every point, and the caller must know them to
-/// pass.
+/// become choices between values.
 std::optional<Stencil> read_stencil(const ir::Module& module, const ir::Function& function, const ir::Op& nest);
 
 }  // namespace layc::passes::stencils

@@ -61,6 +61,8 @@ struct Op {
     bool cold = false;
     /// The compiler wrote it, so reports and profiles leave it out.
     bool synthetic = false;
+    /// A For along the rows of a stencil. Its iterations are independent, and it has its own prefetches.
+    bool is_row = false;
     /// The last operand is a mask.
     bool masked = false;
     /// A Load or Store of a bit field in a word that another thread may be writing.

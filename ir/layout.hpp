@@ -42,7 +42,7 @@ struct Layout {
     /// Complete.
     LayoutPlan plan;
     /// With bricks the last is their table, which has no leaves. For each brick in row-major order it holds an i64: how
-    /// many places later than that the brick lies in memory. So fresh memory, being zero, is a valid table.
+    /// many positions later than that the brick lies in memory. So fresh memory, being zero, is a valid table.
     std::vector<Group> groups;
     /// What memory holds: the code of each cell, then the key of each sliced one. A bit field is a u32 or u64.
     std::vector<Leaf> stored;

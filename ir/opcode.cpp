@@ -87,6 +87,7 @@ constexpr OpcodeInfo opcodes[] = {
     {"table", 0, None},
     {"function_address", 0, None},
     {"offset", 2, None},
+    {"opaque", 1, None},
     {"read", -1, Reads},
     {"write", -1, Writes},
     {"gather", -1, Reads},

@@ -109,6 +109,7 @@ enum class Opcode : std::uint8_t {
     Table,            ///< () storage: a Table -> pointer to its scalars, packed
     FunctionAddress,  ///< () immediate: index into the module's functions -> pointer
     Offset,           ///< (pointer, i64 bytes) the result may point anywhere, as long as nothing is read there
+    Opaque,           ///< (i64) the same, but later compilers cannot tell how it was computed
     Read,             ///< (pointer, [mask]) memory, immediate: bytes from lane to lane, of any sign
     Write,            ///< (pointer, value, [mask]) as Read
     Gather,           ///< (pointer, i64 byte offsets, [mask]) memory. The mask is of the 64-bit width

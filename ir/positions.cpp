@@ -53,7 +53,7 @@ public:
             inside = builder_.add(inside, builder_.mul(fold, number(order.place_in_brick(axis, order.fold[axis]))));
             inside = builder_.add(inside, builder_.mul(lane, number(order.place_in_brick(axis, 1))));
         }
-        if (geometry_.brick_table) brick = builder_.add(brick, geometry_.brick_table(brick));
+        if (geometry_.brick_table) inside = builder_.add(inside, geometry_.brick_table(brick));
         return builder_.add(builder_.mul(brick, number(order.brick_positions())), inside);
     }
 

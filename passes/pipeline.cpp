@@ -20,6 +20,7 @@
 #include "passes/loops/version_checked_loops.hpp"
 #include "passes/lower/apply_user_orders.hpp"
 #include "passes/lower/expand_accumulations.hpp"
+#include "passes/lower/hoist_rows.hpp"
 #include "passes/lower/interleave_accesses.hpp"
 #include "passes/lower/join_reads.hpp"
 #include "passes/lower/legalize_arithmetic.hpp"
@@ -123,6 +124,7 @@ constexpr Pass passes[] = {
     {"join-reads", [](Unit u) { join_reads(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"prefetch-blocks", [](Unit u) { prefetch_blocks(u.module, u.function, u.options.machine); }, Runs::OnCpu},
+    {"rows", [](Unit u) { hoist_rows(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},
     {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
     {"kernels", [](Unit u) { gpu::outline_launches(u.module, u.function); }, Runs::OnGpu},

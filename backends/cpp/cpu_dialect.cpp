@@ -197,6 +197,7 @@ Expression CpuDialect::operation(const ir::Function& function, const ir::Op& op,
         return call(fmt::format("::lay::routines::{}", info(static_cast<ir::Routine>(op.immediate)).name), arguments);
     }
     if (op.code >= Opcode::Read && op.code <= Opcode::Scatter) return access(function, op, operands);
+    if (op.code == Opcode::Opaque) return call("::lay::simd::scalar::opaque", operands);
     if (op.code == Opcode::Prefetch) return call("__builtin_prefetch", operands);
     if (op.code == Opcode::Fence) return {qualified({Scalar::F32, machine_.lanes()}, "fence()")};
     if (op.code == Opcode::Lanes) {

@@ -80,6 +80,7 @@ bool Frame::perform(const Instruction& instruction) {
         case Opcode::Write:
         case Opcode::Gather:
         case Opcode::Scatter: access_memory(instruction); break;
+        case Opcode::Opaque: out = slots_[instruction.a]; break;
         case Opcode::Fence: break;
         case Opcode::Call: out = call(instruction); break;
         case Opcode::Prefetch: break;

@@ -1,6 +1,7 @@
 #include "backends/jit/translate.hpp"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -339,6 +340,7 @@ private:
             case Opcode::Table: return table(op.storage);
             case Opcode::FunctionAddress: return all_[op.immediate];
             case Opcode::Offset: return builder_.CreatePtrAdd(in[0], in[1]);
+            case Opcode::Opaque: return opaque(in[0]);
             case Opcode::Read:
             case Opcode::Gather: return read(op);
             case Opcode::Write:
@@ -351,6 +353,13 @@ private:
             case Opcode::Call: return call(static_cast<Routine>(op.immediate), in);
             default: refuse(op);
         }
+    }
+
+    llvm::Value* opaque(llvm::Value* value) {
+        auto* type = llvm::FunctionType::get(value->getType(), {value->getType()}, false);
+        llvm::CallInst* call = builder_.CreateCall(llvm::InlineAsm::get(type, "", "=r,0", false), value);
+        call->setDoesNotAccessMemory();
+        return call;
     }
 
     llvm::Value* stack(std::int64_t bytes) {

@@ -49,7 +49,12 @@ Addressing::Addressing(Builder& builder, const Op& access, int lanes)
     if (order_.kind != Order::Kind::User) geometry_ = geometry_of(builder, storage_);
     // A prefetch may be of anything, so it guesses where its brick is.
     if (order_.is_bricked() && access.code != Opcode::Prefetch)
-        geometry_.brick_table = [this](Value brick) { return read_brick_table(brick); };
+        geometry_.brick_table = [this, is_store = access.code == Opcode::Store](Value brick) {
+            const Value shift = read_brick_table(brick);
+            // This clears no bit, but shows that a store is aligned well enough to stream.
+            const std::int64_t unit = order_.brick_positions() & -order_.brick_positions();
+            return is_store ? builder_.both(shift, builder_.integer(builder_.type(shift), -unit)) : shift;
+        };
     find_position(type, indices);
     is_dense_in_tiles_ = tile_row_length(type, access.leaf) > 1;
     for (std::size_t axis = 0; axis < placement.inner_strides.size(); ++axis) {

@@ -20,6 +20,8 @@ using analysis::LinearAddress;
 
 /// With more operations for each register that it writes, a body is not bound by memory, nor worth compiling twice.
 constexpr std::size_t max_size_per_write = 60;
+/// A stencil also spends operations on the addresses of its rows, and needs the cache for them.
+constexpr std::size_t max_row_size_per_write = 250;
 /// How far a loop prefetches, in bytes over all that it reads: about what memory delivers during its latency.
 constexpr std::int64_t bytes_in_flight = 2048;
 
@@ -130,6 +132,17 @@ private:
             [&](const Op& op) { return op.code == Opcode::Prefetch && streams.contains(root_of(op)); });
     }
 
+    /// Half a line that waits long for the rest goes to memory by itself, which takes twice the time.
+    static void bring_together(Region& body, const AccessRun& run) {
+        std::list<Op> earlier;
+        for (auto next = body.ops.begin();;) {
+            const auto op = next++;
+            if (std::ranges::count(run.accesses, &*op) == 0) continue;
+            if (earlier.size() + 1 == run.accesses.size()) return body.ops.splice(op, earlier);
+            earlier.splice(earlier.end(), body.ops, op);
+        }
+    }
+
     /// Whether the run is whole lines of an array in every iteration, given that it starts on one in the first.
     bool fills_lines(const AccessRun& run, const std::unordered_set<Value>& varying) const {
         const Op* block = function_.defined_by(run.address.root, Opcode::Block);
@@ -200,8 +213,8 @@ private:
         const analysis::Effects effects = analysis::effects_of(loop->body());
         std::size_t writes = 0;
         for (const AccessRun& run : runs) writes += run.accesses.size();
-        if (!by_request && (effects.has_loop || std::cmp_greater(effects.size, max_size_per_write * writes)))
-            return false;
+        const std::size_t max_size = writes * (loop->is_row ? max_row_size_per_write : max_size_per_write);
+        if (!by_request && (effects.has_loop || std::cmp_greater(effects.size, max_size))) return false;
         std::erase_if(runs, [&](const AccessRun& run) {
             if (by_request) return !is_requested(run);
             const std::vector<const Op*> loops = sweeping_loops(run);
@@ -212,7 +225,7 @@ private:
         Builder builder(module_, function_, region, loop);
         builder.location = loop->location;
         const bool bypasses = by_request || machine_.streams_fast;
-        const bool has_prefetches = std::ranges::count(loop->body().ops, Opcode::Prefetch, &Op::code) > 0;
+        const bool has_prefetches = loop->is_row;
         if (has_prefetches && !bypasses) return false;
         Value streams = builder.boolean(true);
         Value bytes = builder.index(by_request ? machine_.caches.back() : 0);
@@ -222,6 +235,7 @@ private:
             if (!bypasses) continue;
             streams = builder.both(streams, is_aligned(builder, run, varying));
             chosen.insert(run.accesses.begin(), run.accesses.end());
+            if (loop->is_row) bring_together(loop->body(), run);
         }
         streams = builder.both(streams, builder.less_equal(builder.index(machine_.caches.back()), bytes));
         const auto version = [&](bool is_large) {

@@ -62,6 +62,11 @@ NodeId Graph::folded(const Expression& expression) {
         return constant(expression.type,
                         evaluate(expression.code, expression.type, from, *bits(0), *bits(1), *bits(2)));
     }
+    if (expression.code == Opcode::Add && (expression.fast || is_integer(expression.type))) {
+        for (const std::size_t side : {0, 1}) {
+            if (bits(side) == Bits{0}) return operands[1 - side];
+        }
+    }
     if (expression.code == Opcode::Select && bits(0)) return operands[*bits(0) != 0 ? 1 : 2];
     if (expression.type == Scalar::Bool && (expression.code == Opcode::And || expression.code == Opcode::Or)) {
         for (const std::size_t side : {0, 1}) {

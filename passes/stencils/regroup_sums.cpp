@@ -77,8 +77,9 @@ private:
     /// What is computed of a single element stays whole, since other points may want it too.
     void flatten(Term term, bool is_root, Terms& terms) {
         const Node& node = graph_[term.value];
-        const bool is_own_sum = has_neighbours(node) && (is_root || uses_[term.value] == 1);
-        if (!node.reads || !is_linear(node) || (!is_own_sum && (has_neighbours(node) || !node.is(Opcode::Mul)))) {
+
+        const bool is_taken_apart = has_neighbours(node) ? is_root || uses_[term.value] == 1 : node.is(Opcode::Mul);
+        if (!node.reads || !is_linear(node) || !is_taken_apart) {
             terms.push_back(with_positive_coefficient({regrouped(term.value), term.coefficient, term.is_negative}));
         } else if (node.is(Opcode::Mul)) {
             const std::size_t factor = graph_[node.operands[0]].axes == 0 ? 0 : 1;

@@ -190,7 +190,7 @@ void RowTile::for_borders(const Emitter& outer, Columns all, Columns inside, con
 }
 
 void RowTile::for_vectors(const Emitter& outer, Columns columns, const Body& body, const Body& on_edge) {
-    const auto on_lanes = [&](Value begin, Value end, const Body& fill) {
+    const auto on_lanes = [&](Value begin, Value end, const Body& fill) -> Op& {
         Op& loop = builder_.for_range(begin, end, [&](Value column) {
             Emitter emitter = outer;
             emitter.set_index(axis_, column);
@@ -198,12 +198,13 @@ void RowTile::for_vectors(const Emitter& outer, Columns columns, const Body& bod
         });
         loop.lanes = machine_.lanes();
         loop.synthetic = true;
+        return loop;
     };
     const Value begin = columns.first;
     const Value end = builder_.apply(Opcode::Max, {begin, columns.second});
     const Value first = rounded_up(begin);
     const Value last = builder_.apply(Opcode::Max, {first, rounded_down(end)});
-    on_lanes(first, last, body);
+    on_lanes(first, last, body).is_row = true;
 
     const Value lanes = builder_.index(machine_.lanes());
     const Value from = builder_.convert(builder_.equal(begin, first), Scalar::I64);

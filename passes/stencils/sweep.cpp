@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <set>
 
 #include "passes/nests/strips.hpp"
@@ -23,6 +22,8 @@ constexpr std::int64_t widest_block = 1024;
 constexpr std::int64_t block_granule = 8;
 /// The planes around a block are read by its neighbour too, which finds them in the last cache if blocks are not deep.
 constexpr std::int64_t deepest_block = 64;
+/// A block is this many times as wide as the stencil even if that overflows the cache, or it would be mostly halo.
+constexpr std::int64_t least_spans = 2;
 /// Enough to keep many threads busy. It does not depend on their number, nor then does the order of a sum.
 constexpr std::int64_t wanted_blocks = 32;
 constexpr std::int64_t least_points_per_block = 16384;
@@ -75,6 +76,13 @@ private:
     Value blocks_along(int axis) { return pieces_of(builder_, length_of(axis), sizes_[axis]); }
     Value in_granules(Value size) { return builder_.both(larger(size, number(block_granule)), number(-block_granule)); }
 
+    std::int64_t span_along(int axis) const {
+        std::int64_t span = 0;
+        for (const NodeId value : stencil_.values())
+            span = std::max(span, stencil_.graph[value].high[axis] - stencil_.graph[value].low[axis]);
+        return span;
+    }
+
     /// What one column of one row keeps in the cache, from the first plane that reads it to the last.
     std::int64_t bytes_in_reach() const {
         const Graph& graph = stencil_.graph;
@@ -106,15 +114,14 @@ private:
         Value plane = smaller(length_of(row_axis_), sizes_[row_axis_]);
         Value blocks = blocks_along(row_axis_);
         for (int axis = row_axis_ - 1; axis > 0; --axis) {
-            sizes_[axis] = in_granules(divided(number(machine_.caches[1] / 2 / bytes_in_reach()), plane));
-            if (const char* forced = std::getenv("LAY_JB")) sizes_[axis] = number(std::atoi(forced));
+            const Value fitting = divided(number(machine_.caches[1] / 2 / bytes_in_reach()), plane);
+            sizes_[axis] = in_granules(larger(fitting, number(least_spans * span_along(axis))));
             plane = builder_.mul(plane, smaller(length_of(axis), sizes_[axis]));
             blocks = builder_.mul(blocks, blocks_along(axis));
         }
         const Value even = divided(builder_.mul(length_of(0), blocks), number(wanted_blocks));
         sizes_[0] =
             in_granules(larger(smaller(even, number(deepest_block)), divided(number(least_points_per_block), plane)));
-        if (const char* forced = std::getenv("LAY_IB")) sizes_[0] = number(std::atoi(forced));
     }
 
     void locate(Value block) {

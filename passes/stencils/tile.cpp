@@ -1,8 +1,8 @@
 #include "passes/stencils/tile.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include <set>
 #include "passes/stencils/interior.hpp"
 
 namespace layc::passes::stencils {
@@ -16,22 +16,39 @@ constexpr double division_cost = 8;
 /// A larger tile must save this part of the work, since it also takes more registers and longer to compile.
 constexpr double clear_saving = 0.12;
 constexpr double max_tile_work = 2500;
+constexpr std::int64_t max_rows = 4;
+constexpr std::int64_t max_points_of_thread = 8;
+constexpr int spare_registers = 4;
 
 /// Of one point in each row of the tile.
 double work_of(Stencil& stencil, const Point& extents) {
-    const Graph& graph = stencil.graph;
+    Graph& graph = stencil.graph;
     Nodes roots = roots_of(tile_outputs(stencil, extents));
     const Nodes staged = contents_of(stages_of(graph, roots));
     roots.insert(roots.end(), staged.begin(), staged.end());
     double work = 0;
+    std::set<NodeId> rows;
     for (const NodeId id : graph.schedule(Interior(stencil, ~0U).settled(roots))) {
         const Node& node = graph[id];
         if (!node.reads) continue;
-        work += node.is(Opcode::Load)                           ? row_load_cost
-                : node.is(Opcode::Div) || node.is(Opcode::Sqrt) ? division_cost
-                                                                : 1;
+        const int axis = stencil.row_axis();
+        const bool is_new_row = node.is(Opcode::Load) && rows.insert(graph.shifted(id, axis, -node.low[axis])).second;
+        work += is_new_row ? row_load_cost : node.is(Opcode::Div) || node.is(Opcode::Sqrt) ? division_cost : 1;
     }
     return work;
+}
+
+/// As many as leave registers for the results that a loop builds at once.
+std::int64_t most_points(const Stencil& stencil, const Machine& machine) {
+    if (machine.target == Target::Cuda) return max_points_of_thread;
+    const auto registers_of = [&](const Nodes& results) {
+        int registers = 0;
+        for (const NodeId id : results) registers += byte_size(stencil.graph[id].type) == 8 ? 2 : 1;
+        return registers;
+    };
+    const Nodes values = stencil.values();
+    const int per_point = std::max(registers_of(values), registers_of(contents_of(stages_of(stencil.graph, values))));
+    return std::min<std::int64_t>(max_rows, (machine.vector_registers() - spare_registers) / per_point);
 }
 
 /// The smallest tile that holds whole folds, whose registers are then read and written whole.
@@ -95,11 +112,10 @@ Nodes contents_of(const Stages& stages) {
 
 Point choose_tile(Stencil& stencil, const Machine& machine) {
     const bool is_gpu = machine.target == Target::Cuda;
-    const std::int64_t most_points = is_gpu ? 8 : 4;
+    const std::int64_t limit = most_points(stencil, machine);
     Point best = is_gpu ? single_point : fold_of(stencil);
-    if (const char* forced = std::getenv("LAY_TILE")) return {forced[0] - '0', forced[1] - '0', 1, 1};
     // Each round doubles the extent that saves most. A GPU's threads lie side by side along all axes but the slowest.
-    for (std::int64_t points = best[0] * best[1] * best[2]; points < most_points; points *= 2) {
+    for (std::int64_t points = best[0] * best[1] * best[2]; 2 * points <= limit; points *= 2) {
         const Point smaller = best;
         double least = std::min(2 * work_of(stencil, smaller) * (1 - clear_saving), max_tile_work);
         for (int axis = is_gpu ? 1 : stencil.row_axis(); axis-- > 0;) {

@@ -133,6 +133,7 @@ private:
         });
         loop.fast = loop_.fast;
         loop.synthetic = loop_.synthetic;
+        loop.is_row = loop_.is_row;
         return loop.results;
     }
 

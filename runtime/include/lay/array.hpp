@@ -125,6 +125,13 @@ inline std::byte* align(void* pointer, std::int64_t alignment) {
     return static_cast<std::byte*>(pointer) + (round_up(address, alignment) - address);
 }
 
+/// Where in its first page a large array starts. A load waits for a recent store at the same place in another page, and
+/// that can make a stencil eight times slower.
+inline std::int64_t next_stagger() {
+    static unsigned count = 0;
+    return static_cast<std::int64_t>(__atomic_fetch_add(&count, 1U, __ATOMIC_RELAXED)) * 23 * cache_line % page;
+}
+
 /// Gives an array that has no memory zeroed room for at least this many elements.
 LAY_OUT_OF_LINE inline bool acquire(Array& array, const std::int64_t* format, std::int64_t elements,
                                     const Source& source) {
@@ -138,7 +145,8 @@ LAY_OUT_OF_LINE inline bool acquire(Array& array, const std::int64_t* format, st
     }
     const std::int64_t alignment = bytes >= 2 * huge_page ? huge_page : cache_line;
     const std::int64_t table_bytes = format[0] * static_cast<std::int64_t>(sizeof(std::byte*));
-    const std::int64_t host_bytes = source.device != nullptr ? 0 : alignment + bytes;
+    const std::int64_t stagger = bytes >= 64 * page && source.device == nullptr ? next_stagger() : 0;
+    const std::int64_t host_bytes = source.device != nullptr ? 0 : alignment + stagger + bytes;
     const std::size_t total = sizeof(Allocation) + static_cast<std::size_t>(table_bytes + host_bytes);
     auto* allocation = static_cast<Allocation*>(source.resource != nullptr ? source.allocate(source.resource, total)
                                                                            : std::calloc(total, 1));
@@ -154,8 +162,9 @@ LAY_OUT_OF_LINE inline bool acquire(Array& array, const std::int64_t* format, st
                                                : align(array.blocks + format[0], alignment);
 #ifdef MADV_HUGEPAGE
     if (alignment == huge_page && source.device == nullptr)
-        madvise(next, static_cast<std::size_t>(bytes), MADV_HUGEPAGE);
+        madvise(next, static_cast<std::size_t>(stagger + bytes), MADV_HUGEPAGE);
 #endif
+    next += stagger;
     array.capacity = capacity;
     array.allocation = allocation;
     for (std::int64_t group = 0; group < format[0]; ++group) {

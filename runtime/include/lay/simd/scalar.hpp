@@ -25,6 +25,12 @@ using U16 = unsigned short;
 using U32 = unsigned;
 using U64 = unsigned long long;
 
+/// Keeps the C++ compiler from replacing one offset for many rows by a moving pointer for each.
+LAY_INLINE I64 opaque(I64 x) {
+    __asm__("" : "+r"(x));
+    return x;
+}
+
 /// Hides where a value came from, so that the C++ compiler cannot fuse its rounding away.
 template <class Float>
 LAY_INLINE Float rounded(Float x) {

@@ -36,7 +36,8 @@ double instruction_cost(const Nest& nest, const Schedule& schedule, const std::v
         const Walk::Step& step = walk.steps[schedule.innermost];
         const Order& order = orders[walk.array_type];
         if (step.stays()) continue;
-        const bool is_contiguous = order.is_strided() && axis_of(step) == order.fastest_axis(walk.rank);
+        const bool has_rows = order.is_strided() || order.is_bricked();
+        const bool is_contiguous = has_rows && axis_of(step) == order.fastest_axis(walk.rank);
         cost += position_instructions(order, walk.rank) * prices.instruction / lanes;
         cost += schedule.is_on_lanes && !is_contiguous ? walk.loads * prices.gathered + walk.stores * prices.scattered
                                                        : (walk.loads + 2 * walk.stores) * prices.instruction / lanes;

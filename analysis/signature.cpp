@@ -42,8 +42,7 @@ MoveKind kind_of(const Move& move, int rank) {
 }  // namespace
 
 Signature signature_of(const Walk& walk) {
-    // The previous element of a recurrence makes no stencil.
-    if (std::ranges::count(walk.spread, 0) + 1 < std::ssize(walk.spread)) return Signature::Stencil;
+    if (walk.has_neighbours()) return Signature::Stencil;
     Distribution seen{};
     double total = 0;
     for (const Move& move : walk.moves) {

@@ -1,6 +1,7 @@
 // How nests of loops move through arrays of rank 2 or more, whatever their orders.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -46,6 +47,9 @@ struct Walk {
     ByAxis spread = {};
     /// As a profile counted them, or else as the loops imply.
     std::vector<Move> moves;
+
+    /// Whether one round reads along several axes, as a stencil does and a recurrence does not.
+    bool has_neighbours() const { return std::ranges::count(spread, 0) + 1 < std::ssize(spread); }
 };
 
 /// The walks of one loop body, with the loops around it.

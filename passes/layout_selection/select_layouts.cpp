@@ -125,7 +125,7 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
         }
         const PricedPlan& best = search.ranking.front();
         for (const auto& [order, relative_cost] : survey.orders().alternatives(index))
-            add(best.plan, order, best.cost * relative_cost, order.is_strided());
+            add(best.plan, order, best.cost * relative_cost, order.is_strided() || order.is_bricked());
         total += choices.front().cost;
     }
 

@@ -27,6 +27,18 @@ Order with_fastest_axis(int rank, int axis) {
     return Order::dims(std::move(axes));
 }
 
+/// Cubes, the same in folds, and bricks of long rows.
+std::vector<Order> brick_shapes(int rank) {
+    const auto shape = [&](std::int64_t slow, std::int64_t middle, std::int64_t fast) {
+        std::vector<std::int64_t> extents(rank - 2, slow);
+        extents.insert(extents.end(), {middle, fast});
+        return extents;
+    };
+    const std::int64_t side = rank == 2 ? 16 : 8;
+    return {Order::bricks(shape(side, side, side), {}), Order::bricks(shape(side, side, side), shape(1, 2, 4)),
+            Order::bricks(shape(4, 4, 64), {})};
+}
+
 bool walks_through(const Nest& nest, int type) { return std::ranges::count(nest.walks, type, &Walk::array_type) > 0; }
 
 }  // namespace
@@ -84,6 +96,11 @@ std::vector<Order> OrderSelection::candidates(int type) const {
     std::vector<Order> orders;
     for (int axis = rank; axis-- > 0;) orders.push_back(with_fastest_axis(rank, axis));
     if (rank > 2) orders.push_back(Order::column_major(rank));
+    const auto has_stencil = [&](const Nest& nest) {
+        return std::ranges::any_of(nest.walks,
+                                   [&](const Walk& walk) { return walk.array_type == type && walk.has_neighbours(); });
+    };
+    if (std::ranges::any_of(nests_, has_stencil)) std::ranges::copy(brick_shapes(rank), std::back_inserter(orders));
     if (suits_scalar_orders(type)) {
         for (const std::int64_t side : {4, 16}) {
             if (rank == 2 || side == 4) orders.push_back(Order::tiled(std::vector<std::int64_t>(rank, side)));

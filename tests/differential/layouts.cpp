@@ -60,15 +60,20 @@ std::string random_arrangement(Random& random) {
 
 std::string random_order(Random& random, int rank) {
     if (rank == 1 || random.percent(15)) return "";
-    std::vector<std::string> axes, tile;
+    std::vector<std::string> axes, tile, brick, fold;
     for (int axis = 0; axis < rank; ++axis) {
         axes.insert(axes.begin() + random.below(axis + 1), to_string(axis));
         tile.push_back(to_string(random.pick({1, 2, 3, 4, 8, 16, 20, 32})));
+        const int folded = random.pick({1, 2, 2, 4});
+        fold.push_back(to_string(folded));
+        brick.push_back(to_string(folded * random.pick({1, 2, 3, 4, 4})));
     }
     const std::string pad = random.pick({"", "", " pad(0)", " pad(1)", " pad(13)"});
     const std::string tiled = " tiled(" + joined(tile) + ")";
-    return random.pick<std::string>({" row_major" + pad, " column_major" + pad, " dims(" + joined(axes) + ")" + pad,
-                                     tiled, tiled, tiled + " diagonal", " diagonal", " morton",
+    const std::string bricks = " bricks(" + joined(brick) + ")";
+    return random.pick<std::string>({bricks, bricks, bricks + " fold(" + joined(fold) + ")", " row_major" + pad,
+                                     " column_major" + pad, " dims(" + joined(axes) + ")" + pad, tiled, tiled,
+                                     tiled + " diagonal", " diagonal", " morton",
                                      text({" order(position_", to_string(rank), ", size_", to_string(rank), ")"})});
 }
 

@@ -4,6 +4,7 @@
 #include "tests/differential/nests.hpp"
 #include "tests/differential/runner.hpp"
 #include "tests/differential/shrink.hpp"
+#include "tests/differential/stencils.hpp"
 
 namespace {
 
@@ -14,6 +15,7 @@ struct Settings {
     std::uint64_t count = 1;
     std::string layc;
     bool nests = false;
+    bool stencils = false;
     bool cuda = false;
     bool print = false;
     bool brief = false;
@@ -39,7 +41,9 @@ void report(std::uint64_t seed, Program program, const Configuration& configurat
 }
 
 bool passes(std::uint64_t seed, const Settings& settings) {
-    const Program program = settings.nests ? generate_nests(seed) : generate(seed);
+    const Program program = settings.nests      ? generate_nests(seed)
+                            : settings.stencils ? generate_stencils(seed)
+                                                : generate(seed);
     if (settings.print) {
         std::cout << program.source;
         return true;
@@ -58,6 +62,7 @@ int main(int argc, char** argv) {
     app.add_option("--seed", settings.seed, "The first program");
     app.add_option("--count", settings.count, "How many programs");
     app.add_flag("--nests", settings.nests, "Write matrix nests instead of general programs");
+    app.add_flag("--stencils", settings.stencils, "Write stencils instead of general programs")->excludes("--nests");
     app.add_option("--layc", settings.layc, "Test this layc's C++ back end instead of the JIT")
         ->check(CLI::ExistingFile);
     app.add_flag("--cuda", settings.cuda, "Test the CUDA back end on the emulator, built with $CXX")

@@ -77,6 +77,25 @@ void test_other_views() {
     CHECK_THROWS("aos row_major", lay::View<ordered::Own>(structs, 2, 2));
 }
 
+void test_bricks_in_any_order() {
+    constexpr std::int64_t brick_size = 64;
+    ordered::Bricks from(row_count, column_count);
+    ordered::Bricks to(row_count, column_count);
+    constexpr std::int64_t count = (row_count + 3) / 4 * (column_count / 16);
+    for (ordered::Bricks* array : {&from, &to}) {
+        auto* table = reinterpret_cast<std::int64_t*>(array->blocks()[2].data());
+        for (std::int64_t brick = 0; brick < count; ++brick)
+            table[brick] = (brick * (array == &from ? 5 : 7) % count - brick) * brick_size;
+    }
+    lay::copy(numbered(), from);
+    CHECK(is_numbered(from) && reinterpret_cast<const float*>(from.blocks()[1].data())[5 * brick_size] == 16);
+    ordered::differences(from, to);
+    for (int i = 1; i < row_count; ++i) {
+        for (int j = 1; j < column_count; ++j) CHECK(to(i, j).value == column_count + 1);
+    }
+    CHECK(is_numbered(ordered::Bricks(from)));
+}
+
 void test_refused_extents() {
     ordered::Own own(2, 3);
     CHECK_THROWS("the order 'backwards' puts two elements of 'Own' at position 2", own.reset({3, 2}));
@@ -92,6 +111,8 @@ void test_orders() {
     test_order<ordered::Columns>();
     test_order<ordered::Tiles>();
     test_order<ordered::Own>();
+    test_order<ordered::Bricks>();
+    test_bricks_in_any_order();
     test_dense_views();
     test_other_views();
     test_refused_extents();

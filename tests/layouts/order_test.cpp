@@ -55,6 +55,10 @@ std::vector<Order> orders_of_rank(int rank) {
         for (const bool by_diagonals : {false, true})
             orders.push_back(Order::tiled({tile.begin(), tile.begin() + rank}, by_diagonals));
     }
+    for (const Numbers& brick : {Numbers{8, 8, 8, 8}, {2, 6, 10, 2}}) {
+        for (const int fold : {1, 2})
+            orders.push_back(Order::bricks({brick.begin(), brick.begin() + rank}, Numbers(rank, fold)));
+    }
     return orders;
 }
 
@@ -87,6 +91,7 @@ TEST_CASE("orders are those that the manual gives") {
     CHECK((positions_in(padded({}, 2), {2, 3}) == Numbers{0, 1, 2, 5, 6, 7}));
     CHECK((positions_in(Order::dims({2, 0, 1}), {2, 2, 2}) == Numbers{0, 4, 1, 5, 2, 6, 3, 7}));
     CHECK((positions_in(Order::tiled({2, 2}), {3, 3}) == Numbers{0, 1, 4, 2, 3, 6, 8, 9, 12}));
+    CHECK((positions_in(Order::bricks({2, 4}, {2, 2}), {2, 5}) == Numbers{0, 1, 4, 5, 8, 2, 3, 6, 7, 10}));
     CHECK((positions_in(diagonal, {3, 4}) == Numbers{0, 1, 3, 6, 2, 4, 7, 9, 5, 8, 10, 11}));
     CHECK((positions_in(Order::tiled({2, 3}, true), {2, 6}) == Numbers{0, 1, 3, 6, 7, 9, 2, 4, 5, 8, 10, 11}));
     CHECK((positions_in(morton, {4, 4}) == Numbers{0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15}));

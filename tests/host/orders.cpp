@@ -94,6 +94,12 @@ void test_bricks_in_any_order() {
         for (int j = 1; j < column_count; ++j) CHECK(to(i, j).value == column_count + 1);
     }
     CHECK(is_numbered(ordered::Bricks(from)));
+    using View = lay::View<ordered::Bricks>;
+    CHECK(is_numbered(View::of_blocks(from.blocks(), row_count, column_count)));
+    for (const std::int64_t shift : {brick_size, -brick_size, count * brick_size, std::int64_t{1}}) {
+        *reinterpret_cast<std::int64_t*>(from.blocks()[2].data()) = shift;
+        CHECK_THROWS("no place of its own", View::of_blocks(from.blocks(), row_count, column_count));
+    }
 }
 
 void test_refused_extents() {

@@ -106,6 +106,24 @@ LAY_OUT_OF_LINE void place_in_blocks(Array& array, const std::int64_t* format, c
     });
 }
 
+/// Kernels trust the table to give each brick a place of its own.
+inline void check_brick_table(const Array& array, const std::int64_t* format, std::int64_t rank) {
+    const std::int64_t size = Order(format).padding();
+    const std::int64_t count = position_count(array, rank) / size;
+    if (count == 0) return;
+    const auto* table = reinterpret_cast<const std::int64_t*>(array.blocks[format[0] - 1]);
+    auto* is_taken = static_cast<bool*>(std::calloc(static_cast<std::size_t>(count), sizeof(bool)));
+    check_memory(is_taken != nullptr);
+    std::int64_t brick = 0;
+    for (; brick < count; ++brick) {
+        const std::int64_t places = table[brick] / size;
+        if (table[brick] % size != 0 || places < -brick || places >= count - brick || is_taken[brick + places]) break;
+        is_taken[brick + places] = true;
+    }
+    std::free(is_taken);
+    if (brick < count) fail("error: the table of a view gives brick %i no place of its own; zeros always do", brick);
+}
+
 /// Gives the bytes that the groups take one after another, each from a multiple of 64. Fills the table if there is one.
 inline std::int64_t place_in_buffer(const std::int64_t* format, const GroupNeeds* needs, std::int64_t count,
                                     std::byte* buffer = nullptr, std::byte** table = nullptr) {

@@ -173,6 +173,8 @@ private:
 
     /// Compiled code relies on limits, and nothing has guarded the stores into this memory.
     void check_values() const {
+        if constexpr (order.kind() == detail::Order::bricks)
+            detail::check_brick_table(array_.array_, Traits::format, Traits::rank);
         if constexpr (Traits::has_exact_limits) {
             detail::NoPath path;
             for (value_type value : array()) {

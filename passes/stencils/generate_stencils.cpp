@@ -17,9 +17,6 @@ namespace {
 using namespace ir;
 using namespace stencils;
 
-/// Further from zero, the arithmetic on blocks could wrap. No array is that large.
-constexpr std::int64_t farthest_index = std::int64_t{1} << 47;
-
 /// Those that are the same at every point once inner loops are unrolled, such as of `weights[a * a + b * b]`. Gives
 /// whether they pass.
 Value remove_invariant_checks(Builder& builder, Op& nest) {
@@ -80,12 +77,18 @@ private:
         return order.is_strided() || order.is_bricked();
     }
 
+    /// Such a store keeps its threads only while its index is plainly the parallel loop's own.
+    bool straddles_words(const Op& store) const {
+        const Storage& storage = function_.storage(store.storage);
+        return storage.is_array() && module_.array_types[storage.array_type].layout.may_straddle_words(store.leaf);
+    }
+
     bool is_worthwhile(Stencil& stencil) const {
         const Graph& graph = stencil.graph;
         bool has_bricks = false;
         std::map<StorageId, std::set<Point>> steps;
         for (const Output& output : stencil.outputs) {
-            if (!follows_rows(stencil, output.op->storage, output.indices)) return false;
+            if (!follows_rows(stencil, output.op->storage, output.indices) || straddles_words(*output.op)) return false;
             has_bricks |= stencil.order_of(output.op->storage).is_bricked();
         }
         for (const NodeId id : graph.schedule(stencil.values())) {

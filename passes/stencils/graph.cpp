@@ -67,6 +67,7 @@ NodeId Graph::folded(const Expression& expression) {
             if (bits(side) == Bits{0}) return operands[1 - side];
         }
     }
+    if (expression.code == Opcode::Convert && expression.type == Scalar::I64) return widened_index(operands[0]);
     if (expression.code == Opcode::Select && bits(0)) return operands[*bits(0) != 0 ? 1 : 2];
     if (expression.type == Scalar::Bool && (expression.code == Opcode::And || expression.code == Opcode::Or)) {
         for (const std::size_t side : {0, 1}) {
@@ -91,6 +92,19 @@ NodeId Graph::folded_sum(NodeId first, std::int64_t addend) {
         if (moved != NodeId::None) return apply(Opcode::Add, {moved, node.operands[1]});
     }
     return NodeId::None;
+}
+
+NodeId Graph::widened_index(NodeId narrow) {
+    const Node& node = (*this)[narrow];
+    if (node.type != Scalar::I32) return NodeId::None;
+    if (node.is(Opcode::Convert))
+        return (*this)[node.operands[0]].kind == Kind::Index ? node.operands[0] : NodeId::None;
+    if (!node.is(Opcode::Add) && !node.is(Opcode::Sub)) return NodeId::None;
+    const auto bits = constant_of(node.operands[1]);
+    const NodeId first = bits ? widened_index(node.operands[0]) : NodeId::None;
+    if (!bits || first == NodeId::None) return NodeId::None;
+    const std::int64_t addend = static_cast<std::int32_t>(*bits);
+    return folded_sum(first, node.is(Opcode::Add) ? addend : -addend);
 }
 
 NodeId Graph::table_entry(const Expression& load) {

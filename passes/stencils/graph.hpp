@@ -15,6 +15,8 @@ namespace layc::passes::stencils {
 inline constexpr int max_axes = 4;
 /// An index further from the loop's than this counts as any other arithmetic.
 inline constexpr std::int64_t max_reach = 64;
+/// The expressions hold for indices nearer to zero than this, where not even an `i32` wraps.
+inline constexpr std::int64_t farthest_index = std::int64_t{1} << 30;
 
 enum class NodeId : std::uint32_t { None = 0xffffffff };
 using Nodes = std::vector<NodeId>;
@@ -95,6 +97,7 @@ public:
 private:
     NodeId folded(const Expression& expression);
     NodeId folded_sum(NodeId first, std::int64_t addend);
+    NodeId widened_index(NodeId narrow);
     NodeId table_entry(const Expression& load);
 
     const ir::Module& module_;

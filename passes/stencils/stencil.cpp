@@ -13,11 +13,17 @@ namespace {
 
 using namespace ir;
 
-/// A loop of more rounds is an axis of the nest.
+/// A loop of more rounds is an axis of the nest. Up to twice as many are unrolled if it cannot be one, as in a loop
+/// over the 19 or 27 directions of a lattice.
 constexpr double max_unrolled_trips = 16;
 constexpr int max_visited_ops = 30'000;
 /// The graph is walked by recursion.
 constexpr int max_node_depth = 1000;
+
+bool is_short(const Function& function, const Op& loop, double max_trips) {
+    return function.constant(loop.operands[0]) && function.constant(loop.operands[1]) &&
+           analysis::expected_trips(function, loop) <= max_trips;
+}
 
 /// The loop inside this one that goes on with the nest.
 const Op* next_level(const Function& function, const Op& loop, const analysis::Variation& nest) {
@@ -25,8 +31,7 @@ const Op* next_level(const Function& function, const Op& loop, const analysis::V
     if (last.code != Opcode::For || !last.results.empty() || nest.is_inside(last.operands[0]) ||
         nest.is_inside(last.operands[1]))
         return nullptr;
-    const bool is_fixed = function.constant(last.operands[0]) && function.constant(last.operands[1]);
-    return is_fixed && analysis::expected_trips(function, last) <= max_unrolled_trips ? nullptr : &last;
+    return is_short(function, last, max_unrolled_trips) ? nullptr : &last;
 }
 
 /// Runs a nest once, on expressions in place of numbers.
@@ -74,7 +79,7 @@ private:
     bool read(const Op& op) {
         switch (op.code) {
             case Opcode::Yield: return true;
-            case Opcode::Check: return stencil_.checks[&op].push_back(node(op.operands[0])), guards_ == 0;
+            case Opcode::Check: return read_check(op);
             case Opcode::Declare: return true;
             case Opcode::If: return read_branch(op);
             case Opcode::For: return std::ranges::count(levels_, &op) > 0 ? enter_level(op) : unroll(op);
@@ -86,6 +91,12 @@ private:
     }
 
     bool enter_level(const Op& loop) { return stencil_.outputs.empty() && variables_.empty() && read(loop.body()); }
+
+    bool read_check(const Op& check) {
+        const NodeId condition = node(check.operands[0]);
+        stencil_.checks[&check].push_back(condition);
+        return guards_ == 0 || graph_.constant_of(condition).value_or(0) != 0;
+    }
 
     bool read_value(const Op& op) {
         const NodeId id = nodes_[op.result()] = graph_.make({.code = op.code,
@@ -224,6 +235,28 @@ std::optional<Stencil> read_along(const Module& module, const Function& function
     return NestReader(stencil, levels, indices).run() ? std::optional(std::move(stencil)) : std::nullopt;
 }
 
+std::optional<Stencil> read_levels(const Module& module, const Function& function,
+                                   const std::vector<const Op*>& levels) {
+    if (levels.size() < 2 || levels.size() > max_axes) return std::nullopt;
+
+    std::optional<Stencil> as_written = read_along(module, function, levels, {0, 1, 2, 3}, {});
+    if (!as_written) return std::nullopt;
+    const auto store =
+        std::ranges::find(as_written->outputs, Opcode::Store, [](const Output& each) { return each.op->code; });
+    if (store == as_written->outputs.end()) return as_written;
+    Point axes{};
+    Point offsets{};
+    std::int64_t next = 0;
+    for (const int position :
+         as_written->order_of(store->op->storage).slowest_first(module.rank(function.storage(store->op->storage)))) {
+        const Node& index = as_written->graph[store->indices[position]];
+        if (index.axes == 0) continue;
+        axes[index.leaf] = next++;
+        offsets[index.leaf] = index.immediate;
+    }
+    return next == std::ssize(levels) ? read_along(module, function, levels, axes, offsets) : std::nullopt;
+}
+
 }  // namespace
 
 const Order& Stencil::order_of(StorageId storage) const {
@@ -246,24 +279,10 @@ std::optional<Stencil> read_stencil(const Module& module, const Function& functi
     const analysis::Variation inside(nest, {});
     std::vector<const Op*> levels;
     for (const Op* loop = &nest; loop != nullptr; loop = next_level(function, *loop, inside)) levels.push_back(loop);
-    if (levels.size() < 2 || levels.size() > max_axes) return std::nullopt;
-
-    std::optional<Stencil> as_written = read_along(module, function, levels, {0, 1, 2, 3}, {});
-    if (!as_written) return std::nullopt;
-    const auto store =
-        std::ranges::find(as_written->outputs, Opcode::Store, [](const Output& each) { return each.op->code; });
-    if (store == as_written->outputs.end()) return as_written;
-    Point axes{};
-    Point offsets{};
-    std::int64_t next = 0;
-    for (const int position :
-         as_written->order_of(store->op->storage).slowest_first(module.rank(function.storage(store->op->storage)))) {
-        const Node& index = as_written->graph[store->indices[position]];
-        if (index.axes == 0) continue;
-        axes[index.leaf] = next++;
-        offsets[index.leaf] = index.immediate;
-    }
-    return next == std::ssize(levels) ? read_along(module, function, levels, axes, offsets) : std::nullopt;
+    std::optional<Stencil> stencil = read_levels(module, function, levels);
+    if (stencil || !is_short(function, *levels.back(), 2 * max_unrolled_trips)) return stencil;
+    levels.pop_back();
+    return read_levels(module, function, levels);
 }
 
 }  // namespace layc::passes::stencils

@@ -19,7 +19,7 @@ struct Stencil {
     Nodes begins;
     Nodes ends;
     std::vector<Output> outputs;
-    /// Every check runs at every point, with these conditions.
+    /// Every check that can fail runs at every point, with these conditions.
     std::map<const ir::Op*, Nodes> checks;
     bool is_parallel = false;
     bool is_fast = false;

@@ -1,8 +1,8 @@
 #include "passes/stencils/tile.hpp"
 
 #include <algorithm>
-
 #include <set>
+
 #include "passes/stencils/interior.hpp"
 
 namespace layc::passes::stencils {
@@ -114,6 +114,7 @@ Point choose_tile(Stencil& stencil, const Machine& machine) {
     const bool is_gpu = machine.target == Target::Cuda;
     const std::int64_t limit = most_points(stencil, machine);
     Point best = is_gpu ? single_point : fold_of(stencil);
+    if (work_of(stencil, best) > max_tile_work) best = single_point;
     // Each round doubles the extent that saves most. A GPU's threads lie side by side along all axes but the slowest.
     for (std::int64_t points = best[0] * best[1] * best[2]; 2 * points <= limit; points *= 2) {
         const Point smaller = best;

@@ -25,6 +25,13 @@ TEST_CASE("any nest that reads at constant offsets is a stencil") {
     CHECK(is_stencil("for j in 0..n, i in 0..n { z[i, j] = p[(i + 1) % n, j] - p[i, max(j - 1, 0)]; }"));
 }
 
+TEST_CASE("narrow indices, long inner loops and guarded checks that cannot fail leave a stencil one") {
+    CHECK(is_stencil("let m = i32(n); parallel for i in 1..m, j in 1..m { z[i, j] = p[i - 1, j] + p[i, j + 1]; }"));
+    CHECK(is_stencil(over_interior("for d in 0..19 { z[i, j] += p[i + d % 3 - 1, j + d / 9 - 1]; }")));
+    CHECK(is_stencil(over_interior(
+        "let w = [1.0, 2.0, 4.0]; for d in -1..=1 { z[i, j] += p[i + d, j] * (a > 0 ? w[1 - d] : 1.0); }")));
+}
+
 TEST_CASE("recurrences, transpositions and plain maps are no stencils") {
     CHECK(!is_stencil("for i in 1..n, j in 1..n { z[i, j] = z[i - 1, j] + p[i, j] + p[i, j - 1]; }"));
     CHECK(!is_stencil(over_interior("z[i, j] = p[j, i] + p[j, i + 1];")));

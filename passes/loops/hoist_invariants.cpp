@@ -27,7 +27,7 @@ private:
     void hoist(Region& region, bool is_body) {
         varying_.insert(region.arguments.begin(), region.arguments.end());
         // A parallel loop is about to be cut into chunks, which are better off loading for themselves.
-        bool surely_runs = is_body && loop_->code == Opcode::For && !loop_->parallel;
+        bool surely_runs = is_body && loop_->code == Opcode::For && !loop_->parallel && !loop_->cold;
         for (auto next = region.ops.begin(); next != region.ops.end();) {
             const auto op = next++;
             const Effect effect = info(op->code).effect;

@@ -42,8 +42,8 @@ NodeId Graph::make(Expression expression, int time) {
         node.depth = std::max(node.depth, operand.depth + 1);
         node.time = std::max(node.time, operand.time);
     }
-    if (node.axes != 0 && (node.is(Opcode::Load) || node.kind == Kind::Staged)) {
-        node.reads = true;
+    if (node.is(Opcode::Load) || node.kind == Kind::Staged) {
+        node.reads |= node.axes != 0;
         node.time = std::max(node.time, time);
     }
     nodes_.push_back(std::move(node));

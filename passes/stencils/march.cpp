@@ -101,7 +101,8 @@ private:
             emitter.set_index(0, index);
             emitter.emit(border_outputs_);
         });
-        points.synthetic = true;
+        // Loads that were hoisted out of it would take the registers of every thread.
+        points.cold = points.synthetic = true;
     }
 
     Builder& builder_;

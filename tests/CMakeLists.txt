@@ -3,6 +3,8 @@ if(NOT BUILD_TESTING)
 endif()
 
 find_package(doctest REQUIRED)
+find_program(LAY_GCC g++ REQUIRED)
+find_program(LAY_CLANG NAMES clang++-19 clang++ REQUIRED)
 add_library(lay_test_main STATIC main.cpp)
 target_link_libraries(lay_test_main PUBLIC doctest::doctest)
 

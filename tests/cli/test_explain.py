@@ -133,10 +133,12 @@ class ExplainTest(LaycTest):
 
     def test_the_manual_shows_what_is_printed(self) -> None:
         manual = (EXAMPLES.parent / "docs" / "layouts.md").read_text()
-        example = r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n((?:.*\n)*?)```"
-        program, command, shown = re.findall(example, manual)[0]
-        self.write("hits.lay", program)
-        self.assertEqual(self.layc(command).stdout, shown)
+        examples = re.findall(r"```lay\n([^`]*)```\s*```console\n\$ layc (.*)\n((?:.*\n)*?)```", manual)
+        self.assertEqual(len(examples), 2)
+        for program, command, shown in examples:
+            self.write(command.split()[1], program)
+            pattern = re.escape(shown).replace(re.escape("…\n"), r"(.*\n)*")
+            self.assertRegex(self.layc(command).stdout, rf"\A{pattern}\Z")
 
     def test_cache_sizes_are_checked(self) -> None:
         self.assertIn("layout Stars", self.layc("explain stars.lay --caches 32768,512k,1G").stdout)

@@ -1,6 +1,4 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_program(LAY_GCC g++ REQUIRED)
-find_program(LAY_CLANG NAMES clang++-19 clang++ REQUIRED)
 
 add_executable(host_program main.cpp containers.cpp kernels.cpp orders.cpp storage.cpp)
 lay_add_kernels(host_program particles.lay double.lay vec.lay stored.lay ordered.lay)

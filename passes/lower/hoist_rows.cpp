@@ -1,9 +1,9 @@
 #include "passes/lower/hoist_rows.hpp"
 
-#include <unordered_set>
-
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
+
 #include "analysis/linear_address.hpp"
 #include "passes/lower/memory_builder.hpp"
 #include "passes/rewrite.hpp"

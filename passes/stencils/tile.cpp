@@ -14,7 +14,7 @@ using namespace ir;
 constexpr double row_load_cost = 3;
 constexpr double division_cost = 8;
 /// A larger tile must save this part of the work, since it also takes more registers and longer to compile.
-constexpr double clear_saving = 0.12;
+constexpr double clear_saving = 0.11;
 constexpr double max_tile_work = 2500;
 constexpr std::int64_t max_rows = 4;
 constexpr std::int64_t max_points_of_thread = 8;
@@ -49,6 +49,14 @@ std::int64_t most_points(const Stencil& stencil, const Machine& machine) {
     const Nodes values = stencil.values();
     const int per_point = std::max(registers_of(values), registers_of(contents_of(stages_of(stencil.graph, values))));
     return std::min<std::int64_t>(max_rows, (machine.vector_registers() - spare_registers) / per_point);
+}
+
+/// How many of the slowest. A GPU's threads lie side by side along all the others. Padded rows of one plane are still
+/// in the nearest cache when the next tile wants them, so there only planes are worth sharing.
+int tiled_axes(const Stencil& stencil, bool is_gpu) {
+    if (is_gpu) return 1;
+    const bool is_bricked = stencil.order_of(stencil.outputs.front().op->storage).is_bricked();
+    return is_bricked ? stencil.row_axis() : std::max(1, stencil.row_axis() - 1);
 }
 
 /// The smallest tile that holds whole folds, whose registers are then read and written whole.
@@ -115,11 +123,11 @@ Point choose_tile(Stencil& stencil, const Machine& machine) {
     const std::int64_t limit = most_points(stencil, machine);
     Point best = is_gpu ? single_point : fold_of(stencil);
     if (work_of(stencil, best) > max_tile_work) best = single_point;
-    // Each round doubles the extent that saves most. A GPU's threads lie side by side along all axes but the slowest.
+    // Each round doubles the extent that saves most.
     for (std::int64_t points = best[0] * best[1] * best[2]; 2 * points <= limit; points *= 2) {
         const Point smaller = best;
         double least = std::min(2 * work_of(stencil, smaller) * (1 - clear_saving), max_tile_work);
-        for (int axis = is_gpu ? 1 : stencil.row_axis(); axis-- > 0;) {
+        for (int axis = tiled_axes(stencil, is_gpu); axis-- > 0;) {
             Point larger = smaller;
             larger[axis] *= 2;
             if (const double work = work_of(stencil, larger); work < least) {

@@ -67,6 +67,9 @@ public:
         if (!traversal_.step && !links_.empty() && !is_device_)
             cycles += waiting_factor * traffic_of(links_, layout_, std::nullopt, prices_of(links_)).cycles;
         const MemoryPrices memory = prices_of(touched_);
+        // Only a loop that compacts its survivors prefetches the values that settle ties.
+        const bool waits_for_ties = !is_device_ && compacted_share() == 0;
+        cycles += ties_ * (prices_.mispredicted_branch + (waits_for_ties ? waiting_factor * memory.missed_line : 0));
         const Traffic fetched = traffic_of(touched_, layout_, traversal_.step, memory);
         const Traffic written = traffic_of(written_, layout_, traversal_.step, memory);
         const double scale = sampled_slots_ > 0 ? wanted_slots_ / sampled_slots_ : 1;
@@ -129,7 +132,7 @@ private:
             const int key = static_cast<int>(cells.size() + earlier);
             add_access({use, key, use.writes ? making_key : testing_key, use.writes ? value_bits : cell.key_bits});
             if (!use.writes) use.share *= tie_rate(*use.spread, cell.key_bits);
-            if (!use.writes) extra_cycles_ += use.share * use.repeats * prices_.mispredicted_branch;
+            if (!use.writes) ties_ += use.share * use.repeats;
         }
         add_access({use, index, coding_instructions(leaf, *cell.encoding, use.writes), value_bits});
     }
@@ -225,6 +228,7 @@ private:
     double wanted_slots_ = 0;
     double sampled_slots_ = 0;
     double extra_cycles_ = 0;
+    double ties_ = 0;
 };
 
 }  // namespace

@@ -241,7 +241,7 @@ def measure(bench: Bench, peers: Peers, stencil: Stencil, side: int, in_full: bo
 def conversion(bench: Bench, side: int) -> list[Row]:
     values = np.random.default_rng(1).random((side, side, side))
     np.save(bench.scratch / "u.npy", values)
-    timers = {"memcpy": copy_timer(lambda source, target, count: ctypes.memmove(target, source, 8 * count.value), side**3)}
+    timers = {"memcpy": copy_timer(lambda source, target, _: ctypes.memmove(target, source, values.nbytes), side**3)}
     for name, layouts in (("rows to bricks", ("row_major", BRICKS)), ("bricks to rows", (BRICKS, "row_major"))):
         command: Command = [bench.layc, "run", FOLDER / "convert.lay", "convert", "u=u.npy", f"v={extents(side)}",
                             f"--layout=From = {layouts[0]}", f"--layout=To = {layouts[1]}"]

@@ -123,6 +123,14 @@ class ExplainTest(LaycTest):
             self.layc("profile crowd.lay rows=rows.csv -o rows.profile")
             self.assertEqual("sliced" in self.layc("explain crowd.lay --profile rows.profile").stdout, is_sliced)
 
+    def test_a_cut_that_many_pass_is_not_sliced(self) -> None:
+        program = EXAMPLES.parent / "benchmarks" / "selection" / "filter.lay"
+        for period, is_sliced in [(50, True), (1, False)]:
+            self.write("rows.csv", "".join(f"{int(i % period == 0)},{i * 0.618 % 1}{',1' * 12}\n" for i in range(5000)))
+            self.layc(f"profile '{program}' items=rows.csv -o rows.profile")
+            done = self.layc(f"explain '{program}' --profile rows.profile --target avx2 --caches 1k,2k,4k")
+            self.assertEqual("sliced" in done.stdout, is_sliced)
+
     def test_neighbours_get_rows_only_if_they_are_far_apart(self) -> None:
         self.write("graph.lay", GRAPH)
         for span, arrangement in [(100, "soa"), (200_000, "aos")]:

@@ -202,7 +202,7 @@ def extents(side: int) -> str:
 def copy_timer(copy: Callable[[ctypes.c_void_p, ctypes.c_void_p, ctypes.c_long], object], count: int) -> Timer:
     source, target = on_huge_pages(count), on_huge_pages(count, 20 * LINE)
     source[...] = 1
-    call = partial(copy, *(each.ctypes.data_as(ctypes.c_void_p) for each in (source, target)), ctypes.c_long(count))
+    call = partial(copy, ctypes.c_void_p(source.ctypes.data), ctypes.c_void_p(target.ctypes.data), ctypes.c_long(count))
     return partial(best_seconds, call, 5, target)
 
 

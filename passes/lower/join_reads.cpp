@@ -17,6 +17,16 @@ using namespace ir;
 /// Unsigned scalar Reads, by how far each is shifted.
 using WordPieces = std::map<Bits, const Op*>;
 
+/// The unsigned integer that any number of conversions only extend with zeros.
+Value before_widening(const Function& function, Value value) {
+    while (const Op* conversion = function.defined_by(value, Opcode::Convert)) {
+        const Scalar from = function.type(conversion->operands[0]).scalar;
+        if (!is_integer(from) || is_signed(from) || bit_size(from) > bit_size(function.type(value).scalar)) break;
+        value = conversion->operands[0];
+    }
+    return value;
+}
+
 /// Whether the u64 is only an Or of such pieces, each of them one of the recent Reads.
 bool find_pieces(const Function& function, Value value, const std::set<const Op*>& recent, WordPieces& pieces,
                  int depth) {
@@ -35,8 +45,7 @@ bool find_pieces(const Function& function, Value value, const std::set<const Op*
         kept = function.constant(masked->operands[1]).value_or(0);
         value = masked->operands[0];
     }
-    const Op* widened = function.defined_by(value, Opcode::Convert);
-    const Op* read = widened != nullptr ? function.definition(widened->operands[0]) : nullptr;
+    const Op* read = function.definition(before_widening(function, value));
     return shift && recent.contains(read) && (low_bits(bit_size(read->memory)) & ~kept) == 0 &&
            pieces.emplace(*shift, read).second;
 }

@@ -74,6 +74,20 @@ TEST_CASE("a plane of flags is read without a gather") {
     CHECK(ir.hot(Opcode::Gather).empty());
 }
 
+TEST_CASE("the flags of a whole round are counted from one read") {
+    const auto counted_bits = [](layc::ir::Target target) {
+        const Snapshot ir("join-reads",
+                          "var count: i64; parallel for e in events { count += i64(e.flag); } print(count);",
+                          {"Events = soa { flag: as u1; }"}, {.machine = {target}});
+        layc::ir::Value flags = ir.first(Opcode::Popcount).operands[0];
+        if (const Op* widened = ir.function().defined_by(flags, Opcode::Convert)) flags = widened->operands[0];
+        const Op* read = ir.function().defined_by(flags, Opcode::Read);
+        return read != nullptr ? bit_size(read->memory) : 0;
+    };
+    CHECK(counted_bits(layc::ir::Target::Avx2) == 32);
+    CHECK(counted_bits(layc::ir::Target::Avx512) == 64);
+}
+
 TEST_CASE("packed stores are shared unless each chunk owns whole words") {
     const auto is_shared = [](const char* statements) {
         return Snapshot("share-words", statements, {"Ks = soa as u3"}).first(Opcode::Store).shared;

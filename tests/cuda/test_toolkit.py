@@ -5,10 +5,10 @@ import os
 import re
 import shutil
 import unittest
-from pathlib import Path
+
 
 from headers import EVERYTHING, HERE, write_for_host_api
-from workshop import BUILD, CMAKE, COMMON_FLAGS, GCC, LAYC, ROOT, Workshop
+from workshop import BUILD, CMAKE, COMMON_FLAGS, LAYC, ROOT, Workshop
 
 NVCC = os.environ["NVCC"]
 COMPILE = [NVCC, *COMMON_FLAGS, "-Werror=all-warnings"]
@@ -61,7 +61,8 @@ class Toolkit(Workshop):
     def test_the_driver_is_called_as_its_header_declares(self) -> None:
         shutil.copy(EVERYTHING, self.folder)
         self.execute(LAYC, EVERYTHING.name, "--emit=cuda", "-o", "kernels.cu")
-        self.execute(GCC, *COMMON_FLAGS, f"-I{Path(NVCC).resolve().parents[1]}/include", "-shared", "-fPIC",
+        # Plain C++, but only nvcc knows where the toolkit's headers are.
+        self.execute(NVCC, *COMMON_FLAGS, "-shared", "-Xcompiler=-fPIC", "-cudart=none",
                      "-x", "c++", "kernels.cu", HERE / "fake_driver.cu", "-o", "libcuda.so.1")
         command = (LAYC, "run", EVERYTHING.name, "n=300", "--backend=cuda")
         path = f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"

@@ -114,6 +114,9 @@ std::vector<LocalArrays> find_local_arrays(const Module& module, const Function&
     }
     const auto is_local = [&](StorageId id) { return function.storage(id).kind == Storage::Kind::LocalArray; };
     std::erase_if(by_leader, [&](const auto& entry) { return !std::ranges::all_of(entry.second.storages, is_local); });
+    std::erase_if(by_leader, [&](const auto& entry) {
+        return has_lists(module.array_types[function.storage(entry.first).array_type].leaves);
+    });
     if (by_leader.empty()) return {};
 
     std::map<Place, ValueRange> zeros;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <deque>
 #include "ir/array_operations.hpp"
+#include "ir/list_operations.hpp"
 
 namespace layc::analysis {
 
@@ -41,7 +43,13 @@ public:
             } else if (const Op* append = reshape(Opcode::Append)) {
                 judge_appended(*append, uses);
             } else {
-                for (const auto& [leaf, accesses] : uses.leaves) judge_leaf(storage, leaf, accesses);
+                std::map<int, Accesses> lists;
+                for (const auto& [leaf, accesses] : uses.leaves) {
+                    const std::optional<ListPlace> list = list_of(module_, function_, *accesses[0].op);
+                    list ? void(std::ranges::copy(accesses, std::back_inserter(lists[list->length])))
+                         : judge_leaf(storage, leaf, accesses);
+                }
+                for (const auto& [length, accesses] : lists) judge_list(accesses);
             }
         }
         return std::move(verdict_);
@@ -51,8 +59,8 @@ private:
     void judge_appended(const Op& append, const StorageUses& uses) {
         const auto is_foreign = [&](const Op& op) {
             const Op* source = function_.defined_by(op.indices().front(), Opcode::Append);
-            return op.code != Opcode::Store || source == nullptr || source->storage != op.storage ||
-                   !body_.defines(source->result());
+            return (op.code != Opcode::Store && op.code != Opcode::Grow) || source == nullptr ||
+                   source->storage != op.storage || !body_.defines(source->result());
         };
         const Op* other = nullptr;
         for (const auto& [leaf, accesses] : uses.leaves) {
@@ -95,6 +103,68 @@ private:
         }
         verdict_.races.push_back({is_scattered ? Race::Kind::ScatteredExtern : kind_of(storage, collision),
                                   collision.first, collision.second});
+    }
+
+    void judge_list(const Accesses& accesses) {
+        const Op* write = first_that(accesses, [](const Op& op) { return op.code != Opcode::Load; });
+        if (write == nullptr) return;
+        const Op* other = first_that(accesses, [&](const Op& op) { return !is_part_of_push(module_, function_, op); });
+        Ownership ownership = prove_list_owned(accesses, other != nullptr);
+        if (ownership.collision && other == nullptr) {
+            for (const GuardedAccess& access : accesses) {
+                if (access.op->code == Opcode::Grow) verdict_.shared_pushes.push_back(access.op);
+            }
+            return;
+        }
+        if (ownership.collision && stays_in_one_list(accesses)) ownership = prove_items_owned(accesses);
+        verdict_.assumptions.insert(verdict_.assumptions.end(), ownership.assumptions.begin(),
+                                    ownership.assumptions.end());
+        if (!ownership.collision) return;
+        auto [first, second] = *ownership.collision;
+        if (first->code == Opcode::Load) std::swap(first, second);
+        if (is_part_of_push(module_, function_, *second)) second = other;
+        verdict_.races.push_back({Race::Kind::SharedList, first, second});
+    }
+
+    /// A list counts as one leaf, so the proof is about accesses that name no slot.
+    Ownership prove_list_owned(Accesses accesses, bool may_assume) {
+        std::map<const Op*, const Op*> originals;
+        for (GuardedAccess& access : accesses) {
+            const ListPlace list = *list_of(module_, function_, *access.op);
+            const bool reads = access.op->code == Opcode::Load;
+            const Op& whole = whole_lists_.emplace_back(
+                Op{.code = reads ? Opcode::Load : Opcode::Store,
+                   .operands = reads ? list.indices : joined(list.indices, {access.op->stored()}),
+                   .storage = list.array,
+                   .leaf = list.length});
+            originals[&whole] = std::exchange(access.op, &whole);
+        }
+        Ownership ownership = prover_.prove(accesses, may_assume);
+        for (NoWrap& assumption : ownership.assumptions) assumption.access = originals.at(assumption.access);
+        if (auto& pair = ownership.collision) pair = {originals.at(pair->first), originals.at(pair->second)};
+        return ownership;
+    }
+
+    /// As a loop over the items of one list does, whose length it leaves alone.
+    bool stays_in_one_list(const Accesses& accesses) const {
+        return first_that(accesses, [&](const Op& op) {
+                   const ListPlace list = *list_of(module_, function_, op);
+                   return (op.leaf == list.length && op.code != Opcode::Load) ||
+                          !std::ranges::all_of(list.indices, [&](Value index) { return body_.is_invariant(index); });
+               }) == nullptr;
+    }
+
+    Ownership prove_items_owned(const Accesses& accesses) {
+        std::map<int, Accesses> by_leaf;
+        for (const GuardedAccess& access : accesses) by_leaf[access.op->leaf].push_back(access);
+        Ownership all;
+        for (const auto& [leaf, of_leaf] : by_leaf) {
+            if (first_that(of_leaf, [](const Op& op) { return op.code != Opcode::Load; }) == nullptr) continue;
+            Ownership one = prover_.prove(of_leaf, true);
+            if (one.collision) return one;
+            all.assumptions.insert(all.assumptions.end(), one.assumptions.begin(), one.assumptions.end());
+        }
+        return all;
     }
 
     bool is_extern(const Storage& storage, int leaf) const {
@@ -142,6 +212,8 @@ private:
     LoopBody body_;
     OwnershipProver prover_;
     LoopVerdict verdict_;
+    /// The prover remembers the operations that it has seen.
+    std::deque<Op> whole_lists_;
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Race {
         AssignedVar,      ///< a Store to a `var`, with another access to it or with itself
         UseOfAppended,    ///< an Append, and another use of that array's elements or length
         ScatteredExtern,  ///< two Stores of extern values, whose words could end up mixed
+        SharedList,       ///< a change to a list, and a use of it that is not a push, by another iteration
         Resize,           ///< a Resize, with itself
     };
 
@@ -29,6 +30,8 @@ struct LoopVerdict {
     std::vector<Race> races;
     /// The Updates of the leaves that are accumulated.
     std::vector<const ir::Op*> accumulations;
+    /// The Grows of the lists that are only pushed to, and perhaps by several iterations.
+    std::vector<const ir::Op*> shared_pushes;
     /// Without these there may be more races.
     std::vector<NoWrap> assumptions;
 };

@@ -33,6 +33,7 @@ constexpr std::int64_t line_padding = 1 << 20;
 constexpr std::int64_t tile_extent = 1 << 20;
 constexpr std::int64_t brick_extent = 1 << 12;
 constexpr std::int64_t brick_elements = 1 << 20;
+constexpr std::int64_t inline_slots = 1 << 16;
 /// Slots that one layout places or stores one by one.
 constexpr std::int64_t separate_slots = 4096;
 constexpr std::size_t enum_cases = 1 << 14;

@@ -1,4 +1,5 @@
 #include "ir/array_operations.hpp"
+#include "ir/list_operations.hpp"
 
 #include <algorithm>
 #include <cfloat>
@@ -24,7 +25,7 @@ void nest(Builder& builder, const Values& extents, bool parallel, Values& indice
 }
 
 bool defaults_to_zero(const Leaf& leaf) {
-    return std::all_of(leaf.defaults.begin(), leaf.defaults.end(), [](Bits bits) { return bits == 0; });
+    return leaf.list || std::all_of(leaf.defaults.begin(), leaf.defaults.end(), [](Bits bits) { return bits == 0; });
 }
 
 /// Rounding or a codec may turn a value within the leaf's limits into one outside.
@@ -38,18 +39,9 @@ void store_defaults(Builder& builder, StorageId array, const Values& element, bo
     int index = -1;
     for (const Leaf& leaf : type_of(builder, array).leaves) {
         ++index;
-        if (is_zeroed && defaults_to_zero(leaf)) continue;
+        if (leaf.list || (is_zeroed && defaults_to_zero(leaf))) continue;
         for_each_slot(builder, leaf.extents, [&](const Values& inner) {
-            const auto from_table = [&] {
-                const Storage table{.kind = Storage::Kind::Table,
-                                    .type = leaf.scalar,
-                                    .extents = leaf.extents,
-                                    .contents = leaf.defaults};
-                return builder.load(builder.function().new_storage(table), 0, inner);
-            };
-            const Value value =
-                leaf.defaults.size() > 1 ? from_table() : builder.constant(leaf.scalar, leaf.default_at(0));
-            builder.store(array, index, joined(element, inner), value).synthetic = true;
+            builder.store(array, index, joined(element, inner), default_of(builder, leaf, inner)).synthetic = true;
         });
     }
 }
@@ -80,6 +72,13 @@ Values joined(Values first, const Values& second) {
     return first;
 }
 
+Value default_of(Builder& builder, const Leaf& leaf, const Values& inner) {
+    if (leaf.defaults.size() <= 1) return builder.constant(leaf.scalar, leaf.default_at(0));
+    const Storage table{
+        .kind = Storage::Kind::Table, .type = leaf.scalar, .extents = leaf.extents, .contents = leaf.defaults};
+    return builder.load(builder.function().new_storage(table), 0, inner);
+}
+
 void create_array(Builder& builder, StorageId array, const Values& extents) {
     builder.insert({.code = Opcode::Allocate, .operands = extents, .storage = array});
     const auto& leaves = type_of(builder, array).leaves;
@@ -93,21 +92,36 @@ void resize_array(Builder& builder, StorageId array, Value length) {
     builder.for_range(before, length, [&](Value at) { store_defaults(builder, array, {at}, false); }).synthetic = true;
 }
 
+void copy_element(Builder& builder, StorageId from, StorageId to, const Values& element,
+                  const std::function<void(int, const Values&)>& copy_scalar) {
+    int index = -1;
+    for (const Leaf& leaf : type_of(builder, from).leaves) {
+        ++index;
+        if (leaf.is_item()) continue;
+        for_each_slot(builder, leaf.extents, [&](const Values& inner) {
+            const Values at = joined(element, inner);
+            if (!leaf.list) return copy_scalar(index, at);
+            const ListPlace list{to, index, at};
+            const Value length = list_length(builder, {from, index, at});
+            reset_list(builder, list, length);
+            for_each_item_scalar(builder, list, builder.index(0), length, copy_scalar);
+        });
+    }
+}
+
 void copy_elements(Builder& builder, StorageId from, StorageId to) {
-    for_each_index(builder, extents_of(builder, to), true, [&](const Values& element) {
-        int index = -1;
-        for (const Leaf& leaf : type_of(builder, from).leaves) {
-            const auto& wanted = type_of(builder, to).leaves[++index].limits;
-            const bool is_known =
-                !wanted || (leaf.limits && leaf.limits->low == wanted->low && leaf.limits->high == wanted->high &&
-                            !may_load_outside_limits(type_of(builder, from), index));
-            for_each_slot(builder, leaf.extents, [&](const Values& inner) {
-                const Value value = builder.load(from, index, joined(element, inner));
-                if (!is_known || type_of(builder, to).leaves[index].tolerance) check_limits(builder, to, index, value);
-                builder.store(to, index, joined(element, inner), value);
-            });
-        }
-    });
+    const auto copy_scalar = [&](int index, const Values& at) {
+        const Leaf& leaf = type_of(builder, from).leaves[index];
+        const auto& wanted = type_of(builder, to).leaves[index].limits;
+        const bool is_known =
+            !wanted || (leaf.limits && leaf.limits->low == wanted->low && leaf.limits->high == wanted->high &&
+                        !may_load_outside_limits(type_of(builder, from), index));
+        const Value value = builder.load(from, index, at);
+        if (!is_known || type_of(builder, to).leaves[index].tolerance) check_limits(builder, to, index, value);
+        builder.store(to, index, at, value);
+    };
+    for_each_index(builder, extents_of(builder, to), true,
+                   [&](const Values& element) { copy_element(builder, from, to, element, copy_scalar); });
 }
 
 Value checked_index(Builder& builder, Value index, Value extent, const std::string& array_name) {

@@ -14,10 +14,15 @@ void for_each_slot(Builder& builder, const std::vector<std::int64_t>& extents,
 Values extents_of(Builder& builder, StorageId array);
 Values joined(Values first, const Values& second);
 
+Value default_of(Builder& builder, const Leaf& leaf, const Values& inner);
 /// Gives the array these extents, and every element its defaults.
 void create_array(Builder& builder, StorageId array, const Values& extents);
 /// Gives a rank-1 array this length. New elements get their defaults.
 void resize_array(Builder& builder, StorageId array, Value length);
+/// Gives the element's lists in `to` the lengths that they have in `from`, and calls `copy_scalar(leaf, indices)` for
+/// each of its other scalars, items too.
+void copy_element(Builder& builder, StorageId from, StorageId to, const Values& element,
+                  const std::function<void(int leaf, const Values& indices)>& copy_scalar);
 /// Copies between arrays of one element type whose extents are known to be equal, checking limits that only `to` has.
 void copy_elements(Builder& builder, StorageId from, StorageId to);
 

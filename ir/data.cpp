@@ -41,11 +41,28 @@ int add_columns(const std::vector<Record>& records, const DataType& type, const 
 /// Gives a leaf the indices of a fixed array around it.
 void enclose(Leaf& leaf, const std::vector<std::int64_t>& extents) {
     leaf.extents.insert(leaf.extents.begin(), extents.begin(), extents.end());
+    if (leaf.list) leaf.list->axis += static_cast<int>(extents.size());
     if (leaf.defaults.size() <= 1) return;
     const std::vector<Bits> once = leaf.defaults;
     for (std::int64_t copy = 1; copy < product(extents); ++copy) {
         leaf.defaults.insert(leaf.defaults.end(), once.begin(), once.end());
     }
+}
+
+/// What is written after a list applies to each scalar of its items.
+std::vector<Leaf> leaves_of_list(const std::vector<Record>& records, const Field& root) {
+    const Record& list = records[*root.type.record];
+    Field items = root;
+    items.type = list.fields[1].type;
+    if (items.type.record) items.defaults.clear();
+    std::vector<Leaf> leaves = leaves_of(records, items);
+    leaves.insert(leaves.begin(), {.scalar = list.fields[0].type.scalar});
+    int distance = 0;
+    for (Leaf& leaf : leaves) {
+        leaf.list = {distance++, 0, *list.list_bound};
+        enclose(leaf, root.type.extents);
+    }
+    return leaves;
 }
 
 }  // namespace
@@ -63,6 +80,7 @@ Bits Leaf::default_at(std::int64_t slot) const {
 }
 
 std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& root) {
+    if (root.type.record && records[*root.type.record].list_bound) return leaves_of_list(records, root);
     std::vector<Leaf> leaves;
     if (!root.type.record) {
         leaves.push_back({"", root.type.scalar, root.type.extents, root.limits, root.defaults, root.tolerance});
@@ -94,6 +112,26 @@ std::vector<Column> columns_of(const std::vector<Record>& records, const DataTyp
     std::vector<Column> columns;
     add_columns(records, root, {}, columns);
     return columns;
+}
+
+bool is_list(const std::vector<Record>& records, const DataType& type) {
+    return type.record && type.extents.empty() && records[*type.record].list_bound;
+}
+
+DataType item_type(const Record& list) {
+    DataType item = list.fields[1].type;
+    item.extents.erase(item.extents.begin());
+    return item;
+}
+
+bool has_lists(const std::vector<Leaf>& leaves) { return std::ranges::any_of(leaves, &Leaf::is_length); }
+
+std::vector<int> item_leaves(const std::vector<Leaf>& leaves, int length) {
+    std::vector<int> items;
+    for (int index = length + 1; index < std::ssize(leaves); ++index) {
+        if (leaves[index].is_item() && index - leaves[index].list->distance == length) items.push_back(index);
+    }
+    return items;
 }
 
 std::string to_string(const std::vector<Record>& records, const DataType& type) {

@@ -54,8 +54,11 @@ struct ExternalType {
     std::int64_t alignment = 1;
 };
 
-/// Also an `enum`, whose one field is an i32 with limits, or an `extern type`, whose one field is a fixed array of
-/// unsigned words. That field has no name.
+/// Lengths are i32s.
+inline constexpr std::int64_t max_list_length = 0x7fffffff;
+
+/// Also an `enum`, whose one field is an i32 with limits; an `extern type`, whose one field is a fixed array of
+/// unsigned words; or a list, whose fields are its length and a fixed array of one item. These fields have no names.
 struct Record {
     std::string name;
     std::vector<Field> fields;
@@ -64,6 +67,17 @@ struct Record {
     /// Of an enum.
     std::vector<std::string> cases;
     std::optional<ExternalType> external;
+    /// Of a list; max_list_length if it declares none.
+    std::optional<std::int64_t> list_bound;
+};
+
+/// How a leaf belongs to a list: as its length, or as a part of its items.
+struct ListRole {
+    /// How many leaves after the length it comes.
+    int distance = 0;
+    /// How many fixed extents are around the list. In an item the next inner index is the slot, whatever its extent.
+    int axis = 0;
+    std::int64_t bound = max_list_length;
 };
 
 /// A scalar field reached from the root. The fixed arrays on the way to it give it inner indices, outermost first.
@@ -79,6 +93,10 @@ struct Leaf {
     /// The record of the enum or extern type that it holds. The words of an extern value are its last inner index,
     /// and lie together under every layout.
     std::optional<int> named_type;
+    std::optional<ListRole> list;
+
+    bool is_length() const { return list && list->distance == 0; }
+    bool is_item() const { return list && list->distance > 0; }
 
     /// How many scalars the leaf is. Slots count them in row-major order of the inner indices.
     std::int64_t slot_count() const;
@@ -99,6 +117,13 @@ std::int64_t product(const std::vector<std::int64_t>& extents);
 std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& root);
 /// In the order of a C struct's memory, which is the order of `print` and of tables.
 std::vector<Column> columns_of(const std::vector<Record>& records, const DataType& root);
+
+/// Whether the type is one list, and not a fixed array of them.
+bool is_list(const std::vector<Record>& records, const DataType& type);
+DataType item_type(const Record& list);
+bool has_lists(const std::vector<Leaf>& leaves);
+/// The leaves of the items of the list that has this length.
+std::vector<int> item_leaves(const std::vector<Leaf>& leaves, int length);
 
 std::string to_string(const std::vector<Record>& records, const DataType& type);
 

@@ -63,9 +63,12 @@ struct Op {
     bool synthetic = false;
     /// A For along the rows of a stencil. Its iterations are independent, and it has its own prefetches.
     bool is_row = false;
+    /// An If that a vector loop runs for one lane after another.
+    bool by_lane = false;
     /// The last operand is a mask.
     bool masked = false;
-    /// A Load or Store of a bit field in a word that another thread may be writing.
+    /// A Load or Store of a bit field in a word that another thread may be writing, or a Grow of a list that other
+    /// iterations may push to.
     bool shared = false;
     /// A Store or Write that is to bypass the cache.
     bool streaming = false;
@@ -84,7 +87,7 @@ struct Op {
 
     Value result() const { return results.front(); }
     Value mask() const { return masked ? operands.back() : Value::None; }
-    /// Of a Store, Update, Accumulate, Write or Scatter.
+    /// Of a Store, Update, Accumulate, Grow, Write or Scatter.
     Value stored() const { return operands[operands.size() - (masked ? 2 : 1)]; }
     /// Of a logical access.
     std::span<const Value> indices() const {

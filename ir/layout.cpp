@@ -38,6 +38,7 @@ public:
     StructBuilder(const std::vector<Record>& records, Layout& layout, const Members& members, bool is_packed)
         : records_(records), layout_(layout), is_packed_(is_packed) {
         for (const std::size_t member : members) {
+            if (member >= layout.plan.cells.size()) continue;
             const Cell& cell = layout.plan.cells[member];
             cell.slot ? single_slots_.push_back(member) : void(whole_leaves_[cell.leaf] = member);
         }
@@ -73,9 +74,23 @@ private:
         whole.alignment = std::max(whole.alignment, part.alignment);
     }
 
+    Part list_part(const Record& record) {
+        const ListLayout& list = layout_.lists[next_list_++];
+        Part part;
+        if (list.arena && whole_leaves_.contains(next_leaf_)) append(part, scalar_part(list.spill));
+        append(part, part_for(record.fields[0].type));
+        DataType items = record.fields[1].type;
+        items.extents[0] = list.inline_slots;
+        append(part, part_for(items));
+        part.size = round_up(part.size, part.alignment);
+        return part;
+    }
+
     Part part_for(const DataType& type) {
         Part part;
-        if (type.record) {
+        if (type.record && records_[*type.record].list_bound) {
+            part = list_part(records_[*type.record]);
+        } else if (type.record) {
             const std::vector<Field>& fields = records_[*type.record].fields;
             for (const Field& field : fields) append(part, part_for(field.type));
             // Host code holds references to extern values, so even `aos packed` aligns them.
@@ -101,9 +116,15 @@ private:
     std::map<int, std::size_t> whole_leaves_;
     Members single_slots_;
     int next_leaf_ = 0;
+    std::size_t next_list_ = 0;
 };
 
-/// Makes each slot of each member a run of `block_length` codes or extern values, and returns the size of the block.
+std::optional<Slots> slots_of(const Layout& layout, std::size_t member) {
+    return member < layout.plan.cells.size() ? layout.plan.cells[member].slots : std::nullopt;
+}
+
+/// Makes each slot of each member a run of `block_length` codes or extern values, or a whole member one run of all its
+/// slots. Returns the size of the block.
 std::int64_t place_runs(const std::vector<Record>& records, Layout& layout, Members members, std::int64_t block_length,
                         bool widest_first) {
     const auto alignment_of = [&](std::size_t member) {
@@ -121,13 +142,15 @@ std::int64_t place_runs(const std::vector<Record>& records, Layout& layout, Memb
         std::vector<std::int64_t> extents = layout.stored[member].extents;
         if (external != nullptr) extents.pop_back();
         placement.offset = round_up(size, alignment_of(member));
-        placement.lane_stride = external != nullptr ? external->size * byte_bits : placement.bits;
-        placement.inner_strides = row_major_strides(extents, placement.lane_stride * block_length);
+        const std::int64_t slot_bits = external != nullptr ? external->size * byte_bits : placement.bits;
+        const bool is_whole = slots_of(layout, member) == Slots::Whole;
+        placement.lane_stride = slot_bits * (is_whole ? product(extents) : 1);
+        placement.inner_strides = row_major_strides(extents, slot_bits * (is_whole ? 1 : block_length));
         if (external != nullptr) placement.inner_strides.push_back(placement.bits);
-        size = placement.offset + placement.lane_stride * block_length * product(extents);
+        size = placement.offset + slot_bits * block_length * product(extents);
         alignment = std::max(alignment, alignment_of(member));
     }
-    return round_up(size, alignment);
+    return std::max<std::int64_t>(round_up(size, alignment), byte_bits);
 }
 
 void add_group(Layout& layout, Group group, const Members& members) {
@@ -154,6 +177,15 @@ void add_planes(Layout& layout, std::size_t member) {
     add_group(layout, {1, layout.placements[member].bits, layout.stored[member].slot_count()}, {member});
 }
 
+/// Gives a member memory of its own.
+void add_alone(const std::vector<Record>& records, Layout& layout, std::size_t member) {
+    const Leaf& leaf = layout.stored[member];
+    const bool is_whole = slots_of(layout, member) == Slots::Whole && leaf.slot_count() > 1;
+    if (leaf.slot_count() == 0 || (!is_whole && external_of(records, leaf) == nullptr))
+        return add_planes(layout, member);
+    add_group(layout, {1, place_runs(records, layout, {member}, 1, false)}, {member});
+}
+
 /// Returns the indices of the keys.
 Members add_stored_leaves(Layout& layout, const std::vector<Leaf>& leaves) {
     for (const Cell& cell : layout.plan.cells) {
@@ -163,7 +195,9 @@ Members add_stored_leaves(Layout& layout, const std::vector<Leaf>& leaves) {
                                  .scalar = cell.encoding->code_for(leaf.scalar),
                                  .extents = cell.slot ? std::vector<std::int64_t>{} : leaf.extents,
                                  .limits = is_plain ? leaf.limits : std::nullopt,
-                                 .named_type = is_plain ? leaf.named_type : std::nullopt});
+                                 .named_type = is_plain ? leaf.named_type : std::nullopt,
+                                 .list = leaf.list});
+        if (leaf.is_item()) layout.stored.back().extents[leaf.list->axis] = *cell.inline_slots;
         layout.placements.push_back({.bits = cell.encoding->bits_for(leaf.scalar)});
     }
     Members keys;
@@ -171,43 +205,102 @@ Members add_stored_leaves(Layout& layout, const std::vector<Leaf>& leaves) {
         const int bits = layout.plan.cells[index].key_bits;
         if (bits == 0) continue;
         keys.push_back(layout.stored.size());
-        layout.stored.push_back(
-            {layout.stored[index].path + ".key", integer_of(bits, false), layout.stored[index].extents});
+        Leaf key{layout.stored[index].path + ".key", integer_of(bits, false), layout.stored[index].extents};
+        key.list = layout.stored[index].list;
+        if (key.list) key.list->distance += static_cast<int>(layout.stored.size() - index);
+        layout.stored.push_back(std::move(key));
         layout.placements.push_back({.bits = bits});
     }
     return keys;
 }
 
+/// Completes what the plan says of lists.
+void settle_lists(LayoutPlan& plan, const std::vector<Leaf>& leaves) {
+    std::int64_t inline_slots = 0;
+    for (auto cell = plan.cells.begin(); cell != plan.cells.end(); ++cell) {
+        const Leaf& leaf = leaves[cell->leaf];
+        if (leaf.is_length()) {
+            inline_slots = std::min(cell[1].inline_slots.value_or(0), leaf.list->bound);
+            *cell = {.leaf = cell->leaf, .group = cell[1].group, .encoding = Encoding{}};
+        }
+        if (leaf.list) cell->inline_slots = inline_slots;
+    }
+}
+
+void add_lists(Layout& layout) {
+    int arenas = 0;
+    for (int length = 0; length < std::ssize(layout.plan.cells); ++length) {
+        const Leaf leaf = layout.stored[length];
+        if (!leaf.is_length()) continue;
+        ListLayout& list = layout.lists.emplace_back(
+            ListLayout{length, item_leaves(layout.stored, length), *layout.plan.cells[length].inline_slots});
+        if (list.inline_slots == leaf.list->bound) continue;
+        list.arena = arenas++;
+        list.spill = static_cast<int>(layout.stored.size());
+        layout.stored.push_back({leaf.path + ".spill", Scalar::U64, leaf.extents});
+        layout.placements.push_back({.bits = word_bits});
+    }
+}
+
+void add_groups(const std::vector<Record>& records, const DataType& element, Layout& layout, Arrangement arrangement,
+                Members members) {
+    using Kind = Arrangement::Kind;
+    const auto stays = [&](std::size_t member) {
+        return arrangement.kind == Kind::Aosoa ||
+               (arrangement.kind != Kind::Soa && slots_of(layout, member) != Slots::Split);
+    };
+    const auto alone = std::ranges::stable_partition(members, stays);
+    const Members together(members.begin(), alone.begin());
+    if (!together.empty() || members.empty()) {
+        const bool is_struct = arrangement.kind == Kind::Aos || arrangement.kind == Kind::AosPacked;
+        const std::int64_t bits =
+            is_struct
+                ? StructBuilder(records, layout, together, arrangement.kind == Kind::AosPacked).build(element)
+                : place_runs(records, layout, together, arrangement.block_length, arrangement.kind == Kind::AosSorted);
+        add_group(layout, {arrangement.block_length, bits}, together);
+    }
+    for (const std::size_t member : alone) add_alone(records, layout, member);
+}
+
+Layout lay_out_leaves(const std::vector<Record>& records, const DataType& element, const std::vector<Leaf>& leaves,
+                      const LayoutPlan& plan);
+
+/// Items stay together in it if they are together in the element.
+Layout lay_out_arena(const std::vector<Record>& records, const Layout& layout, const ListLayout& list) {
+    std::vector<Leaf> leaves;
+    for (const int item : list.items) {
+        Leaf& leaf = leaves.emplace_back(layout.stored[item]);
+        if (layout.placements[item].is_bit_field) leaf.scalar = integer_of(layout.placements[item].bits, false);
+        leaf.extents.erase(leaf.extents.begin(), leaf.extents.begin() + leaf.list->axis + 1);
+        leaf.list.reset();
+    }
+    const Arrangement::Kind kind = layout.plan.groups[*layout.plan.cells[list.length].group].kind;
+    const bool is_apart = kind == Arrangement::Kind::Soa || kind == Arrangement::Kind::Aosoa;
+    const Arrangement arrangement{is_apart ? Arrangement::Kind::Soa : Arrangement::Kind::AosSorted};
+    return lay_out_leaves(records, {}, leaves, LayoutPlan::uniform(leaves.size(), arrangement));
+}
+
 Layout lay_out_leaves(const std::vector<Record>& records, const DataType& element, const std::vector<Leaf>& leaves,
                       const LayoutPlan& plan) {
-    using Kind = Arrangement::Kind;
-    Layout layout{plan.completed(leaves.size()), {}, {}, {}};
+    Layout layout{plan.completed(leaves.size())};
+    settle_lists(layout.plan, leaves);
     const Members keys = add_stored_leaves(layout, leaves);
+    add_lists(layout);
     std::vector<Members> by_group(layout.plan.groups.size());
     for (std::size_t cell = 0; cell < layout.plan.cells.size(); ++cell)
         by_group[*layout.plan.cells[cell].group].push_back(cell);
-
+    for (const ListLayout& list : layout.lists) {
+        if (list.arena) by_group[*layout.plan.cells[list.length].group].push_back(list.spill);
+    }
     for (std::size_t group = 0; group < by_group.size(); ++group) {
-        const Members& members = by_group[group];
-        const auto [kind, block_length] = layout.plan.groups[group];
-        if (members.empty() && !leaves.empty()) continue;
-        if (kind == Kind::Soa) {
-            for (const std::size_t member : members) {
-                external_of(records, layout.stored[member]) == nullptr
-                    ? add_planes(layout, member)
-                    : add_group(layout, {1, place_runs(records, layout, {member}, 1, false)}, {member});
-            }
-        } else if (kind == Kind::Aos || kind == Kind::AosPacked) {
-            add_group(layout, {1, StructBuilder(records, layout, members, kind == Kind::AosPacked).build(element)},
-                      members);
-        } else {
-            add_group(layout,
-                      {block_length, place_runs(records, layout, members, block_length, kind == Kind::AosSorted)},
-                      members);
-        }
+        if (!by_group[group].empty() || leaves.empty())
+            add_groups(records, element, layout, layout.plan.groups[group], by_group[group]);
     }
     for (const std::size_t key : keys) add_planes(layout, key);
     if (layout.order().is_bricked()) layout.groups.push_back({layout.order().brick_positions(), word_bits});
+    for (const ListLayout& list : layout.lists) {
+        if (list.arena) layout.arenas.push_back(lay_out_arena(records, layout, list));
+    }
     return layout;
 }
 
@@ -278,9 +371,9 @@ double Layout::bytes_per_element() const {
 }
 
 bool Layout::is_plain() const {
-    return std::ranges::all_of(plan.cells, [](const Cell& cell) {
-        return !cell.slot && cell.key_bits == 0 && cell.encoding->kind == Encoding::Kind::Plain;
-    });
+    return lists.empty() && std::ranges::all_of(plan.cells, [](const Cell& cell) {
+               return !cell.slot && cell.key_bits == 0 && cell.encoding->kind == Encoding::Kind::Plain;
+           });
 }
 
 Layout lay_out(const std::vector<Record>& records, const Field& element, const LayoutPlan& plan) {
@@ -291,7 +384,8 @@ Layout lay_out(const std::vector<Record>& records, const Field& element, Arrange
     return lay_out(records, element, LayoutPlan{{arrangement}, {}});
 }
 
-Layout lay_out_columns(const std::vector<Leaf>& leaves) {
+Layout lay_out_columns(std::vector<Leaf> leaves) {
+    for (Leaf& leaf : leaves) leaf.list.reset();
     return lay_out_leaves({}, {}, leaves, LayoutPlan::uniform(leaves.size(), {Arrangement::Kind::Soa}));
 }
 

@@ -22,6 +22,11 @@ std::string options_of(const Cell& cell, const Leaf& leaf, Arrangement arrangeme
     } else if (cell.encoding->kind != Encoding::Kind::Plain) {
         text += " as " + to_string(*cell.encoding, leaf.scalar);
     }
+    if (leaf.list && cell.inline_slots) {
+        text +=
+            *cell.inline_slots == leaf.list->bound ? " inline(all)" : fmt::format(" inline({})", *cell.inline_slots);
+    }
+    if (cell.slots) text += cell.slots == Slots::Split ? " split" : " whole";
     if (cell.key_bits != 0) text += fmt::format(" sliced({})", cell.key_bits);
     return cell.is_streaming ? text + " streaming" : text;
 }
@@ -156,6 +161,7 @@ std::string to_string(const LayoutPlan& plan, const std::vector<Record>& records
     std::vector<std::vector<std::string>> by_group(plan.groups.size());
     std::map<std::string, std::vector<std::string>> by_options;
     for (const Cell& cell : plan.cells) {
+        if (leaves[cell.leaf].is_length()) continue;
         const std::string& path = cell.slot ? slot_paths[{cell.leaf, *cell.slot}] : leaves[cell.leaf].path;
         all.push_back(path);
         by_group[*cell.group].push_back(path);

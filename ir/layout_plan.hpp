@@ -55,6 +55,9 @@ struct Encoding {
     bool operator==(const Encoding&) const = default;
 };
 
+/// Whether the slots of one element's fixed array or list lie together, or each with the same slot of other elements.
+enum class Slots { Whole, Split };
+
 /// The unit that a layout places and encodes: a leaf, or one slot of a leaf whose slots are treated differently.
 struct Cell {
     int leaf = 0;
@@ -65,6 +68,10 @@ struct Cell {
     /// The N of `sliced(N)`, or 0.
     int key_bits = 0;
     bool is_streaming = false;
+    /// If it is empty they are whole under `aos` and its kin, and split under the others.
+    std::optional<Slots> slots;
+    /// The N of `inline(N)`, the same in all cells of a list. In a request it is empty where the compiler may choose.
+    std::optional<std::int64_t> inline_slots;
 
     bool operator==(const Cell&) const = default;
 };
@@ -72,7 +79,8 @@ struct Cell {
 struct LayoutPlan {
     std::vector<Arrangement> groups;
     /// By leaf and then by slot. They cover every slot once, or there are none: all leaves are then plain
-    /// in the one group, or with no group either nothing is said.
+    /// in the one group, or with no group either nothing is said. A list's length is plain, and in the group of the
+    /// cell after it.
     std::vector<Cell> cells;
     /// In a request it is empty where the compiler may choose. Only named types of rank 2 or more ever have one.
     std::optional<Order> order;

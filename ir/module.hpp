@@ -27,6 +27,8 @@ struct ArrayType {
     Location location;
     /// It has no name and no element, and its leaves are the stored ones of another type's layout.
     bool is_twin = false;
+    /// Once lists are lowered, the twin type of each of its layout's arenas.
+    std::vector<int> arena_types;
 };
 
 /// A kernel as its callers see it. Its function's parameters are, in order, one storage for each array parameter and

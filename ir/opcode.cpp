@@ -67,12 +67,15 @@ constexpr OpcodeInfo opcodes[] = {
     {"store", -1, Writes},
     {"update", -1, Writes},
     {"accumulate", -1, Writes},
+    {"grow", -1, Writes},
     {"extent", 0, ReadsShape},
     {"allocate", -1, Reshapes},
     {"resize", 1, Reshapes},
     {"append", 0, Reshapes},
     {"release", 0, Reshapes},
     {"swap", 0, Reshapes},
+    {"take", 3, Reshapes},
+    {"renew", -1, Reshapes},
     {"check", -1, Other},
     {"print", -1, Other},
     {"descriptor", 0, Reshapes},
@@ -105,11 +108,12 @@ constexpr OpcodeInfo opcodes[] = {
 static_assert(std::size(opcodes) == static_cast<std::size_t>(Opcode::Fail) + 1);
 
 constexpr RoutineInfo routines[] = {
-    {"allocate", Scalar::Bool}, {"resize", Scalar::Bool},         {"release", std::nullopt},
-    {"swap", std::nullopt},     {"temporaries", Scalar::Pointer}, {"scratch", Scalar::Pointer},
-    {"workers", Scalar::I64},   {"run_chunks", Scalar::Bool},     {"launch", Scalar::Bool},
-    {"transfer", Scalar::Bool}, {"synchronize", Scalar::Bool},    {"print", std::nullopt},
-    {"fail", std::nullopt},     {"read_word", Scalar::U64},       {"merge_word", std::nullopt},
+    {"allocate", Scalar::Bool},       {"resize", Scalar::Bool},     {"release", std::nullopt},
+    {"swap", std::nullopt},           {"take", Scalar::I64},        {"renew", Scalar::Bool},
+    {"temporaries", Scalar::Pointer}, {"scratch", Scalar::Pointer}, {"workers", Scalar::I64},
+    {"run_chunks", Scalar::Bool},     {"launch", Scalar::Bool},     {"transfer", Scalar::Bool},
+    {"synchronize", Scalar::Bool},    {"print", std::nullopt},      {"fail", std::nullopt},
+    {"read_word", Scalar::U64},       {"merge_word", std::nullopt},
 };
 static_assert(std::size(routines) == static_cast<std::size_t>(Routine::MergeWord) + 1);
 

@@ -85,12 +85,19 @@ enum class Opcode : std::uint8_t {
     Store,       ///< (indices..., value, [mask]) storage, leaf. It checks no limits
     Update,      ///< (indices..., value) storage, leaf, combine: `+=` and its kin. It checks an array leaf's limits
     Accumulate,  ///< as Update, where iterations share the place: in any order, and it checks no limits
-    Extent,      ///< () storage, immediate: dimension -> i64
-    Allocate,    ///< (extents...) storage: drops the contents for zero bytes. Fails if negative or too large
-    Resize,      ///< (length) storage: at rank 1. New elements are unspecified. Fails if negative or too large
-    Append,      ///< () storage -> i64, the index of one new, unspecified element. Stores at that very value fill it
-    Release,     ///< () storage: frees the array, leaving it empty
-    Swap,        ///< () storage, other: two arrays of one array type
+    Grow,  ///< (indices..., count) storage, leaf: a list's length -> what that was, as an i64. Adds unspecified items,
+    ///< and fails past the bound. immediate: 1 for a `push`, whose item Stores at that very value fill
+    Extent,    ///< () storage, immediate: dimension -> i64
+    Allocate,  ///< (extents...) storage: drops the contents for zero bytes. Fails if negative or too large
+    Resize,    ///< (length) storage: at rank 1. New elements are unspecified. Fails if negative or too large
+    Append,    ///< () storage -> i64, the index of one new, unspecified element. Stores at that very value fill it
+    Release,   ///< () storage: frees the array, leaving it empty
+    Swap,      ///< () storage, other: two arrays of one array type
+    Take,      ///< (count, start, held) storage: an arena -> where it has added that many slots, on any thread. That is
+    ///< `start` if it could just lengthen the run of `held` slots there. Fails if there is no memory
+    Renew,  ///< (slots, room, live) storage, other: an arena to replace the other, whose memory source it takes. Its
+    ///< extents are then `slots` twice and `live`, and it has room for that many more slots. Until lists are
+    ///< lowered it has no operands, and compacts all arenas of an array
     Check,       ///< (condition, values...) text: a run error unless true. At most three values
     Print,       ///< (values...) text: writes to stdout, adding nothing
     Descriptor,  ///< () storage -> pointer to the array's lay::Array
@@ -152,8 +159,8 @@ constexpr bool is_terminator(Opcode code) {
 }
 /// Whether its region runs on other threads, and will become a function.
 constexpr bool is_outlined(Opcode code) { return code == Opcode::Launch || code == Opcode::Chunks; }
-/// Load, Store, Update or Accumulate.
-constexpr bool is_access(Opcode code) { return code >= Opcode::Load && code <= Opcode::Accumulate; }
+/// Load, Store, Update, Accumulate or Grow.
+constexpr bool is_access(Opcode code) { return code >= Opcode::Load && code <= Opcode::Grow; }
 
 /// The functions of the same names in <lay/routines.hpp> and <lay/cuda/device.hpp>.
 enum class Routine : std::uint8_t {
@@ -161,6 +168,8 @@ enum class Routine : std::uint8_t {
     Resize,
     Release,
     Swap,
+    Take,
+    Renew,
     Temporaries,
     Scratch,
     Workers,

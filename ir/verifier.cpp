@@ -131,7 +131,8 @@ private:
         require(op.indices().size() == module_.rank(storage) + leaf.extents.size(), "wrong number of indices");
         const Type value = function_.type(op.code == Opcode::Load ? op.result() : op.stored());
         const bool is_widened = value.is_vector() && byte_size(leaf.scalar) < 4;
-        require(value.scalar == leaf.scalar || is_widened, "the value is not of the leaf's type");
+        require(value.scalar == (op.code == Opcode::Grow ? Scalar::I64 : leaf.scalar) || is_widened,
+                "the value is not of the leaf's type");
         for (const Type index : types(op.indices())) {
             require(index.scalar == Scalar::I64, "an index must be an i64");
             require(!index.is_vector() || index.lanes == value.lanes, "an index has the wrong lanes");

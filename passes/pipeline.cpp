@@ -13,6 +13,7 @@
 #include "passes/gpu/lower_launches.hpp"
 #include "passes/gpu/place.hpp"
 #include "passes/layout_selection/select_layouts.hpp"
+#include "passes/lists/lower_lists.hpp"
 #include "passes/loops/hoist_invariants.hpp"
 #include "passes/loops/peel_borders.hpp"
 #include "passes/loops/spread_over_threads.hpp"
@@ -165,6 +166,7 @@ void settle_storage(Module& module, const Options& options) {
     apply_storage(module);
     for (Function& function : module.functions) {
         drop_trial_stores(function);
+        lower_lists(module, function, is_for_gpu(options));
         drop_checks({module, function, options});
         check_user_orders(module, function);
     }

@@ -39,6 +39,7 @@ private:
     // These return false after a run error.
     bool access(const Instruction& instruction);
     bool reshape(const Instruction& instruction);
+    bool change_arena(const Instruction& instruction);
     bool perform(const Instruction& instruction);
     bool fail(const std::string& format, ir::Bits a = 0, ir::Bits b = 0, ir::Bits c = 0);
     /// Null after a run error.

@@ -61,6 +61,8 @@ bool Frame::perform(const Instruction& instruction) {
         case Opcode::Allocate:
         case Opcode::Resize:
         case Opcode::Append: return reshape(instruction);
+        case Opcode::Take:
+        case Opcode::Renew: return change_arena(instruction);
         case Opcode::Release: lay::detail::release(array(op.storage)); break;
         case Opcode::Swap: std::swap(array(op.storage), array(op.other)); break;
         case Opcode::Descriptor:
@@ -173,6 +175,20 @@ bool Frame::reshape(const Instruction& instruction) {
     return done || fail(instruction.messages[1]);
 }
 
+bool Frame::change_arena(const Instruction& instruction) {
+    lay::Array& arena = array(instruction.op->storage);
+    const std::int64_t* format = instruction.format.data();
+    const auto a = static_cast<std::int64_t>(slots_[instruction.a]);
+    const auto b = static_cast<std::int64_t>(slots_[instruction.b]);
+    const auto c = static_cast<std::int64_t>(slots_[instruction.c]);
+    if (instruction.code == Opcode::Renew)
+        return lay::detail::renew(arena, array(instruction.op->other), format, a, b, c) ||
+               fail(instruction.messages[1]);
+    const std::int64_t start = lay::detail::take(arena, format, a, b, c, nullptr);
+    slots_[instruction.out] = start;
+    return start >= 0 || fail(instruction.messages[1]);
+}
+
 void Frame::access_memory(const Instruction& instruction) {
     const bool is_indirect = instruction.code == Opcode::Gather || instruction.code == Opcode::Scatter;
     const Bits bytes = static_cast<Bits>(instruction.type.lanes) * byte_size(instruction.memory);
@@ -203,6 +219,9 @@ Bits Frame::call(const Instruction& instruction) {
         case Routine::Resize: return routines::resize(&context_, pointer(0), pointer(1), number(2));
         case Routine::Release: routines::release(&context_, pointer(0)); break;
         case Routine::Swap: routines::swap(&context_, pointer(0), pointer(1)); break;
+        case Routine::Take: return routines::take(&context_, pointer(0), pointer(1), number(2), number(3), number(4));
+        case Routine::Renew:
+            return routines::renew(&context_, pointer(0), pointer(1), pointer(2), number(3), number(4), number(5));
         case Routine::Temporaries: return bits_of(routines::temporaries(&context_, number(0)));
         case Routine::Scratch: return bits_of(routines::scratch(&context_, number(0)));
         case Routine::Workers: return routines::workers(&context_);

@@ -83,7 +83,8 @@ private:
             decoded.results = lanes_of(op.results);
         }
         if (is_access(op.code)) add_indices(op, decoded);
-        if (op.code == Opcode::Allocate || op.code == Opcode::Resize || op.code == Opcode::Append)
+        if (op.code == Opcode::Allocate || op.code == Opcode::Resize || op.code == Opcode::Append ||
+            op.code == Opcode::Take || op.code == Opcode::Renew)
             add_format(op, decoded);
         if (op.code == Opcode::Check) decoded.messages = {error(op, op.text, scalars(op, 1))};
         if (op.code == Opcode::Print) add_print_formats(op, decoded);

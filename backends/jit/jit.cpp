@@ -95,6 +95,8 @@ orc::SymbolMap routine_symbols(orc::LLJIT& jit) {
     add(ir::Routine::Resize, lay::routines::resize);
     add(ir::Routine::Release, lay::routines::release);
     add(ir::Routine::Swap, lay::routines::swap);
+    add(ir::Routine::Take, lay::routines::take);
+    add(ir::Routine::Renew, lay::routines::renew);
     add(ir::Routine::Temporaries, lay::routines::temporaries);
     add(ir::Routine::Scratch, lay::routines::scratch);
     add(ir::Routine::Workers, lay::routines::workers);

@@ -10,7 +10,10 @@ namespace {
 
 HostArray empty_array(const ir::Module& module, const std::string& name, int array_type, Backend backend) {
     const ir::ArrayType& type = module.array_types[array_type];
-    return {name, type.rank, follows_layouts(backend) ? type.layout : ir::lay_out_columns(type.layout.stored)};
+    if (follows_layouts(backend)) return {name, type.rank, type.layout};
+    ir::Layout columns = ir::lay_out_columns(type.layout.stored);
+    for (const ir::Layout& arena : type.layout.arenas) columns.arenas.push_back(ir::lay_out_columns(arena.stored));
+    return {name, type.rank, columns};
 }
 
 bool has_user_order(const ir::ArrayType& type) { return type.layout.order().kind == ir::Order::Kind::User; }

@@ -11,6 +11,7 @@
 #include "backends/cuda/device_printer.hpp"
 #include "backends/jit/jit.hpp"
 #include "driver/library/errors.hpp"
+#include "driver/library/host_array.hpp"
 #include "driver/library/shared_library.hpp"
 #include "ir/array_operations.hpp"
 
@@ -44,16 +45,17 @@ public:
             for (std::size_t position = 0; position < function.parameters.size(); ++position) {
                 const ir::Storage& storage = function.storage(function.parameters[position]);
                 if (!storage.is_array()) continue;
-                const std::vector<ir::Bits> format = format_table(module.array_types[storage.array_type].layout);
-                arrays_[function.name].push_back({position, storage.name, {format.begin(), format.end()}});
+                arrays_[function.name].push_back(
+                    {position, storage.name, formats_of(module.array_types[storage.array_type].layout)});
             }
         }
     }
 
     void prepare(const std::string& function, void** arguments) override {
         for (const ArrayParameter& array : arrays_[function]) {
-            auto& descriptor = *static_cast<lay::Array*>(arguments[array.position]);
-            if (!lay::detail::move_to(descriptor, array.format.data(), device_for(function))) {
+            auto* part = static_cast<lay::Array*>(arguments[array.position]);
+            for (const std::vector<std::int64_t>& format : array.formats) {
+                if (lay::detail::move_to(*part++, format.data(), device_for(function))) continue;
                 throw Error(ir::out_of_memory_text(array.name).front() + (device_for(function) ? " on the GPU" : ""));
             }
         }
@@ -70,7 +72,7 @@ private:
     struct ArrayParameter {
         std::size_t position;
         std::string name;
-        std::vector<std::int64_t> format;
+        Formats formats;
     };
 
     lay::cuda::Device* device_for(const std::string& function) const {

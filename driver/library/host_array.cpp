@@ -3,55 +3,60 @@
 #include <lay/cuda/device.hpp>
 #include <utility>
 
+#include <algorithm>
 #include "driver/library/errors.hpp"
 #include "ir/array_operations.hpp"
 
 namespace layc::driver {
-namespace {
 
-std::vector<std::int64_t> format_of(const ir::Layout& layout) {
+Formats formats_of(const ir::Layout& layout) {
     const std::vector<ir::Bits> table = ir::format_table(layout);
-    return {table.begin(), table.end()};
+    Formats formats{{table.begin(), table.end()}};
+    for (const ir::Layout& arena : layout.arenas) formats.push_back(formats_of(arena).front());
+    return formats;
 }
 
-}  // namespace
-
 HostArray::HostArray(std::string name, int rank, const ir::Layout& layout)
-    : HostArray(std::move(name), rank, format_of(layout)) {}
+    : HostArray(std::move(name), rank, formats_of(layout)) {}
 
-HostArray::HostArray(std::string name, int rank, std::vector<std::int64_t> format)
-    : name_(std::move(name)), rank_(rank), format_(std::move(format)) {}
+HostArray::HostArray(std::string name, int rank, Formats formats)
+    : name_(std::move(name)), rank_(rank), formats_(std::move(formats)), parts_(formats_.size()) {}
 
-HostArray::HostArray(HostArray&& other) noexcept
-    : name_(std::move(other.name_)),
-      rank_(other.rank_),
-      format_(std::move(other.format_)),
-      array_(std::exchange(other.array_, {})) {}
+void HostArray::require_memory(bool has_it) const {
+    if (!has_it) throw Error(ir::out_of_memory_text(name_).front());
+}
 
 void HostArray::allocate(std::span<const std::int64_t> extents) {
     release();
-    if (!lay::detail::allocate(array_, format_.data(), extents.data(), rank_)) {
-        throw Error(ir::out_of_memory_text(name_).front());
-    }
+    require_memory(lay::detail::allocate(descriptor(), formats_[0].data(), extents.data(), rank_));
+}
+
+void HostArray::release() {
+    for (lay::Array& part : parts_) lay::detail::release(part);
 }
 
 void HostArray::bring_to_host() {
-    if (!lay::detail::move_to(array_, format_.data(), nullptr)) throw Error(ir::out_of_memory_text(name_).front());
+    for (std::size_t index = 0; index < parts_.size(); ++index)
+        require_memory(lay::detail::move_to(parts_[index], formats_[index].data(), nullptr));
 }
 
 HostArray HostArray::copy() const {
-    HostArray twin(name_, rank_, format_);
+    HostArray twin(name_, rank_, formats_);
     twin.assign(*this);
     return twin;
 }
 
 void HostArray::assign(const HostArray& other) {
-    if (extents() != other.extents()) {
-        release();
-        if (!lay::detail::allocate_like(array_, format_.data(), other.array_, rank_))
-            throw Error(ir::out_of_memory_text(name_).front());
+    for (std::size_t index = 0; index < parts_.size(); ++index) {
+        const lay::Array& from = other.parts_[index];
+        lay::Array& to = parts_[index];
+        const int rank = index == 0 ? rank_ : 1;
+        if (!std::ranges::equal(from.extents, to.extents)) {
+            lay::detail::release(to);
+            require_memory(lay::detail::allocate_like(to, formats_[index].data(), from, rank));
+        }
+        lay::detail::copy_memory(from, to, formats_[index].data(), lay::detail::position_count(to, rank));
     }
-    lay::detail::copy_memory(other.array_, array_, format_.data(), lay::detail::position_count(array_, rank_));
 }
 
 }  // namespace layc::driver

@@ -10,22 +10,28 @@
 
 namespace layc::driver {
 
-/// Owns an array's memory. It knows the sizes of a layout's groups, and nothing of what is in them.
+using Formats = std::vector<std::vector<std::int64_t>>;
+
+/// What the runtime's allocator takes for an array, and then for each of its arenas.
+Formats formats_of(const ir::Layout& layout);
+
+/// Owns an array's memory, and that of its arenas. It knows the sizes of a layout's groups, and nothing of what is in
+/// them.
 class HostArray {
 public:
     /// An empty array. The name is for messages.
     HostArray(std::string name, int rank, const ir::Layout& layout);
-    HostArray(HostArray&& other) noexcept;
+    HostArray(HostArray&& other) noexcept = default;
     HostArray& operator=(HostArray&&) = delete;
     ~HostArray() { release(); }
 
-    lay::Array& descriptor() { return array_; }
-    const lay::Array& descriptor() const { return array_; }
-    std::vector<std::int64_t> extents() const { return {array_.extents, array_.extents + rank_}; }
+    lay::Array& descriptor() { return parts_.front(); }
+    const lay::Array& descriptor() const { return parts_.front(); }
+    std::vector<std::int64_t> extents() const { return {descriptor().extents, descriptor().extents + rank_}; }
 
     /// Replaces the contents with zeros. Only compiled code can do this for a user's order.
     void allocate(std::span<const std::int64_t> extents);
-    void release() { lay::detail::release(array_); }
+    void release();
     /// After a run on a device.
     void bring_to_host();
     HostArray copy() const;
@@ -33,12 +39,14 @@ public:
     void assign(const HostArray& other);
 
 private:
-    HostArray(std::string name, int rank, std::vector<std::int64_t> format);
+    HostArray(std::string name, int rank, Formats formats);
+    void require_memory(bool has_it) const;
 
     std::string name_;
     int rank_;
-    std::vector<std::int64_t> format_;
-    lay::Array array_;
+    Formats formats_;
+    /// The array, and then its arenas.
+    std::vector<lay::Array> parts_;
 };
 
 }  // namespace layc::driver

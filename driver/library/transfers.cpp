@@ -123,7 +123,9 @@ bool lies_as_columns(const ir::Module& module, int array_type) {
         })) {
         return false;
     }
-    if (type.layout.plan.groups == std::vector{soa}) return true;
+    const auto is_whole = [](const ir::Cell& cell) { return cell.slots == ir::Slots::Whole; };
+    if (type.layout.plan.groups == std::vector{soa} && std::ranges::none_of(type.layout.plan.cells, is_whole))
+        return true;
     // An element of one scalar has nothing to arrange.
     return type.leaves.size() == 1 && type.leaves.front().slot_count() == 1 &&
            ir::format_table(type.layout) == ir::format_table(ir::lay_out(module.records, type.element, soa));

@@ -85,7 +85,7 @@ Expression Checker::length(const ast::Expression& written) {
     if (written.operands.size() == 2) operands.push_back(integer(written.operands[1], "a dimension"));
     if (std::ranges::any_of(operands, &Type::is_error, &Expression::type)) return {};
     const Type type = operands[0].type;
-    const std::size_t rank = type.is_array() ? type.rank : type.data.extents.size();
+    const std::size_t rank = type.is_array() ? type.rank : is_list(type) ? 1 : type.data.extents.size();
     if (rank == 0) return fail(operands[0].location, fmt::format("'len' needs an array, but this is {}", spell(type)));
     if (operands.size() == 1 && type.rank > 1) {
         error(written.mark, fmt::format("'len' needs a dimension here, because {} has rank {}", spell(type), rank))
@@ -100,7 +100,7 @@ Expression Checker::length(const ast::Expression& written) {
             return fail(operands[1].location,
                         fmt::format("{} has rank {}, so its dimensions are 0..={}", spell(type), rank, rank - 1));
         }
-        if (!type.is_array() && !operands[0].has_effects) {
+        if (!type.is_array() && !is_list(type) && !operands[0].has_effects) {
             const std::int64_t extent = type.data.extents[bits_of(dimension)];
             return make_constant(frontend::make_constant(Scalar::I64, extent), {Scalar::I64}, written.location);
         }
@@ -159,17 +159,22 @@ Expression Checker::swap_or_copy(Operation operation, const ast::Expression& wri
 }
 
 Expression Checker::change_length(Operation operation, const ast::Expression& written) {
-    Expressions operands{array_argument(written, 0)};
+    Expressions operands{expression(written.operands[0])};
+    if (const Type& given = operands[0].type; !given.is_error() && !given.is_array() && !is_list(given)) {
+        operands[0] = fail(operands[0].location,
+                           fmt::format("'{}' needs a list or an array with run-time extents, but this is {}",
+                                       written.text, spell(given)));
+    }
     const Type array = operands[0].type;
-    const Type element = array.is_error() ? Type{} : Type::of(array.data);
+    const Type element = array.is_error() ? Type{} : is_list(array) ? item_of(array) : Type::of(array.data);
     if (operation == Operation::Push) operands.push_back(coerce(value(written.operands[1]), element, "'push'"));
     if (operation == Operation::Resize) operands.push_back(integer(written.operands[1], "a length"));
     if (array.is_error() || !require_mutable(operands[0], fmt::format("'{}'", written.text))) return {};
-    if (array.rank != 1) {
+    if (array.rank > 1) {
         return fail(written.mark, fmt::format("'{}' needs an array of rank 1, but {} has rank {}", written.text,
                                               spell(array), array.rank));
     }
-    note_reshape(operands[0], written.mark, written.text);
+    if (array.is_array()) note_reshape(operands[0], written.mark, written.text);
     Expression result =
         make(Kind::Operator, operation == Operation::Pop ? element : nothing, written, std::move(operands));
     result.has_effects = true;

@@ -101,6 +101,18 @@ private:
     /// The number of an enum's case; any other value stays as it is.
     Expression case_number(Expression value) const;
 
+    // lists.cpp
+    Type list_type(const ast::Type& written);
+    bool is_list(const Type& type) const { return type.is_value() && ir::is_list(records_, type.data); }
+    bool holds_list(const Type& type) const { return type.is_value() && declarations_.size_of(type.data).has_list; }
+    Type item_of(const Type& list) const { return Type::of(item_type(records_[*list.data.record])); }
+    /// Gives the type unless it holds a list. `what` is as in "a variable".
+    Type without_list(Type type, Location location, std::string_view what);
+    /// What follows a list, or a fixed array of lists, is about each scalar of its items.
+    ir::Field list_field(const ast::Binding& binding, const Type& type);
+    /// The operands are the list and then the indices.
+    Expression list_index(const ast::Expression& written, Expressions operands, const std::string& name);
+
     // constant_expressions.cpp
     typed::Constant evaluate(const Expression& expression, const std::string& what);
     Expression untyped_constant(Expression expression, bool is_real);

@@ -44,6 +44,7 @@ Expression Checker::constant(const ast::Binding& binding, const ast::Expression*
     } else if (replacement != nullptr && original.kind == Type::Kind::Data) {
         result = coerce(std::move(result), original, what);
     }
+    without_list(result.type, binding.name.location, "a constant");
     if (failures_ > 0) return {};
     if (result.type.is_untyped()) return untyped_constant(std::move(result), original.kind == Type::Kind::Real);
     const typed::Constant computed = evaluate(result, what);

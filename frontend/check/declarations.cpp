@@ -198,7 +198,7 @@ bool Declarations::check_record(Global& global) {
         if (!is_new || type.is_error()) continue;
         const DataSize size = size_of(field.type);
         whole = {whole.leaves + size.leaves, whole.scalars + size.scalars, std::max(whole.rank, size.rank),
-                 std::max(whole.depth, size.depth + 1)};
+                 std::max(whole.depth, size.depth + 1), whole.has_list || size.has_list};
         if (!check_size(whole, record.location)) return false;
         record.fields.push_back(std::move(field));
     }
@@ -219,6 +219,12 @@ bool Declarations::check_array(Global& global) {
     if (!global.type.is_error() && (!global.type.is_array() || global.type.array_type)) {
         workspace.diagnostics.error(binding.type->location, "an array type needs brackets for its run-time extents")
             .help("write the element's type and then '[]', or '[,]' for rank 2");
+        global.type = {};
+    }
+    if (const std::optional<int> record = global.type.data.record; record && module.records[*record].list_bound) {
+        workspace.diagnostics.error(binding.type->location, "a list can only be a field of a record")
+            .help(fmt::format("declare 'record Row {{ items: {} }}', and an array of that",
+                              module.records[*record].name));
         global.type = {};
     }
     ir::ArrayType array{.name = global.name.text,

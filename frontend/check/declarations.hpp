@@ -36,6 +36,7 @@ struct DataSize {
     /// The most inner indices of any leaf.
     std::size_t rank = 0;
     int depth = 0;
+    bool has_list = false;
 };
 
 class Declarations {
@@ -63,6 +64,8 @@ public:
 
     bool is_prelude() const { return supplier_ != nullptr; }
     DataSize size_of(const ir::DataType& type) const;
+    /// The one type of lists with this item and bound.
+    ir::DataType list_of(const ir::DataType& item, std::int64_t bound, Location location);
     /// Reports a type that is past a limit.
     bool check_size(const DataSize& size, Location location);
 

@@ -179,11 +179,12 @@ Expression Checker::member(const ast::Expression& written) {
     Expression record = expression(written.operands[0]);
     if (record.type.is_error()) return {};
     const std::string missing = fmt::format("{} has no field '{}'", spell(record.type), written.text);
-    const bool has_elements = record.type.is_array() || !record.type.data.extents.empty();
+    const bool has_elements = record.type.is_array() || !record.type.data.extents.empty() || is_list(record.type);
     if (has_elements || !record.type.data.record || records_[*record.type.data.record].fields[0].name.empty()) {
         Diagnostic& diagnostic = error(written.mark, missing);
         const bool means_length = written.text == "len" || written.text == "length" || written.text == "size";
-        if (has_elements && (means_length || record.type.data.record)) {
+        const Type element = is_list(record.type) ? item_of(record.type) : record.type;
+        if (has_elements && (means_length || element.data.record)) {
             diagnostic.help(fmt::format(means_length ? fmt::runtime("its length is 'len({0})'")
                                                      : fmt::runtime("pick an element first, as in '{0}[i].{1}'"),
                                         source_name(written.operands[0]), written.text));
@@ -226,9 +227,15 @@ Expression Checker::index(const ast::Expression& written) {
     if (whole.is_error()) return {};
 
     const std::string array = source_name(written.operands[0]);
-    const std::size_t given = operands.size() - 1;
+    if (is_list(whole)) return list_index(written, std::move(operands), array);
     const std::size_t rank = whole.rank;
     const std::size_t most = rank + whole.data.extents.size();
+    Expressions into_list;
+    if (whole.data.record && records_[*whole.data.record].list_bound && operands.size() > most + 1) {
+        into_list.assign(operands.begin() + static_cast<std::ptrdiff_t>(most), operands.end());
+        operands.resize(most + 1);
+    }
+    const std::size_t given = operands.size() - 1;
     if (most == 0)
         return fail(written.location, fmt::format("only an array can be indexed, but this is {}", spell(whole)));
     if (given < rank || given > most) {
@@ -246,7 +253,9 @@ Expression Checker::index(const ast::Expression& written) {
     Expression result = make(Kind::Index, std::move(element), written, std::move(operands));
     result.text = array;
     if (result.type.is_untyped()) return pick_literal(std::move(result));
-    return result;
+    if (into_list.empty() || result.type.is_error()) return result;
+    into_list[0] = std::move(result);
+    return list_index(written, std::move(into_list), array);
 }
 
 /// An element of a table of literals is a literal itself, whatever its neighbours fit.

@@ -67,6 +67,8 @@ typed::Function Checker::function(const ast::Declaration& declaration) {
     open_scope();
     for (const ast::Binding& parameter : declaration.members) add_parameter(parameter);
     if (declaration.binding.type) function_.result = value_type(*declaration.binding.type, "a result");
+    if (declaration.binding.type && function_.is_kernel)
+        function_.result = without_list(function_.result, declaration.binding.type->location, "a kernel's result");
     function_.body = block(declaration.body);
     if (function_.result.is_value() && !never_ends(declaration.body)) {
         error(declaration.end, fmt::format("'{}' can reach its end without returning a value", function_.name))
@@ -76,7 +78,8 @@ typed::Function Checker::function(const ast::Declaration& declaration) {
 }
 
 void Checker::add_parameter(const ast::Binding& parameter) {
-    const Type declared = type(*parameter.type);
+    Type declared = type(*parameter.type);
+    if (function_.is_kernel) declared = without_list(declared, parameter.type->location, "a kernel's parameter");
     if (parameter.is_mut && function_.is_kernel && declared.is_value()) {
         error(parameter.name.location, "only an array can be a 'mut' parameter of a kernel")
             .help("return the new value instead");

@@ -14,10 +14,10 @@ namespace {
 using ArrangementKind = ir::Arrangement::Kind;
 
 struct OptionInfo {
-    enum class Kind { Automatic, Arrangement, Modifier, Order, Sliced, Streaming, Inferred, Bits, Unsupported };
+    enum class Kind { Automatic, Arrangement, Modifier, Order, Sliced, Streaming, Inferred, Bits, Slots, Inline };
 
     std::string_view name;
-    Kind kind = Kind::Unsupported;
+    Kind kind = Kind::Automatic;
     ArrangementKind arrangement = ArrangementKind::Aos;
 };
 
@@ -44,9 +44,9 @@ constexpr OptionInfo known_options[] = {
     {"streaming", OptionKind::Streaming},
     {"inferred", OptionKind::Inferred},
     {"bits", OptionKind::Bits},
-    // clang-format off
-    {"split"}, {"whole"}, {"inline"},
-    // clang-format on
+    {"split", OptionKind::Slots},
+    {"whole", OptionKind::Slots},
+    {"inline", OptionKind::Inline},
 };
 
 class OptionReader {
@@ -77,8 +77,7 @@ private:
         if (option.is_storage) return add_storage(option);
         const auto* info = std::ranges::find(known_options, name, &OptionInfo::name);
         if (info == std::end(known_options)) return report_unknown(option);
-        if (info->kind == OptionKind::Unsupported)
-            return refuse(option, fmt::format("the layout option '{}' is not supported yet", name));
+        if (info->kind == OptionKind::Inline) return read_inlining(option);
         if (info->kind == OptionKind::Bits) return add_storage(option);
         if (info->kind == OptionKind::Order) return add_order_word(option);
         if (info->kind == OptionKind::Sliced) return read_slicing(option);
@@ -88,6 +87,7 @@ private:
             case OptionKind::Automatic: return true;
             case OptionKind::Streaming: result_.is_streaming = true; return true;
             case OptionKind::Inferred: result_.is_inferred = true; return true;
+            case OptionKind::Slots: return read_slots(option);
             default: return read_arrangement(option, *info);
         }
     }
@@ -126,6 +126,26 @@ private:
         result_.key_bits = static_cast<int>(*bits);
         result_.sliced_at = option.name.location;
         return true;
+    }
+
+    bool read_slots(const ast::LayoutOption& option) {
+        if (result_.slots) return refuse(option, "slots are either 'split' or 'whole': keep one");
+        result_.slots = option.name.text == "split" ? ir::Slots::Split : ir::Slots::Whole;
+        result_.slots_at = option.name.location;
+        return true;
+    }
+
+    bool read_inlining(const ast::LayoutOption& option) {
+        if (result_.inline_slots) return refuse(option, "there is an 'inline' already");
+        if (option.arguments.size() != 1)
+            return refuse(option, "'inline' takes a number of slots or 'all', as in 'inline(4)'");
+        const ast::Expression& count = option.arguments[0];
+        result_.inline_at = option.name.location;
+        result_.inline_slots =
+            count.kind == ast::Expression::Kind::Name && count.text == "all"
+                ? ir::max_list_length
+                : Checker(declarations_).integer_in(count, 0, limits::inline_slots, "the number of inline slots");
+        return result_.inline_slots.has_value();
     }
 
     bool add_storage(const ast::LayoutOption& option) {

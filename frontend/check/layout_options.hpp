@@ -12,6 +12,11 @@ struct LayoutOptions {
     std::vector<StorageOption> storage;
     int key_bits = 0;
     Location sliced_at;
+    std::optional<ir::Slots> slots;
+    Location slots_at;
+    /// `inline(all)` is max_list_length.
+    std::optional<std::int64_t> inline_slots;
+    Location inline_at;
     bool is_streaming = false;
     /// The storage is left to the compiler, although there is an arrangement.
     bool is_inferred = false;

@@ -14,6 +14,12 @@ bool select_field(const ast::Name& name, Selection& selection, ir::DataType& typ
     const std::vector<ir::Record>& records = declarations.module.records;
     selection.indices.resize(selection.indices.size() + type.extents.size());
     type.extents.clear();
+    if (is_list(records, type)) {
+        type = item_type(records[*type.record]);
+        ++selection.first_leaf;
+        selection.indices.emplace_back();
+        return select_field(name, selection, type, declarations);
+    }
     const std::string missing = fmt::format("{} has no field '{}'", to_string(records, type), name.text);
     if (!type.record) {
         declarations.workspace.diagnostics.error(name.location, missing);

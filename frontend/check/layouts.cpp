@@ -40,11 +40,13 @@ public:
         if (!add_cells(location)) return {};
         std::map<const Line*, std::vector<ir::Cell*>> groups;
         for (ir::Cell& cell : plan_.cells) {
+            if (leaf_of(cell).is_length()) continue;
             const std::vector<Claim> claims = claims_on(cell);
             const auto group = std::ranges::find_if(
                 claims, [](const Claim& claim) { return claim.line->options.arrangement.has_value(); });
             if (group != claims.end()) groups[group->line].push_back(&cell);
             add_options(cell, claims);
+            add_slot_options(cell, claims);
         }
         for (const Line& line : lines_) add_group(line, groups[&line]);
         add_group(whole_, groups[&whole_]);
@@ -57,6 +59,7 @@ public:
                 cell.encoding = enum_encoding(leaf_of(cell), plan_.groups[*cell.group]);
             }
         }
+        finish_lists();
         return says_nothing() ? ir::LayoutPlan{} : std::move(plan_);
     }
 
@@ -88,10 +91,11 @@ private:
                 plan_.cells.push_back({.leaf = index});
                 continue;
             }
-            if (is_extern(leaf)) {
+            if (is_extern(leaf) || leaf.list) {
                 diagnostics()
                     .error(splits[index]->location,
-                           "a fixed array that holds extern values cannot be laid out slot by slot")
+                           fmt::format("a fixed array that {} cannot be laid out slot by slot",
+                                       leaf.list ? "holds a list, or is in one," : "holds extern values"))
                     .help("name it without an index");
                 return false;
             }
@@ -174,6 +178,59 @@ private:
         }
     }
 
+    void add_slot_options(ir::Cell& cell, const std::vector<Claim>& claims) {
+        const ir::Leaf& leaf = leaf_of(cell);
+        const bool has_slots = leaf.extents.size() > (is_extern(leaf) ? 1 : 0);
+        for (const Claim& claim : claims) {
+            const LayoutOptions& options = claim.line->options;
+            if (options.slots && has_slots) {
+                used_.insert(options.slots_at);
+                if (!cell.slots && !cell.slot) cell.slots = options.slots;
+            }
+            if (!options.inline_slots || !leaf.list) continue;
+            used_.insert(options.inline_at);
+            Claim& winner = inlined_by_.try_emplace(cell.leaf - leaf.list->distance, claim).first->second;
+            if (winner.rank_and_depth < claim.rank_and_depth) winner = claim;
+            if (winner.rank_and_depth == claim.rank_and_depth &&
+                winner.line->options.inline_slots != options.inline_slots)
+                report_clash(
+                    winner, claim,
+                    fmt::format("'{}' is inlined in two ways", array_.leaves[cell.leaf - leaf.list->distance].path));
+        }
+    }
+
+    /// Gives each list one number of inline slots, and its length the group of its first item.
+    void finish_lists() {
+        std::optional<std::int64_t> count;
+        for (auto cell = plan_.cells.begin(); cell != plan_.cells.end(); ++cell) {
+            const ir::Leaf& leaf = leaf_of(*cell);
+            if (leaf.is_length()) {
+                cell->group = cell[1].group;
+                count = inlined_by_.contains(cell->leaf) ? inline_slots(cell->leaf) : std::nullopt;
+            }
+            if (leaf.list) cell->inline_slots = count;
+        }
+    }
+
+    std::optional<std::int64_t> inline_slots(int length) {
+        const LayoutOptions& options = inlined_by_[length].line->options;
+        const ir::Leaf& list = array_.leaves[length];
+        const std::int64_t count = std::min(*options.inline_slots, list.list->bound);
+        if (count == ir::max_list_length) {
+            diagnostics()
+                .error(options.inline_at, fmt::format("'inline(all)' needs a bound, but '{}' has none", list.path))
+                .help("declare one, as in 'list<i32, 8>', or inline some slots, as in 'inline(8)'");
+            return std::nullopt;
+        }
+        std::int64_t scalars = 0;
+        for (const int item : item_leaves(array_.leaves, length)) scalars += array_.leaves[item].slot_count();
+        if (count <= limits::inline_slots && count * scalars <= limits::value_scalars) return count;
+        diagnostics().error(options.inline_at,
+                            fmt::format("this inlines too much of '{}': the limit is {} slots and {} scalars",
+                                        list.path, limits::inline_slots, limits::value_scalars));
+        return std::nullopt;
+    }
+
     void add_group(const Line& line, const std::vector<ir::Cell*>& members) {
         for (ir::Cell* cell : members) cell->group = static_cast<int>(plan_.groups.size());
         if (!members.empty()) plan_.groups.push_back(*line.options.arrangement);
@@ -184,6 +241,12 @@ private:
         if (line.options.key_bits != 0 && !used_.contains(line.options.sliced_at)) {
             diagnostics().error(line.options.sliced_at, "'sliced' is for scalars, but this names none");
         }
+        if (line.options.inline_slots && !used_.contains(line.options.inline_at))
+            diagnostics().error(line.options.inline_at, "'inline' is for lists, but this names none");
+        // Beside an arrangement they say how it treats whatever inner arrays there are.
+        if (line.options.slots && !line.options.arrangement && !used_.contains(line.options.slots_at))
+            diagnostics().error(line.options.slots_at,
+                                "'split' and 'whole' are for fixed arrays and lists, but this names none");
     }
 
     Declarations& declarations_;
@@ -195,6 +258,8 @@ private:
     std::set<Location> used_;
     std::set<Location> reported_;
     std::set<const ir::Cell*> inferred_;
+    /// By the leaf of a list's length.
+    std::map<int, Claim> inlined_by_;
 };
 
 /// The array type is null if it has an error.
@@ -220,6 +285,8 @@ void request_layout(const ast::Layout& layout, ir::ArrayType* array, Declaration
                 is_valid = false;
                 line.options.storage.clear();
                 line.options.key_bits = 0;
+                line.options.slots.reset();
+                line.options.inline_slots.reset();
             }
         }
     }

@@ -70,7 +70,7 @@ typed::Clause Checker::array_clause(const ast::ForClause& written) {
     Expression subject = expression(written.subject);
     if (subject.type.is_untyped()) subject = settle(std::move(subject));
     const Type whole = subject.type;
-    std::size_t rank = whole.is_array() ? whole.rank : whole.data.extents.size();
+    std::size_t rank = whole.is_array() ? whole.rank : is_list(whole) ? 1 : whole.data.extents.size();
     const std::size_t given = written.indices.size();
     Type element;
     if (rank == 0 && !whole.is_error()) {
@@ -80,6 +80,8 @@ typed::Clause Checker::array_clause(const ast::ForClause& written) {
     } else if (!whole.is_error() && (given > rank || (given > 0 && given < rank && whole.is_array()))) {
         error(written.indices[0].location, fmt::format("{} has rank {}, so the brackets need {} name{}", spell(whole),
                                                        rank, rank, rank == 1 ? "" : "s"));
+    } else if (is_list(whole)) {
+        element = item_of(whole);
     } else if (!whole.is_error()) {
         rank = given > 0 ? given : rank;
         element = Type::of(whole.data);

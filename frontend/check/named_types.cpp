@@ -104,6 +104,12 @@ bool Checker::is_enum(const Type& type) const {
 }
 
 bool Checker::check_numeric(std::string_view operation, const Type& type, Location location) {
+    if (holds_list(type)) {
+        error(location,
+              fmt::format("'{}' cannot take {}{}", operation, spell(type), is_list(type) ? "" : ", which holds a list"))
+            .help("work on a list's items in a loop, as in 'for x in list { x += 1; }'");
+        return false;
+    }
     const ir::Record* named = named_type_in(type.data);
     if (named == nullptr) return true;
     const std::string whole = spell(type);

@@ -99,6 +99,7 @@ void Checker::variable(const ast::Binding& binding, Statement& result) {
         const auto defaults = frontend::make_constant(leaves_of(records_, {.type = declared.data}));
         result.expressions.push_back(make_constant(defaults, declared.data, result.location));
     }
+    declared = without_list(declared, binding.name.location, binding.is_mut ? "a 'var'" : "a 'let'");
     result.variable = declare(binding.name, declared, typed::Variable::Role::Local, binding.is_mut);
     locals_[result.variable].has_default_type = has_default_type;
     locals_[result.variable].is_copy = is_copy;

@@ -59,9 +59,8 @@ Type Checker::named_type(const ast::Name& name) {
 }
 
 Type Checker::type(const ast::Type& written) {
-    if (written.is_list) return fail(written.location, "'list' is not supported yet").type;
     const int before = failures_;
-    Type result = named_type(written.name);
+    Type result = written.item.empty() ? named_type(written.name) : list_type(written);
     std::vector<std::int64_t> extents;
     for (const ast::Type::Extents& brackets : written.extents) {
         if (result.is_array() && (brackets.rank > 0 || result.array_type)) {
@@ -119,6 +118,7 @@ std::vector<Scalar> Checker::scalars_in(const ir::DataType& type) const {
 
 ir::Field Checker::stored_field(const ast::Binding& binding, const Type& type) {
     using Kind = ast::Qualifier::Kind;
+    if (type.data.record && records_[*type.data.record].list_bound) return list_field(binding, type);
     ir::Field field{binding.name.text, type.data, {}, {}, binding.doc, binding.name.location};
     for (const ast::Qualifier& qualifier : binding.qualifiers) {
         if (qualifier.kind != Kind::Boundary && !type.is_error()) {

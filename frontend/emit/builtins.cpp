@@ -12,6 +12,7 @@ using namespace ir;
 
 Parts Emitter::builtin(const Expression& expression) {
     const auto& operands = expression.operands;
+    if (changes_length(expression.operation) && is_list(operands[0].type)) return change_list(expression);
     switch (expression.operation) {
         case Operation::Dot:
         case Operation::Sum: return {parts_.scalar(reduction(expression))};
@@ -23,7 +24,7 @@ Parts Emitter::builtin(const Expression& expression) {
         case Operation::Swap: swap(array(operands[0]), array(operands[1])); break;
         case Operation::Copy: copy(array(operands[0]), array(operands[1])); break;
         case Operation::Push: push(expression); break;
-        case Operation::Pop: return pop(array(operands[0]));
+        case Operation::Pop: return pop(array(operands[0]), true);
         case Operation::Clear:
             builder_.insert({.code = Opcode::Resize, .operands = {builder_.index(0)}, .storage = array(operands[0])});
             break;
@@ -40,12 +41,15 @@ Parts Emitter::builtin(const Expression& expression) {
 
 Value Emitter::length(const Expression& expression) {
     const Expression& subject = expression.operands[0];
-    if (subject.has_effects) locate(subject);
+    const Value of_list = is_list(subject.type) ? list_length(locate(subject)) : Value::None;
+    if (subject.has_effects && of_list == Value::None) locate(subject);
     Value dimension = scalar(expression.operands[1]);
     move_to(expression.location);
     Values extents;
     if (subject.type.is_array()) {
         extents = extents_of(builder_, array(subject));
+    } else if (of_list != Value::None) {
+        extents = {of_list};
     } else {
         for (const std::int64_t extent : subject.type.data.extents) extents.push_back(builder_.index(extent));
     }
@@ -92,6 +96,10 @@ void Emitter::print(const Expression& expression) {
 void Emitter::print_value(const DataType& type, const Parts& value, const std::string& before) {
     const std::vector<Record>& records = *frame_->function->records;
     const std::vector<Leaf> shape = leaves_of(records, {.type = type});
+    if (has_lists(shape)) {
+        builder_.insert({.code = Opcode::Print, .text = {before}});
+        return print_with_lists(type, value);
+    }
     parts_.for_each_scalar(records, type, [&](std::size_t leaf, const Values& inner) {
         const Value scalar = parts_.at(value[leaf], inner);
         const auto write = [&](const std::string& text) {
@@ -156,15 +164,30 @@ void Emitter::push(const Expression& expression) {
     move_to(expression.mark);
     parts_.check_limits(shape, value);
     const Value index = builder_.insert({.code = Opcode::Append, .storage = target}, Scalar::I64);
-    parts_.store(parts_.element(target, {index}), value);
+    store(parts_.element(target, {index}), value);
 }
 
-Parts Emitter::pop(StorageId array) {
+Parts Emitter::pop(StorageId array, bool is_used) {
     const Value count = builder_.extent(array, 0);
     builder_.check(builder_.less(builder_.index(0), count),
                    {fmt::format("cannot pop from '{}', which is empty", builder_.function().storage(array).name)});
     const Value last = builder_.sub(count, builder_.index(1));
     Parts element = parts_.keep(parts_.element(array, {last}));
+    if (is_used && std::ranges::any_of(element, &Part::is_length)) {
+        // Only an array can hold lists, so they move to one of a single element.
+        Storage holder = builder_.function().storage(array);
+        holder.kind = Storage::Kind::LocalArray;
+        const StorageId kept = builder_.function().new_storage(std::move(holder));
+        builder_.insert({.code = Opcode::Resize, .operands = {builder_.index(1)}, .storage = kept});
+        Parts lists = parts_.element(kept, {builder_.index(0)});
+        std::erase_if(lists, [](const Part& part) { return !part.list; });
+        Parts originals;
+        auto next = lists.begin();
+        for (Part& part : element) {
+            if (part.list) originals.push_back(std::exchange(part, *next++));
+        }
+        store(lists, originals);
+    }
     builder_.insert({.code = Opcode::Resize, .operands = {last}, .storage = array});
     return element;
 }

@@ -89,6 +89,7 @@ Parts Emitter::call(const Expression& expression) {
     const auto last_effect = std::find_if(operands.rbegin(), operands.rend(), std::mem_fn(&Expression::has_effects));
     std::vector<Parts> arguments(callee.parameter_count);
     Parts written;
+    std::vector<Loan> loans;
     for (auto operand = operands.begin(); operand != operands.end(); ++operand) {
         const int slot = expression.slots[operand - operands.begin()];
         const typed::Variable& parameter = callee.variables[slot];
@@ -100,13 +101,18 @@ Parts Emitter::call(const Expression& expression) {
             argument = evaluate(*operand);
             if (operand + 1 < last_effect.base()) argument = parts_.keep(std::move(argument));
         }
+        if (parameter.type.is_array()) continue;
+        const std::string holder = fmt::format("the parameter '{}' of '{}'", parameter.name, callee.name);
+        loans.push_back(parameter.is_mutable ? loans_.pin(argument, holder) : loans_.lend(argument, holder));
     }
     move_to(expression.mark);
     for (std::size_t slot = 0; slot < arguments.size() && !written.empty(); ++slot) {
         if (!callee.variables[slot].is_mutable) arguments[slot] = parts_.keep(std::move(arguments[slot]), &written);
     }
     check_apart(expression, arguments);
-    return inline_call(callee, std::move(arguments));
+    Parts result = inline_call(callee, std::move(arguments));
+    for (const Loan& loan : loans) loans_.end(loan);
+    return result;
 }
 
 void Emitter::check_apart(const Expression& call, const std::vector<Parts>& arguments) {
@@ -169,7 +175,7 @@ void Emitter::return_statement(const Statement& statement) {
     if (frame_->return_label == Label::None) {
         frame_->result = parts_.keep(std::move(value));
     } else {
-        parts_.store(frame_->result, value);
+        store(frame_->result, value);
         builder_.leave(frame_->return_label);
     }
 }

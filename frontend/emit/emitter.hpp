@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/emit/boundaries.hpp"
+#include "frontend/emit/loans.hpp"
 #include "frontend/emit/parts.hpp"
 #include "frontend/workspace.hpp"
 
@@ -10,7 +11,11 @@ namespace layc::frontend {
 class Emitter {
 public:
     Emitter(const ir::Module& module, ir::Function& function, Workspace& workspace)
-        : builder_(module, function), parts_(builder_), boundary_reads_(builder_), workspace_(workspace) {}
+        : builder_(module, function),
+          parts_(builder_),
+          boundary_reads_(builder_),
+          loans_(builder_, workspace.diagnostics),
+          workspace_(workspace) {}
 
     // calls.cpp
     void run_kernel(const typed::Function& kernel, std::vector<Parts> arguments, const Parts& results);
@@ -86,7 +91,21 @@ private:
     void copy(ir::StorageId from, ir::StorageId to);
     void swap(ir::StorageId first, ir::StorageId second);
     void push(const Expression& expression);
-    Parts pop(ir::StorageId array);
+    /// Only a copy that is used takes the element's lists along.
+    Parts pop(ir::StorageId array, bool is_used);
+
+    // lists.cpp
+    bool is_list(const typed::Type& type) const {
+        return type.is_value() && ir::is_list(*frame_->function->records, type.data);
+    }
+    ir::Value list_length(const Parts& list);
+    /// The parts of the item in this slot.
+    static Parts item(const Parts& list, ir::Value slot);
+    Parts change_list(const Expression& expression);
+    /// Stores lists too.
+    void store(const Parts& place, const Parts& value);
+    void copy_list(Parts place, Parts value);
+    void print_with_lists(const ir::DataType& type, const Parts& value);
 
     // statements.cpp
     void block(const typed::Block& statements);
@@ -108,6 +127,7 @@ private:
     ir::Builder builder_;
     PartBuilder parts_;
     BoundaryReads boundary_reads_;
+    Loans loans_;
     Workspace& workspace_;
     Frame* frame_ = nullptr;
     /// A fragment is inlined after Updates have been resolved, so it must have none.

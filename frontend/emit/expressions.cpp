@@ -45,11 +45,14 @@ Parts Emitter::evaluate(const Expression& expression) {
 std::vector<Parts> Emitter::evaluate_all(std::span<const Expression> expressions) {
     auto later_effects = std::ranges::count_if(expressions, &Expression::has_effects);
     std::vector<Parts> values;
+    std::vector<Loan> loans;
     for (const Expression& expression : expressions) {
         values.push_back(evaluate(expression));
+        loans.push_back(loans_.lend(values.back(), "an earlier operand"));
         later_effects -= expression.has_effects ? 1 : 0;
         if (later_effects > 0) values.back() = parts_.keep(std::move(values.back()));
     }
+    for (const Loan& loan : loans) loans_.end(loan);
     return values;
 }
 
@@ -113,6 +116,7 @@ void Emitter::apply_indices(const Expression& step, const Values& indices, Use u
             parts = parts_.element(whole, position);
         }
     }
+    if (is_list(step.operands[0].type)) parts = item(parts, checked(*next++, list_length(parts)));
     for (; next != indices.end(); ++next) narrow(parts, checked(*next, builder_.index(parts[0].extents[0])));
 }
 
@@ -126,7 +130,7 @@ Parts Emitter::conditional(const Expression& expression) {
         Values values;
         nested([&] {
             const Parts value = evaluate(operand);
-            if (holds_arrays) return parts_.store(result, value);
+            if (holds_arrays) return store(result, value);
             for (const Part& part : value) values.push_back(part.value);
         });
         return values;
@@ -155,7 +159,7 @@ Parts Emitter::fixed_array(const Expression& expression) {
         const Parts value = evaluate(element);
         Parts place = result;
         narrow(place, builder_.index(position++));
-        parts_.store(place, value);
+        store(place, value);
     }
     return result;
 }

@@ -2,6 +2,7 @@
 #include <limits>
 #include <utility>
 
+#include <fmt/format.h>
 #include "frontend/check/places.hpp"
 #include "frontend/emit/emitter.hpp"
 #include "ir/array_operations.hpp"
@@ -120,6 +121,8 @@ void Emitter::array_loop(const Statement& statement, const typed::Clause& clause
     Values extents;
     if (subject.type.is_array()) {
         extents = extents_of(builder_, whole[0].storage);
+    } else if (is_list(subject.type)) {
+        extents = {list_length(whole)};
     } else {
         if (root_of(subject) == nullptr) whole = parts_.keep(std::move(whole));
         for (const std::int64_t extent : subject.type.data.extents) extents.push_back(builder_.index(extent));
@@ -143,8 +146,15 @@ void Emitter::array_loop(const Statement& statement, const typed::Clause& clause
         if (clause.element && subject.type.is_array()) {
             frame_->variables[*clause.element] = parts_.element(whole[0].storage, indices);
         } else if (clause.element) {
-            for (const Value index : indices) narrow(whole, index);
+            if (is_list(subject.type)) {
+                whole = item(whole, indices[0]);
+            } else {
+                for (const Value index : indices) narrow(whole, index);
+            }
             frame_->variables[*clause.element] = whole;
+            const Loan loan = loans_.pin(whole, fmt::format("the loop's '{}'", variables[*clause.element].name));
+            body();
+            return loans_.end(loan);
         }
         body();
     };

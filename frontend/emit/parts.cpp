@@ -37,7 +37,7 @@ void narrow(Parts& parts, Value index) {
 Parts PartBuilder::constant(const typed::Constant& constant) {
     Parts parts;
     for (const Leaf& leaf : *constant) {
-        Part& part = parts.emplace_back(Part{leaf.scalar, leaf.extents});
+        Part& part = parts.emplace_back(Part{.scalar = leaf.scalar, .extents = leaf.extents, .list = leaf.list});
         if (leaf.defaults.size() <= 1) {
             part.value = builder_.constant(leaf.scalar, leaf.default_at(0));
             continue;
@@ -55,6 +55,13 @@ Parts PartBuilder::constant(const typed::Constant& constant) {
 Parts PartBuilder::declare(const std::vector<Leaf>& leaves, const std::string& name, bool may_change) {
     Parts parts;
     for (const Leaf& leaf : leaves) {
+        if (leaf.list) {
+            parts.push_back({.scalar = leaf.scalar,
+                             .extents = leaf.extents,
+                             .value = builder_.constant(leaf.scalar, 0),
+                             .list = leaf.list});
+            continue;
+        }
         const StorageId local = builder_.declare(leaf.scalar, leaf.extents, leaf_name(name, leaf));
         parts.push_back({.scalar = leaf.scalar, .extents = leaf.extents, .storage = local, .may_change = may_change});
     }
@@ -65,6 +72,7 @@ Parts PartBuilder::element(StorageId array, const Values& indices) const {
     Parts parts;
     for (const Leaf& leaf : builder_.module().array_types[builder_.function().storage(array).array_type].leaves) {
         parts.push_back({leaf.scalar, leaf.extents, Value::None, array, static_cast<int>(parts.size()), indices, true});
+        parts.back().list = leaf.list;
     }
     return parts;
 }
@@ -81,7 +89,7 @@ Value PartBuilder::at(const Part& part, const Values& inner) {
 
 Parts PartBuilder::read(Parts parts) {
     for (Part& part : parts) {
-        if (part.extents.empty()) part = scalar(at(part, {}));
+        if (part.extents.empty() && !part.list) part = scalar(at(part, {}));
     }
     return parts;
 }
@@ -92,7 +100,7 @@ Parts PartBuilder::keep(Parts parts, const Parts* places) {
         for (const Part& place : *places) written.insert(place.storage);
     }
     for (Part& part : parts) {
-        if (!part.may_change || (places != nullptr && !written.contains(part.storage))) continue;
+        if (!part.may_change || part.list || (places != nullptr && !written.contains(part.storage))) continue;
         part = generate(part, [&](const Values& inner) { return at(part, inner); });
     }
     return parts;
@@ -115,6 +123,7 @@ void PartBuilder::check_limits(const Parts& place, const Parts& value) {
     auto source = value.begin();
     for (const Part& target : place) {
         const Part& given = *source++;
+        if (target.list) continue;
         const Storage& storage = builder_.function().storage(target.storage);
         if (!storage.is_array()) continue;
         if (const Leaf leaf = builder_.module().leaf(storage, target.leaf); !leaf.limits && !leaf.tolerance) continue;
@@ -131,6 +140,7 @@ void PartBuilder::store(const Parts& place, const Parts& value) {
     auto source = value.begin();
     for (const Part& target : place) {
         const Part& given = *source++;
+        if (target.list) continue;
         for_each_slot(builder_, target.extents, [&](const Values& inner) {
             builder_.store(target.storage, target.leaf, joined(target.indices, inner), at(given, inner));
         });

@@ -24,6 +24,10 @@ struct Part {
     ir::Values unchecked_indices;
     /// If there is such a condition and it is false, every scalar reads as zero.
     ir::Value exists = ir::Value::None;
+    /// Of a whole list: its length, which its items follow. It lies in an array, or else it is empty and has values.
+    std::optional<ir::ListRole> list;
+
+    bool is_length() const { return list && list->distance == 0; }
 };
 
 using Parts = std::vector<Part>;
@@ -40,15 +44,15 @@ public:
 
     Part scalar(ir::Value value) const { return {.scalar = builder_.type(value).scalar, .value = value}; }
     Parts constant(const typed::Constant& constant);
-    /// A new Local for each leaf.
+    /// A new Local for each leaf, but lists stay empty.
     Parts declare(const std::vector<ir::Leaf>& leaves, const std::string& name, bool may_change);
     Parts element(ir::StorageId array, const ir::Values& indices) const;
 
     /// The scalar at all the remaining indices.
     ir::Value at(const Part& part, const ir::Values& inner);
-    /// Loads the scalars. Fixed arrays stay where they are.
+    /// Loads the scalars. Fixed arrays and lists stay where they are.
     Parts read(Parts parts);
-    /// Copies what may change, or with `places` only what a write to those may change.
+    /// Copies what may change, or with `places` only what a write to those may change. Lists cannot be copied.
     Parts keep(Parts parts, const Parts* places = nullptr);
     /// A part like `shape` whose scalars come from `compute(inner)`.
     Part generate(const Part& shape, const std::function<ir::Value(const ir::Values&)>& compute);
@@ -56,7 +60,7 @@ public:
     using Visit = std::function<void(std::size_t leaf, const ir::Values& inner)>;
     void for_each_scalar(const std::vector<ir::Record>& records, const ir::DataType& type, const Visit& visit);
 
-    /// That storing the value at the place would keep within an array's limits.
+    /// That storing the value at the place would keep within an array's limits. These two leave out lists.
     void check_limits(const Parts& place, const Parts& value);
     void store(const Parts& place, const Parts& value);
 

@@ -27,7 +27,10 @@ void Emitter::block(const typed::Block& statements) {
     }
     for (const Statement& item : statements) {
         if (item.kind != typed::Statement::Kind::NewArray) continue;
-        builder_.insert({.code = Opcode::Release, .storage = frame_->variables[item.variable].front().storage});
+        const StorageId local = frame_->variables[item.variable].front().storage;
+        // A returned list stays where it is.
+        if (std::ranges::count(frame_->result, local, &Part::storage) == 0)
+            builder_.insert({.code = Opcode::Release, .storage = local});
     }
 }
 
@@ -37,7 +40,13 @@ void Emitter::statement(const Statement& statement) {
         case typed::Statement::Kind::Define: return define(statement);
         case typed::Statement::Kind::NewArray: return new_array(statement);
         case typed::Statement::Kind::Assign: return assign(statement);
-        case typed::Statement::Kind::Evaluate: evaluate(statement.expressions[0]); return;
+        case typed::Statement::Kind::Evaluate: {
+            const Expression& done = statement.expressions[0];
+            const bool pops = done.kind == Expression::Kind::Operator && done.operation == Operation::Pop &&
+                              done.operands[0].type.is_array();
+            pops ? (move_to(done.mark), pop(array(done.operands[0]), false)) : evaluate(done);
+            return;
+        }
         case typed::Statement::Kind::If:
             return statement.expressions.size() > nested_arms ? long_branch(statement) : branch(statement, 0);
         case typed::Statement::Kind::While:
@@ -90,12 +99,14 @@ void Emitter::assign(const Statement& statement) {
     const Expression& left = statement.expressions[0];
     Parts value = evaluate(statement.expressions[1]);
     if (left.has_effects) value = parts_.keep(std::move(value));
+    const Loan loan = loans_.lend(value, "the right side");
     const Parts place = locate(left, Use::Write);
+    loans_.end(loan);
     move_to(left.location);
     value = parts_.keep(std::move(value), &place);
     if (!statement.operation) {
         parts_.check_limits(place, value);
-        return parts_.store(place, value);
+        return store(place, value);
     }
     auto source = value.begin();
     for (const Part& target : place) {

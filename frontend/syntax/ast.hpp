@@ -51,7 +51,9 @@ struct Type {
     };
 
     Name name;
-    bool is_list = false;
+    /// One of each for a list, whose bound may be missing.
+    std::vector<Type> item;
+    std::vector<Expression> bound;
     std::vector<Extents> extents;
     Location location;
 };

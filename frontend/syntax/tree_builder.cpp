@@ -159,9 +159,18 @@ ast::Binding TreeBuilder::stored_binding(Parser::NameContext* named, Parser::Sto
 }
 
 ast::Type TreeBuilder::type(Parser::TypeContext* tree) {
-    ast::Type result{.name = {token(tree->start).text, token(tree->start).location},
-                     .is_list = tree->list != nullptr,
-                     .location = span(tree)};
+    ast::Type result{.name = {token(tree->start).text, token(tree->start).location}, .location = span(tree)};
+    if (tree->list != nullptr) result.item.push_back(type(tree->type()));
+    if (auto* bound = tree->listBound(); bound != nullptr && bound->expression() != nullptr) {
+        result.bound.push_back(expression(bound->expression()));
+    } else if (bound != nullptr) {
+        const Token& word = token(bound->start);
+        result.bound.push_back(
+            {.kind = bound->name() != nullptr ? ast::Expression::Kind::Name : ast::Expression::Kind::Number,
+             .location = word.location,
+             .mark = word.location,
+             .text = word.text});
+    }
     for (auto* brackets : tree->extents()) {
         ast::Type::Extents& extents = result.extents.emplace_back();
         extents.location = span(brackets);

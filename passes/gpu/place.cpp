@@ -20,7 +20,8 @@ Needs needs_of(const Function& function, const Op& whole) {
     const auto note = [&](const Op& op) {
         if (is_spreadable(op) || op.code == Opcode::Print || info(op.code).effect == Effect::Reshapes) {
             needs = Needs::Host;
-        } else if (needs == Needs::Neither && is_access(op.code) && function.storage(op.storage).is_array()) {
+        } else if (needs == Needs::Neither &&
+                   (op.code == Opcode::Atomic || (is_access(op.code) && function.storage(op.storage).is_array()))) {
             needs = Needs::Device;
         }
     };

@@ -52,7 +52,11 @@ private:
 
     /// An array's descriptor, or the scalars of an argument or result.
     Value place(StorageId storage) {
-        if (!places_.contains(storage)) set_place(storage, hold(entry_, Routine::Temporaries, 1));
+        if (!places_.contains(storage)) {
+            // An accessor has no context. Its only array of its own is an arena, from a Renew to a Release.
+            set_place(storage, function_.kind == Function::Kind::Accessor ? stack_memory(entry_, descriptor::size)
+                                                                          : hold(entry_, Routine::Temporaries, 1));
+        }
         return places_[storage];
     }
 
@@ -81,6 +85,8 @@ private:
             }
             case Opcode::Release: call(builder, Routine::Release, {place(op.storage)}); break;
             case Opcode::Swap: call(builder, Routine::Swap, {place(op.storage), place(op.other)}); break;
+            case Opcode::Take: return Values{take(builder, op)};
+            case Opcode::Renew: renew(builder, op); break;
             default: return std::nullopt;
         }
         return Values{};
@@ -146,6 +152,20 @@ private:
         const Value done = call(builder, Routine::Allocate,
                                 {place(op.storage), format(builder, op.storage), extents, builder.index(rank)});
         fail_unless(builder, done, out_of_memory_text(function_.storage(op.storage).name));
+    }
+
+    Value take(Builder& builder, const Op& op) {
+        const Value start =
+            call(builder, Routine::Take, joined({place(op.storage), format(builder, op.storage)}, op.operands));
+        fail_unless(builder, builder.less_equal(builder.index(0), start),
+                    out_of_memory_text(function_.storage(op.storage).name));
+        return start;
+    }
+
+    void renew(Builder& builder, const Op& op) {
+        const Values arenas{place(op.storage), place(op.other), format(builder, op.storage)};
+        fail_unless(builder, call(builder, Routine::Renew, joined(arenas, op.operands)),
+                    out_of_memory_text(function_.storage(op.storage).name));
     }
 
     void set_length(Builder& builder, StorageId array, Value length) {

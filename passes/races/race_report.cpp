@@ -28,6 +28,7 @@ std::string use_of(const Op& op) {
         case Opcode::Load: return "read";
         case Opcode::Store: return "written";
         case Opcode::Append: return "pushed to";
+        case Opcode::Grow: return op.immediate == 1 ? "pushed to" : "written";
         case Opcode::Extent: return "asked for its length";
         default: return fmt::format("updated with '{}'", operator_text(op.combine));
     }
@@ -63,7 +64,7 @@ std::optional<Opcode> update_in(const Function& function, const Op& write, const
 }
 
 std::string way_out(const Function& function, const analysis::Race& race) {
-    if (const auto update = update_in(function, *race.write, *race.other)) {
+    if (const auto update = update_in(function, *race.write, *race.other); update && race.kind != Kind::SharedList) {
         return fmt::format(
             "iterations can share it if they only update it: write this with '{}', and do not read it in the loop",
             operator_text(*update));
@@ -79,6 +80,9 @@ std::string way_out(const Function& function, const analysis::Race& race) {
         case Kind::ScatteredExtern:
             return "an extern value cannot be scattered, as its bytes could mix: index by the loop's variable, or push "
                    "it";
+        case Kind::SharedList:
+            return "iterations can share a list only if they all just read it, or all just push to it ('len' is a "
+                   "read): index by the loop's variable, or use a second list or loop";
         case Kind::Resize: break;
     }
     return "only 'push' may change a length in a parallel loop: pop, clear or resize before or after it";

@@ -40,6 +40,7 @@ private:
                 const analysis::LoopVerdict verdict = analysis::judge_parallel_loop(module_, function_, op);
                 for (const analysis::Race& race : verdict.races) report_once(op, race);
                 accumulations_.insert(verdict.accumulations.begin(), verdict.accumulations.end());
+                shared_pushes_.insert(verdict.shared_pushes.begin(), verdict.shared_pushes.end());
                 for (const auto& assumption : verdict.assumptions)
                     assumptions_[assumption.access].push_back(assumption);
             }
@@ -71,6 +72,7 @@ private:
                     check_no_wrap(builder, assumption);
                 }
             }
+            op.shared = shared_pushes_.contains(&op);
             if (op.code != Opcode::Update) continue;
             builder.fast = op.fast;
             accumulations_.contains(&op) ? make_accumulate(builder, op) : make_store(builder, op);
@@ -102,6 +104,7 @@ private:
     Function& function_;
     Diagnostics& diagnostics_;
     std::unordered_set<const Op*> accumulations_;
+    std::unordered_set<const Op*> shared_pushes_;
     std::unordered_map<const Op*, std::vector<analysis::NoWrap>> assumptions_;
     /// The operations that are certain to have been checked at the point being rewritten.
     std::unordered_set<const Op*> checked_;

@@ -124,7 +124,7 @@ private:
         Op moved = op;
         moved.leaf = static_cast<int>(access.cell);
         moved.operands = op.code == Opcode::Address ? access.indices : joined(access.indices, {op.stored()});
-        if (op.code == Opcode::Address) return {builder.insert(std::move(moved), Scalar::Pointer)};
+        if (!op.results.empty()) return {builder.insert(std::move(moved), function_.type(op.result()))};
         builder.insert(std::move(moved));
         return {};
     }
@@ -176,7 +176,7 @@ private:
             const Encoding& encoding = *cell.encoding;
             const Leaf& leaf = type.leaves[cell.leaf];
             const bool keeps_zero = encoding.kind != Encoding::Kind::Codec && encoding.low == 0 && encoding.offset == 0;
-            if ((keeps_zero && cell.key_bits == 0) ||
+            if (leaf.list || (keeps_zero && cell.key_bits == 0) ||
                 std::ranges::any_of(leaf.defaults, [](Bits bits) { return bits != 0; }))
                 continue;
             for_each_index(builder, op.operands, true, [&](const Values& element) {

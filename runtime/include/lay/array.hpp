@@ -22,9 +22,10 @@
 
 namespace lay {
 
-/// Generated code reads members by their offsets. All zeros is an empty array.
+/// Generated code reads members by their offsets. All zeros is an empty array. Where elements hold lists, the
+/// descriptors of their arenas follow the array's own.
 struct Array {
-    /// Those past the rank are zero.
+    /// Those past the rank are zero, but in an arena.
     std::int64_t extents[4] = {};
     /// In positions: those of elements, and any gaps that the order leaves.
     std::int64_t capacity = 0;
@@ -231,7 +232,7 @@ LAY_OUT_OF_LINE inline bool reserve(Array& array, const std::int64_t* format, st
     if (elements <= array.capacity) return true;
     Array larger;
     if (!acquire(larger, format, elements, next_source(array, device))) return false;
-    larger.extents[0] = array.extents[0];
+    std::memcpy(larger.extents, array.extents, sizeof array.extents);
     copy_memory(array, larger, format, array.extents[0]);
     release(array);
     array = larger;

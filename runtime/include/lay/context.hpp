@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "lay/arena.hpp"
 #include "lay/array.hpp"
 
 namespace lay {
@@ -43,6 +44,8 @@ struct Context {
     Message error;
     /// For code compiled for CUDA, a lay::cuda::Device: it holds every array and runs every launch.
     DeviceMemory* device = nullptr;
+    /// Of a chunk that runs beside others.
+    Gate* gate = nullptr;
 
     Context() = default;
     Context(const Context&) = delete;

@@ -28,6 +28,19 @@ inline void swap(void* /*context*/, void* first, void* second) {
     *static_cast<Array*>(second) = kept;
 }
 
+/// These two are called without a context by the host's accessors.
+inline std::int64_t take(void* context, void* arena, void* format, std::int64_t count, std::int64_t start,
+                         std::int64_t held) {
+    return detail::take(*static_cast<Array*>(arena), static_cast<const std::int64_t*>(format), count, start, held,
+                        context != nullptr ? static_cast<Context*>(context)->gate : nullptr);
+}
+
+inline bool renew(void* /*context*/, void* fresh, void* old, void* format, std::int64_t slots, std::int64_t room,
+                  std::int64_t live) {
+    return detail::renew(*static_cast<Array*>(fresh), *static_cast<Array*>(old),
+                         static_cast<const std::int64_t*>(format), slots, room, live);
+}
+
 /// Empty arrays that the context frees, or null.
 inline void* temporaries(void* context, std::int64_t count) {
     return static_cast<Context*>(context)->hold(count * static_cast<std::int64_t>(sizeof(Array)), count);

@@ -17,10 +17,15 @@ namespace lay {
 [[maybe_unused]] static bool run_with_openmp(Context& outer, const Job& job) {
     std::int64_t next_chunk = 0;
     std::int64_t failed_chunk = job.chunks;
+    Gate gate;
     const auto run = [&](std::int64_t chunk, std::int64_t worker) {
         if (chunk >= __atomic_load_n(&failed_chunk, __ATOMIC_RELAXED)) return false;
         Context inner;
-        if (job.body(&inner, job.captures, chunk, worker)) return true;
+        inner.gate = &gate;
+        gate.enter();
+        const bool succeeded = job.body(&inner, job.captures, chunk, worker);
+        gate.leave();
+        if (succeeded) return true;
 #pragma omp critical(lay_failure)
         if (chunk < __atomic_load_n(&failed_chunk, __ATOMIC_RELAXED)) {
             __atomic_store_n(&failed_chunk, chunk, __ATOMIC_RELAXED);

@@ -139,6 +139,7 @@ private:
 
     void add_access(const Access& access) {
         const LeafUse& use = access.use;
+        if (layout_.stored[access.stored_leaf].slot_count() == 0) return;
         accesses_.push_back(access);
         ++uses_by_group_[layout_.placements[access.stored_leaf].group];
         const auto slot_count = static_cast<double>(layout_.stored[access.stored_leaf].slot_count());

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/cpp/function_printer.hpp"
 #include "backends/cpp/host/container_printer.hpp"
 #include "backends/cpp/host/copies.hpp"
@@ -134,6 +136,10 @@ Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTy
 
 }  // namespace
 
+bool uses_lists(const ir::Module& module) {
+    return std::ranges::any_of(module.records, [](const ir::Record& record) { return record.list_bound.has_value(); });
+}
+
 std::string print_header(const ir::Module& module, const HeaderOptions& options) {
     return assemble(module, options, ExternTypes::Real).text;
 }
@@ -147,7 +153,11 @@ std::string print_shared_types(const ir::Module& module, const std::string& name
 }
 
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {
-    auto [text, detail] = assemble(module, options, ExternTypes::Bytes);
+    auto [text, detail] = uses_lists(module) ? Header{print_includes(options.target) + "namespace code {\n" +
+                                                          print_functions(module, options.target) + "}\n",
+                                                      "code"}
+                                             : assemble(module, options, ExternTypes::Bytes);
+    text.insert(0, "#include <lay/host.hpp>\n");
     text +=
         "\nextern \"C\" [[gnu::visibility(\"default\")]] ::lay::EntryFunction lay_find_function(const char* name) {\n";
     for (const ir::Function& function : module.functions) {

@@ -24,6 +24,8 @@ void add_accessors(ir::Module& module);
 /// Adds the functions that lay::copy and views need, at the same point.
 void add_copies(ir::Module& module);
 
+bool uses_lists(const ir::Module& module);
+
 /// For a compiled module that has its accessors.
 std::string print_header(const ir::Module& module, const HeaderOptions& options);
 

@@ -17,13 +17,31 @@ std::string key_of(std::string_view name) {
     return key;
 }
 
-bool needs_a_column(const Column& column) { return !column.default_value || column.source_name; }
+bool has_a_source(const ListField& list, const Sources& sources) {
+    return std::ranges::any_of(std::span(sources).subspan(list.first_column, list.column_count),
+                               [](std::optional<std::size_t> source) { return source.has_value(); });
+}
+
+/// Once the file has one column of a list, the others need declared defaults.
+std::vector<bool> columns_needed(const Schema& schema, const Sources& sources) {
+    std::vector<bool> needed;
+    for (const Column& column : schema.columns) needed.push_back(!is_optional(column) || column.source_name);
+    for (const ListField& list : schema.lists) {
+        if (!has_a_source(list, sources)) continue;
+        for (std::size_t leaf = list.first_column; leaf < list.first_column + list.column_count; ++leaf) {
+            if (!schema.columns[leaf].default_value) needed[leaf] = true;
+        }
+    }
+    return needed;
+}
 
 bool has_no_field(const Column& column) { return column.path.empty() || column.path.front() == '['; }
 
 }  // namespace
 
 bool holds_scalars(const Schema& schema) { return schema.columns.size() == 1 && schema.columns.front().path.empty(); }
+
+bool is_optional(const Column& column) { return column.default_value || column.is_list; }
 
 std::string label_of(const Column& column) { return column.path.empty() ? "value" : column.path; }
 
@@ -35,12 +53,13 @@ Sources sources_in_order(const Schema& schema, std::size_t width) {
 
 std::string problem_in_order(const Schema& schema, std::size_t width) {
     std::vector<std::string> labels;
+    const std::vector<bool> is_needed = columns_needed(schema, sources_in_order(schema, width));
     std::size_t needed = 1;
     for (const Column& column : schema.columns) {
         if (column.source_name)
             return "none of them can be " + shown(*column.source_name) + ", which --column asks for";
         labels.push_back(label_of(column));
-        if (!column.default_value) needed = labels.size();
+        if (is_needed[labels.size() - 1]) needed = labels.size();
     }
     if (width >= needed && width <= labels.size()) return {};
     return "the array takes " + (needed < labels.size() ? std::to_string(needed) + " to " : "") +
@@ -72,6 +91,30 @@ std::string ColumnMatcher::advice(const Column& column) const {
     return "--column " + schema_.name + (has_no_field(column) ? "" : ".") + column.path + "=NAME";
 }
 
+/// A list must not stay empty beside columns such as `links[0]`, `hits_0_e` or `hits`, which are surely meant for it.
+std::string ColumnMatcher::problem_with_absent_list(const ListField& list, const std::vector<std::string>& names,
+                                                    const Sources& sources) const {
+    if (has_a_source(list, sources)) return {};
+    const std::string list_key = key_of(list.path);
+    const auto columns = std::span(schema_.columns).subspan(list.first_column, list.column_count);
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        const std::string key = key_of(names[index]);
+        if (!key.starts_with(list_key) || std::ranges::count(sources, index) > 0) continue;
+        // `p12` is another name than `p1`, but `p1[2]` is not.
+        if (is_digit(list.path.back()) && !names[index].starts_with(list.path + '[') && key != list_key) continue;
+        const std::size_t after_index = std::min(key.find_first_not_of("0123456789", list_key.size()), key.size());
+        const std::string unindexed = list_key + key.substr(after_index);
+        const auto is_meant = [&](const Column& column) { return key_of(column.path) == unindexed; };
+        if (unindexed != list_key && std::ranges::none_of(columns, is_meant)) continue;
+        std::vector<std::string> labels;
+        for (const Column& column : columns) labels.push_back(column.path);
+        return "the column " + shown(names[index]) + " cannot fill the list " + shown(list.path) +
+               ", which takes cells such as [1 2 3] in a table, under " + listed(labels) +
+               "; rename the column to leave the list empty";
+    }
+    return {};
+}
+
 Match ColumnMatcher::match(const std::vector<std::string>& names) const {
     const std::vector<Column>& columns = schema_.columns;
     std::vector<std::vector<std::size_t>> exact(columns.size());
@@ -88,18 +131,11 @@ Match ColumnMatcher::match(const std::vector<std::string>& names) const {
     }
 
     Match match{.sources = Sources(columns.size())};
-    std::vector<std::string> missing;
-    std::string advice_for_missing;
     std::unordered_map<std::size_t, std::size_t> takers;
     for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) {
         const Column& column = columns[leaf];
         const std::vector<std::size_t>& found = exact[leaf].empty() ? inexact[leaf] : exact[leaf];
-        if (found.empty()) {
-            if (!needs_a_column(column)) continue;
-            if (missing.empty()) advice_for_missing = advice(column);
-            missing.push_back(column.source_name.value_or(label_of(column)));
-            continue;
-        }
+        if (found.empty()) continue;
         ++match.named;
         match.sources[leaf] = found.front();
         if (found.size() > 1) {
@@ -112,6 +148,18 @@ Match ColumnMatcher::match(const std::vector<std::string>& names) const {
                             shown(columns[takers[found.front()]].path) + " and " + shown(column.path) +
                             "; say which is which with " + advice(column);
         }
+    }
+    for (const ListField& list : schema_.lists) {
+        if (match.problem.empty()) match.problem = problem_with_absent_list(list, names, match.sources);
+    }
+
+    std::vector<std::string> missing;
+    std::string advice_for_missing;
+    const std::vector<bool> is_needed = columns_needed(schema_, match.sources);
+    for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) {
+        if (match.sources[leaf] || !is_needed[leaf]) continue;
+        if (missing.empty()) advice_for_missing = advice(columns[leaf]);
+        missing.push_back(columns[leaf].source_name.value_or(label_of(columns[leaf])));
     }
     if (match.named == 0 && missing.empty() && !columns.empty()) {
         for (const Column& column : columns) missing.push_back(label_of(column));

@@ -11,6 +11,8 @@ namespace layc::formats {
 using Sources = std::vector<std::optional<std::size_t>>;
 
 bool holds_scalars(const Schema& schema);
+/// Whether the leaf has a value without a cell: its default, or an empty list.
+bool is_optional(const Column& column);
 /// A leaf's name in files: its path, or `value` in an array of scalars.
 std::string label_of(const Column& column);
 
@@ -39,6 +41,8 @@ public:
 
 private:
     std::string advice(const Column& column) const;
+    std::string problem_with_absent_list(const ListField& list, const std::vector<std::string>& names,
+                                         const Sources& sources) const;
 
     const Schema& schema_;
     /// Leaves by the names they take, and by those names' letters and digits.

@@ -1,5 +1,8 @@
 #include "formats/formats.hpp"
 
+#include <algorithm>
+
+#include "formats/batches.hpp"
 #include "formats/destination.hpp"
 #include "formats/image/image.hpp"
 #include "formats/npy/npy.hpp"
@@ -17,6 +20,43 @@ Format format_of(const std::string& path) {
     if (name.ends_with(".png")) return Format::Png;
     if (name.ends_with(".npy")) return Format::Npy;
     return name.ends_with(".tsv") ? Format::TabTable : Format::Table;
+}
+
+void check_holds_lists(const std::string& path, const Schema& schema) {
+    const Format format = format_of(path);
+    if (schema.lists.empty() || (schema.rank == 1 && (format == Format::Table || format == Format::TabTable))) return;
+    const std::string list = "the list " + shown(schema.lists.front().path);
+    if (schema.rank > 1) {
+        throw Error(path, "only a table can hold " + list + ", and only in an array of rank 1; copy the elements to one");
+    }
+    throw Error(path, (format == Format::Npy ? "a .npy file" : "an image") + (" cannot hold " + list) +
+                          "; write a table, such as a .csv file");
+}
+
+/// The image fills the other leaves, as if the element had no lists.
+template <class Read>
+void read_image(const Read& read_format, const InputFile& file, const Schema& schema, const Receiver& receiver,
+                const Progress& progress) {
+    Schema pixel = schema;
+    pixel.lists.clear();
+    std::erase_if(pixel.columns, [](const Column& column) { return column.is_list; });
+    const auto asks_for_a_list = [](const Column& column) { return column.is_list && column.source_name; };
+    if (pixel.columns.empty() || std::ranges::any_of(schema.columns, asks_for_a_list))
+        throw Error(file.path(), "an image cannot fill a list");
+    std::vector<void*> memory;
+    const auto start = [&](const Batches& batches) {
+        memory = receiver.start(batches);
+        std::vector<void*> channels;
+        for (std::size_t leaf = 0; leaf < memory.size(); ++leaf) {
+            if (!schema.columns[leaf].is_list) channels.push_back(memory[leaf]);
+        }
+        return channels;
+    };
+    const auto take = [&](std::int64_t first, std::int64_t count) {
+        leave_lists_empty(schema, memory, count);
+        receiver.take(first, count);
+    };
+    read_format(file, pixel, {start, take}, progress);
 }
 
 }  // namespace
@@ -38,12 +78,13 @@ void read(const std::string& path, const Schema& schema, const Receiver& receive
         case Format::Table:
         case Format::TabTable: return read_table(file, schema, receiver, progress);
         case Format::Npy: return read_npy(file, schema, receiver, progress);
-        case Format::Pgm: return read_pgm(file, schema, receiver, progress);
-        case Format::Png: return read_png(file, schema, receiver, progress);
+        case Format::Pgm: return read_image(read_pgm, file, schema, receiver, progress);
+        case Format::Png: return read_image(read_png, file, schema, receiver, progress);
     }
 }
 
 void check_writable(const std::string& path, const Schema& schema) {
+    check_holds_lists(path, schema);
     switch (format_of(path)) {
         case Format::Table:
         case Format::TabTable: check_table_schema(path, schema); break;
@@ -55,6 +96,7 @@ void check_writable(const std::string& path, const Schema& schema) {
 }
 
 void write(std::FILE* stream, const std::string& name, const ArrayView& array) {
+    check_holds_lists(name, array.schema);
     switch (format_of(name)) {
         case Format::Table: write_table(stream, name, array, ','); break;
         case Format::TabTable: write_table(stream, name, array, '\t'); break;

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <functional>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,7 +31,7 @@ struct Limits {
     Bits high = 0;
 };
 
-/// One scalar of an element.
+/// One scalar of an element, or of the items of a list in it.
 struct Column {
     /// As in `mu[0].p.e`; empty for an array of scalars, and `[0]`, `[1]`... for an array of fixed arrays.
     std::string path;
@@ -42,6 +43,33 @@ struct Column {
     std::optional<std::string> source_name;
     /// Of an enum, an i32 that tables hold as these names. Its limits leave no other value.
     std::vector<std::string> cases;
+    /// Each cell is a list of such scalars. In memory the column is one Lists, and not a run of values.
+    bool is_list = false;
+};
+
+/// A list in an element. Its columns are neighbours, and have equal lengths in each row.
+struct ListField {
+    std::string path;
+    std::int64_t bound = 0;
+    std::size_t first_column = 0;
+    std::size_t column_count = 0;
+};
+
+/// The cells of a list column.
+struct Lists {
+    std::vector<Bits> items;
+    /// Where each list ends among the items.
+    std::vector<std::size_t> ends;
+
+    std::span<const Bits> operator[](std::size_t row) const {
+        return std::span(items).first(ends[row]).subspan(row == 0 ? 0 : ends[row - 1]);
+    }
+    /// The items since the last such call are one list.
+    void end_list() { ends.push_back(items.size()); }
+    void clear() {
+        items.clear();
+        ends.clear();
+    }
 };
 
 /// An array's type, as far as files care.
@@ -53,6 +81,7 @@ struct Schema {
     std::string name;
     /// Without that option, as in a host program, the advice is to change the file.
     bool has_column_option = true;
+    std::vector<ListField> lists;
 };
 
 using Extents = std::vector<std::int64_t>;
@@ -81,10 +110,34 @@ struct Batches {
 
 /// Takes a file's elements in batches, so that only a few of them are ever held at their declared width.
 struct Receiver {
-    /// Called once. Gives each column room for a batch of contiguous values.
+    /// Called once. Gives each column room for a batch: contiguous values, or a Lists.
     std::function<std::vector<void*>(const Batches& batches)> start;
     /// That room now holds these items. It may throw Refusal.
     std::function<void(std::int64_t first, std::int64_t count)> take;
+    /// If set, a table puts there the line of each item before `take`.
+    std::vector<std::int64_t>* lines = nullptr;
+};
+
+/// Memory for the columns of a batch.
+class BatchRoom {
+public:
+    BatchRoom() = default;
+    BatchRoom(const Schema& schema, std::int64_t capacity);
+
+    std::vector<void*> pointers();
+    const Lists& lists(std::size_t column) const { return columns_[column].lists; }
+    /// Into other such room. It holds just `count` items.
+    void copy_to(const std::vector<void*>& targets, std::int64_t count) const;
+
+private:
+    struct Values {
+        /// Zero for lists.
+        std::size_t size = 0;
+        std::vector<char> bytes;
+        Lists lists;
+    };
+
+    std::vector<Values> columns_;
 };
 
 /// An item that the array cannot hold. The reader makes an Error of it that says where in the file that is.
@@ -103,14 +156,15 @@ void read(const std::string& path, const Schema& schema, const Receiver& receive
 /// that gets null is only checked.
 using Allocate = std::function<std::vector<void*>(const Extents& extents)>;
 
-/// Calls `allocate` once, with the exact extents, fills all of that memory and returns the extents.
-Extents read(const std::string& path, const Schema& schema, const Allocate& allocate, const Progress& progress = {});
+/// Calls `allocate` once, with the exact extents, and fills all of that memory. The schema has no lists, and outlives
+/// the receiver.
+Receiver filling(const Schema& schema, Allocate allocate);
 
 /// An array to write.
 struct ArrayView {
     Schema schema;
     Extents extents;
-    /// Laid out as for Allocate.
+    /// Laid out as for Allocate, or a Lists.
     std::vector<const void*> columns;
     /// If set, it stands in for `columns` and gives those of a few elements, which must last until the next call.
     std::function<std::vector<const void*>(std::int64_t first, std::int64_t count)> fetch;

@@ -118,8 +118,9 @@ void name_column(const ir::Module& module, const ir::Kernel& kernel, const Assig
                  std::vector<Argument>& arguments) {
     const std::string root = root_of(column.name);
     const std::size_t position = find_array(kernel, root, "--column");
-    const ir::ArrayType& type = module.array_types[*kernel.parameters[position].array_type];
-    const std::vector<std::string> names = full_names(module, root, type.element.type);
+    const FileColumns columns(module, kernel.parameters[position]);
+    std::vector<std::string> names;
+    for (const ir::Column& leaf : columns.columns()) names.push_back(full_name(root, leaf));
     // A written table calls the only column of an array of scalars `value`.
     const bool names_scalar = column.name == root + ".value" && names == std::vector{root};
     const auto found = std::find(names.begin(), names.end(), names_scalar ? root : column.name);

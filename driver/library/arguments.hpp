@@ -1,6 +1,7 @@
 // From the words of a command line to what each parameter of a kernel gets.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -23,19 +24,14 @@ struct Extents {
     std::vector<std::int64_t> values;
 };
 
-/// What a data file holds, as plain columns.
-struct LoadedFile {
-    /// Empty until it has been read.
-    std::vector<std::int64_t> extents;
-    std::vector<std::vector<std::byte>> columns;
-};
+class LoadedFile;
 
 struct DataFile {
     std::string path;
     /// The file's column for some of the element's, by their index. Of two for one index the later wins.
     std::vector<std::pair<std::size_t, std::string>> named_columns;
-    /// Where its contents are kept for later runs, if they are.
-    LoadedFile* loaded = nullptr;
+    /// Where its contents are held, if they are.
+    std::shared_ptr<LoadedFile> loaded;
 };
 
 using ArraySource = std::variant<EmptyArray, Extents, DataFile>;

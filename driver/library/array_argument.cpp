@@ -20,7 +20,7 @@ bool has_user_order(const ir::ArrayType& type) { return type.layout.order().kind
 
 bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
     const ir::ArrayType& type = module.array_types[array_type];
-    if (has_user_order(type)) return true;
+    if (has_user_order(type) || ir::has_lists(type.leaves)) return true;
     // A reader checks declared ranges, but not what `within` allows.
     if (std::ranges::any_of(type.leaves, [](const ir::Leaf& leaf) { return leaf.tolerance.has_value(); })) return true;
     return follows_layouts(backend) ? !lies_as_columns(module, array_type) : !type.layout.is_plain();
@@ -36,6 +36,7 @@ ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& pa
       is_staged_(needs_staging(module, *parameter.array_type, backend)),
       source_(std::move(source)),
       batch_(parameter.field.name, 1, columns_layout(module.array_types[*parameter.array_type])),
+      lists_(parameter.field.name, columns_),
       array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {}
 
 ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
@@ -68,9 +69,10 @@ void ArrayArgument::import(const DataFile& file, const Runner& runner, const Lis
         create_function_.empty() ? array_.allocate(extents)
                                  : runner.call(create_function_, {&array_.descriptor(), extents.data()});
         batch_.allocate({&batches.capacity, 1});
-        return columns_.pointers(batch_);
+        return lists_.with_lists(columns_.pointers(batch_));
     };
     const auto take = [&](std::int64_t first, std::int64_t count) {
+        lists_.pack(count);
         try {
             transfer(runner, import_function_, first, count, is_column_major);
         } catch (const LocatedError& error) {
@@ -79,6 +81,7 @@ void ArrayArgument::import(const DataFile& file, const Runner& runner, const Lis
     };
     columns_.read(file, {start, take}, listener);
     batch_.release();
+    lists_.release();
 }
 
 void ArrayArgument::transfer(const Runner& runner, const std::string& function, std::int64_t first, std::int64_t count,
@@ -92,7 +95,7 @@ void ArrayArgument::transfer(const Runner& runner, const std::string& function, 
         stride *= extents[axis];
     }
     batch_.descriptor().extents[0] = count;
-    runner.call(function, {&array_.descriptor(), &batch_.descriptor(), &first, strides.data(), &reached_});
+    runner.call(function, {&array_.descriptor(), &batch_.descriptor(), &first, strides.data(), &reached_, &lists_.descriptor()});
 }
 
 void ArrayArgument::save() {
@@ -110,13 +113,14 @@ void ArrayArgument::finish() {
 
 formats::ArrayView ArrayArgument::view(const Runner& runner) {
     const auto columns_in = [this](const HostArray& array) {
-        const std::vector<void*> starts = columns_.pointers(array);
+        const std::vector<void*> starts = lists_.with_lists(columns_.pointers(array));
         return std::vector<const void*>(starts.begin(), starts.end());
     };
     if (!is_staged_) return {columns_.schema(), array_.extents(), columns_in(array_)};
     const auto fetch = [this, &runner, columns_in](std::int64_t first, std::int64_t count) {
         if (count > batch_.descriptor().capacity) batch_.allocate({&count, 1});
         transfer(runner, export_function_, first, count);
+        lists_.unpack(count);
         return columns_in(batch_);
     };
     return {columns_.schema(), array_.extents(), {}, fetch};

@@ -5,6 +5,7 @@
 #include "driver/library/arguments.hpp"
 #include "driver/library/data_files.hpp"
 #include "driver/library/host_array.hpp"
+#include "driver/library/list_words.hpp"
 #include "driver/library/runner.hpp"
 
 namespace layc::driver {
@@ -47,6 +48,7 @@ private:
     std::vector<bool> kept_;
     ArraySource source_;
     HostArray batch_;
+    ListWords lists_;
     HostArray array_;
     std::optional<HostArray> saved_;
     std::string create_function_;

@@ -25,11 +25,20 @@ ir::Bits parse_scalar(const Value& value, const ir::Column& column, const std::s
 
 FileColumns::FileColumns(const ir::Module& module, const ir::Kernel::Parameter& parameter) {
     const ir::ArrayType& type = module.array_types[*parameter.array_type];
-    columns_ = ir::columns_of(module.records, type.element.type);
     schema_ = {.rank = type.rank, .name = parameter.field.name};
-    for (const ir::Column& column : columns_) {
+    for (ir::Column& column : ir::columns_of(module.records, type.element.type)) {
         const ir::Leaf& leaf = type.leaves[column.leaf];
-        formats::Column described{.path = column.path, .scalar = file_scalar(leaf.scalar)};
+        if (leaf.is_length()) {
+            schema_.lists.push_back({column.path, leaf.list->bound, columns_.size()});
+            length_leaves_.push_back(column.leaf);
+            continue;
+        }
+        if (leaf.is_item()) {
+            column.path.erase(schema_.lists.back().path.size(), std::string_view("[0]").size());
+            ++schema_.lists.back().column_count;
+        }
+        columns_.push_back(column);
+        formats::Column described{.path = column.path, .scalar = file_scalar(leaf.scalar), .is_list = leaf.is_item()};
         if (leaf.limits) described.limits = {leaf.limits->low, leaf.limits->high};
         if (!leaf.defaults.empty()) described.default_value = leaf.default_at(column.slot);
         if (leaf.named_type) {
@@ -42,20 +51,14 @@ FileColumns::FileColumns(const ir::Module& module, const ir::Kernel::Parameter& 
     }
 }
 
-template <class Target>
-void FileColumns::read_into(const DataFile& file, const Target& target, const Listener& listener) const {
+void FileColumns::with_progress(const DataFile& file, const Listener& listener, const Reading& reading) const {
     formats::Schema schema = schema_;
     for (const auto& [index, header] : file.named_columns) schema.columns[index].source_name = header;
     const auto progress = [&](double fraction) {
         if (listener.progress) listener.progress(file.path, fraction);
     };
     try {
-        if (file.loaded == nullptr) {
-            formats::read(file.path, schema, target, progress);
-        } else {
-            load_once(file, schema, progress);
-            replay(file, schema, target);
-        }
+        reading(schema, progress);
     } catch (...) {
         progress(1);
         throw;
@@ -73,11 +76,29 @@ void FileColumns::read(const DataFile& file, HostArray& array, const std::vector
         }
         return starts;
     };
-    read_into(file, allocate, listener);
+    read(file, formats::filling(schema_, allocate), listener);
 }
 
 void FileColumns::read(const DataFile& file, const formats::Receiver& receiver, const Listener& listener) const {
-    read_into(file, receiver, listener);
+    with_progress(file, listener, [&](const formats::Schema& schema, const formats::Progress& progress) {
+        if (!file.loaded) return formats::read(file.path, schema, receiver, progress);
+        file.loaded->load(file.path, schema, progress);
+        file.loaded->replay(receiver);
+    });
+}
+
+ListLengths FileColumns::list_lengths(DataFile& file, const Listener& listener) const {
+    ListLengths lengths;
+    if (schema_.lists.empty()) return lengths;
+    if (!file.loaded) file.loaded = std::make_shared<LoadedFile>(false);
+    with_progress(file, listener, [&](const formats::Schema& schema, const formats::Progress& progress) {
+        file.loaded->load(file.path, schema, progress);
+    });
+    for (std::size_t list = 0; list < schema_.lists.size(); ++list) {
+        auto& counts = lengths[length_leaves_[list]];
+        file.loaded->for_each_length(schema_.lists[list].first_column, [&](std::int64_t length) { ++counts[length]; });
+    }
+    return lengths;
 }
 
 std::vector<void*> FileColumns::pointers(const HostArray& host) const {

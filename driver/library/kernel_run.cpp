@@ -4,6 +4,7 @@
 #include <cerrno>
 
 #include "driver/library/errors.hpp"
+#include "driver/library/loaded_file.hpp"
 #include "driver/library/output_files.hpp"
 
 namespace layc::driver {
@@ -27,7 +28,8 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     for (const std::string& name : request.inspected) inspected_[name] = find_array(kernel, name, "inspecting");
     for (std::size_t position = 0; request.loaded && position < arguments.size(); ++position) {
         auto* file = std::get_if<DataFile>(std::get_if<ArraySource>(&arguments[position]));
-        if (file != nullptr) file->loaded = &(*request.loaded)[position];
+        if (file == nullptr) continue;
+        file->loaded = request.loaded->try_emplace(position, std::make_shared<LoadedFile>(true)).first->second;
     }
 
     // From all kernels, so that the layouts are those of the header and of `layc explain`.

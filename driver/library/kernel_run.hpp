@@ -9,7 +9,7 @@
 namespace layc::driver {
 
 /// By the position of a parameter.
-using LoadedFiles = std::map<std::size_t, LoadedFile>;
+using LoadedFiles = std::map<std::size_t, std::shared_ptr<LoadedFile>>;
 
 struct RunRequest {
     std::optional<std::string> kernel;

@@ -1,16 +1,35 @@
-// Lets many runs share one reading of a data file, which may be slow, or a pipe.
+// Holds a data file's contents, so that it is read just once, however slow it is, or if it is a pipe: for many runs, or
+// for one that looks at the data before it chooses layouts.
 #pragma once
 
-#include "driver/library/arguments.hpp"
 #include "formats/formats.hpp"
 
 namespace layc::driver {
 
-/// Fills `file.loaded`, unless that has been done.
-void load_once(const DataFile& file, const formats::Schema& schema, const formats::Progress& progress);
+class LoadedFile {
+public:
+    /// Unless it `is_reused`, it is replayed once, and gives up its memory as it goes.
+    explicit LoadedFile(bool is_reused) : is_reused_(is_reused) {}
 
-/// These hand that over as formats::read would the file.
-void replay(const DataFile& file, const formats::Schema& schema, const formats::Allocate& allocate);
-void replay(const DataFile& file, const formats::Schema& schema, const formats::Receiver& receiver);
+    /// Does nothing the second time.
+    void load(const std::string& path, const formats::Schema& schema, const formats::Progress& progress);
+    /// Hands it over as formats::read would the file.
+    void replay(const formats::Receiver& receiver);
+    void for_each_length(std::size_t list_column, const std::function<void(std::int64_t)>& visit) const;
+
+private:
+    struct Part {
+        std::int64_t first = 0;
+        std::int64_t count = 0;
+        formats::BatchRoom values;
+        /// Of a table's elements.
+        std::vector<std::int64_t> lines;
+    };
+
+    bool is_reused_;
+    std::string path_;
+    std::optional<formats::Batches> batches_;
+    std::vector<Part> parts_;
+};
 
 }  // namespace layc::driver

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/array_operations.hpp"
+#include "ir/list_operations.hpp"
 #include "ir/trial_stores.hpp"
 
 namespace layc::driver {
@@ -36,8 +37,7 @@ ir::StorageId add_numbers(ir::Builder& builder, ir::Storage::Kind kind, const st
     return add_parameter(builder, {.kind = kind, .name = name, .type = ir::Scalar::I64, .extents = std::move(extents)});
 }
 
-int add_batch_type(ir::Module& module, int array_type) {
-    const ir::Layout layout = columns_layout(module.array_types[array_type]);
+int add_batch_type(ir::Module& module, const ir::Layout& layout) {
     module.array_types.push_back({.leaves = layout.stored, .layout = layout, .is_twin = true});
     return static_cast<int>(module.array_types.size() - 1);
 }
@@ -51,11 +51,44 @@ struct Transfer {
     ir::Values in_batch;
 };
 
+/// One list in the array, and the words that are its side of the batch.
+struct ListTransfer {
+    ir::ListPlace list;
+    ir::StorageId words;
+    /// A variable that counts the words so far.
+    ir::StorageId cursor;
+    /// In each item.
+    std::int64_t scalars;
+
+    ir::Value advance(ir::Builder& builder) const {
+        const ir::Value index = builder.load(cursor);
+        builder.store(cursor, builder.add(index, builder.index(1)));
+        return index;
+    }
+};
+
+/// The integer type that has a float's bits; any other type itself.
+ir::Scalar pattern_of(ir::Scalar scalar) {
+    return scalar == ir::Scalar::F32 ? ir::Scalar::U32 : scalar == ir::Scalar::F64 ? ir::Scalar::I64 : scalar;
+}
+
+ir::Value from_word(ir::Builder& builder, ir::Value word, ir::Scalar scalar) {
+    if (scalar == ir::Scalar::Bool) return builder.equal(word, builder.index(1));
+    return builder.bitcast(builder.convert(word, pattern_of(scalar)), scalar);
+}
+
+ir::Value to_word(ir::Builder& builder, ir::Value value) {
+    return builder.convert(builder.bitcast(value, pattern_of(builder.type(value).scalar)), ir::Scalar::I64);
+}
+
 /// Reading or writing the file takes far longer than this loop, so it is left scalar, which compiles fastest.
 std::string add_transfer(ir::Module& module, const std::string& verb, const ir::Kernel::Parameter& parameter,
-                         const std::function<void(ir::Builder&, const Transfer&)>& move) {
+                         const std::function<void(ir::Builder&, const Transfer&)>& move,
+const std::function<void(ir::Builder&, const ListTransfer&)>& move_list) {
     using Kind = ir::Storage::Kind;
-    const int batch_type = add_batch_type(module, *parameter.array_type);
+    const int batch_type = add_batch_type(module, columns_layout(module.array_types[*parameter.array_type]));
+    const bool has_lists = ir::has_lists(module.array_types[*parameter.array_type].leaves);
+    const int words_type = has_lists ? add_batch_type(module, words_layout()) : 0;
     const ir::ArrayType& type = module.array_types[*parameter.array_type];
     ir::Builder builder = start_function(module, verb, parameter.field);
     // A value that does not fit is the file's fault, and no line's of the program.
@@ -65,6 +98,9 @@ std::string add_transfer(ir::Module& module, const std::string& verb, const ir::
     const ir::Value first = builder.load(add_numbers(builder, Kind::Argument, "first"));
     const ir::StorageId strides = add_numbers(builder, Kind::Argument, "strides", {type.rank});
     const ir::StorageId reached = add_numbers(builder, Kind::Result, "reached");
+    const ir::StorageId words = has_lists ? add_array(builder, parameter.field.name, words_type) : ir::StorageId::None;
+    const ir::StorageId cursor = has_lists ? builder.declare(ir::Scalar::I64, {}, "cursor") : ir::StorageId::None;
+    if (has_lists) builder.store(cursor, builder.index(0));
     const auto move_element = [&](ir::Value row) {
         const ir::Value item = builder.add(first, row);
         builder.store(reached, item);
@@ -75,8 +111,14 @@ std::string add_transfer(ir::Module& module, const std::string& verb, const ir::
             element[axis] = builder.apply(ir::Opcode::Rem, {steps, builder.extent(array, axis)});
         }
         for (int leaf = 0; leaf < std::ssize(type.leaves); ++leaf) {
-            ir::for_each_slot(builder, type.leaves[leaf].extents, [&](const ir::Values& inner) {
-                move(builder, {array, batch, leaf, ir::joined(element, inner), ir::joined({row}, inner)});
+            const ir::Leaf& declared = type.leaves[leaf];
+            if (declared.is_item()) continue;
+            ir::for_each_slot(builder, declared.extents, [&](const ir::Values& inner) {
+                const ir::Values in_array = ir::joined(element, inner);
+                if (!declared.list) return move(builder, {array, batch, leaf, in_array, ir::joined({row}, inner)});
+                std::int64_t scalars = 0;
+                for (const int part : ir::item_leaves(type.leaves, leaf)) scalars += type.leaves[part].slot_count();
+                move_list(builder, {{array, leaf, in_array}, words, cursor, scalars / declared.slot_count()});
             });
         }
     };
@@ -98,6 +140,8 @@ ir::Layout columns_layout(const ir::ArrayType& type) {
     for (const ir::Leaf& leaf : type.leaves) leaves.push_back({leaf.path, leaf.scalar, leaf.extents});
     return ir::lay_out_columns(leaves);
 }
+
+ir::Layout words_layout() { return ir::lay_out_columns({{.scalar = ir::Scalar::I64}}); }
 
 std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel, std::size_t position) {
     const ir::Function& function = *module.find_function(kernel.function);
@@ -144,23 +188,48 @@ std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parame
 }
 
 std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter, const std::vector<bool>& kept) {
+    const std::vector<ir::Leaf> leaves = module.array_types[*parameter.array_type].leaves;
+    const auto store = [&](ir::Builder& builder, ir::StorageId target, int leaf, const ir::Values& at, ir::Value value) {
+        if (leaves[leaf].tolerance) ir::check_limits(builder, target, leaf, value);
+        builder.store(target, leaf, at, value);
+    };
     ir::StorageId trial = ir::StorageId::None;
-    return add_transfer(module, "import", parameter, [&](ir::Builder& builder, const Transfer& scalar) {
+    const auto move = [&](ir::Builder& builder, const Transfer& scalar) {
         if (trial == ir::StorageId::None) trial = ir::trial_array(builder, parameter.field.name, *parameter.array_type);
-        const ir::StorageId target = kept[scalar.leaf] ? scalar.array : trial;
-        const ir::Value value = builder.load(scalar.batch, scalar.leaf, scalar.in_batch);
-        if (builder.module().array_types[*parameter.array_type].leaves[scalar.leaf].tolerance) {
-            ir::check_limits(builder, target, scalar.leaf, value);
-        }
-        builder.store(target, scalar.leaf, scalar.in_array, value);
-    });
+        store(builder, kept[scalar.leaf] ? scalar.array : trial, scalar.leaf, scalar.in_array,
+              builder.load(scalar.batch, scalar.leaf, scalar.in_batch));
+    };
+    const auto move_list = [&](ir::Builder& builder, const ListTransfer& transfer) {
+        const auto next_word = [&] { return builder.load(transfer.words, 0, {transfer.advance(builder)}); };
+        const ir::Value length = next_word();
+        ir::grow_list(builder, transfer.list, length);
+        ir::for_each_item_scalar(builder, transfer.list, builder.index(0), length, [&](int leaf, const ir::Values& at) {
+            store(builder, transfer.list.array, leaf, at, from_word(builder, next_word(), leaves[leaf].scalar));
+        });
+    };
+    return add_transfer(module, "import", parameter, move, move_list);
 }
 
 std::string add_export(ir::Module& module, const ir::Kernel::Parameter& parameter) {
-    return add_transfer(module, "export", parameter, [](ir::Builder& builder, const Transfer& scalar) {
+    const auto move = [](ir::Builder& builder, const Transfer& scalar) {
         builder.store(scalar.batch, scalar.leaf, scalar.in_batch,
                       builder.load(scalar.array, scalar.leaf, scalar.in_array));
-    });
+    };
+    const auto move_list = [](ir::Builder& builder, const ListTransfer& transfer) {
+        const auto add_word = [&](ir::Value word) {
+            builder.store(transfer.words, 0, {transfer.advance(builder)}, word);
+        };
+        const ir::Value length = ir::list_length(builder, transfer.list);
+        const ir::Value size = builder.add(builder.index(1), builder.mul(length, builder.index(transfer.scalars)));
+        builder.insert({.code = ir::Opcode::Resize,
+                        .operands = {builder.add(builder.load(transfer.cursor), size)},
+                        .storage = transfer.words});
+        add_word(length);
+        ir::for_each_item_scalar(builder, transfer.list, builder.index(0), length, [&](int leaf, const ir::Values& at) {
+            add_word(to_word(builder, builder.load(transfer.list.array, leaf, at)));
+        });
+    };
+    return add_transfer(module, "export", parameter, move, move_list);
 }
 
 }  // namespace layc::driver

@@ -64,7 +64,7 @@ public:
             if (sources_[leaf]) {
                 const std::size_t item = fields_[*sources_[leaf]].offset / stride_;
                 leaves_in_plane[reverse_axes(item, inner_shape_)].push_back(leaf);
-            } else {
+            } else if (!schema_.columns[leaf].is_list) {
                 fill_with_default(memory_[leaf], static_cast<std::size_t>(batches_.capacity), schema_.columns[leaf]);
             }
         }
@@ -75,6 +75,7 @@ public:
             for (std::size_t plane = 0; plane < planes; ++plane) {
                 read_plane(plane, leaves_in_plane[plane], static_cast<std::size_t>(count));
             }
+            leave_lists_empty(schema_, memory_, count);
             receiver.take(first_, count);
             if (progress_) progress_(static_cast<double>(first_) / static_cast<double>(total));
         }
@@ -108,16 +109,28 @@ private:
                 throw wrong_shape(": it gives each element " + counted(width, "unnamed value") + ", and " + problem);
             }
             sources_ = sources_in_order(schema_, width);
-        } else if (!header_.structured && product(inner_shape_) != schema_.columns.size()) {
+        } else if (!header_.structured && element_count(inner_shape_) != std::ranges::count(schema_.columns, false, &Column::is_list)) {
             throw wrong_shape("");
         }
         fields_ = repeated(file_, header_.fields, header_.item_size, inner_shape_);
         if (by_name) match_by_name();
+        check_lists_take_nothing();
         for (const std::optional<std::size_t> source : sources_) {
             if (!source || fields_[*source].scalar) continue;
             throw Error(file_.path(), (header_.structured ? "the field " + shown(fields_[*source].path) : "the array") +
                                           " has the dtype " + shown(fields_[*source].type) +
                                           "; only bools, integers and floats of up to 64 bits are read");
+        }
+    }
+
+    void check_lists_take_nothing() const {
+        for (std::size_t leaf = 0; leaf < sources_.size(); ++leaf) {
+            if (!sources_[leaf] || !schema_.columns[leaf].is_list) continue;
+            const std::string field = header_.structured ? "the field " + shown(fields_[*sources_[leaf]].path)
+                                                         : "value " + std::to_string(leaf + 1) + " of each element";
+            throw Error(file_.path(), field + " would fill the list " + shown(schema_.columns[leaf].path) +
+                                          ", but a .npy file cannot hold lists; use a table, or a structured dtype "
+                                          "without that field");
         }
     }
 

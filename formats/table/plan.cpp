@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "formats/cells.hpp"
+#include "formats/table/list_cells.hpp"
 #include "formats/text.hpp"
 
 namespace layc::formats {
@@ -23,15 +24,15 @@ struct SampledRow {
 
 /// The top of a file, as it reads with one separator.
 struct Sample {
-    Separator separator = Separator::Comma;
+    Dialect dialect;
     std::vector<SampledRow> rows;
     /// Those above the first row, without their marks.
     std::vector<SampledRow> comments;
     /// What cut the sample short. With another separator the file may still be sound.
     std::optional<Error> fault;
 
-    Sample(const InputFile& file, Separator tried) : separator(tried) {
-        RowReader reader(file, separator);
+    Sample(const InputFile& file, Dialect tried) : dialect(tried) {
+        RowReader reader(file, dialect);
         try {
             for (std::size_t held = 0; rows.size() < sampled_rows && held < chunk_size;) {
                 const std::optional<Row> row = reader.next();
@@ -52,7 +53,7 @@ struct Sample {
 
     Cells cells(const SampledRow& row) const {
         Cells result;
-        split(row.text, separator, result);
+        split(row.text, dialect, result);
         return result;
     }
 };
@@ -83,7 +84,7 @@ bool has_width(const Cells& cells, const TablePlan& plan) {
 TablePlan plan_below(const Sample& sample, const SampledRow& header) {
     const Cells cells = sample.cells(header);
     const std::size_t width = filled_width(cells);
-    return {.separator = sample.separator,
+    return {.dialect = sample.dialect,
             .first_row = header.end,
             .names = {cells.begin(), cells.begin() + static_cast<std::ptrdiff_t>(width)},
             .width = width,
@@ -106,7 +107,7 @@ struct Header {
 class Planner {
 public:
     Planner(const InputFile& file, const Schema& schema) : file_(file), schema_(schema), matcher_(schema) {
-        for (const Separator separator : separators) samples_.emplace_back(file, separator);
+        for (const Separator separator : separators) samples_.emplace_back(file, Dialect{separator, !schema.lists.empty()});
         for (const Column& column : schema.columns) cases_.insert(column.cases.begin(), column.cases.end());
     }
 
@@ -121,19 +122,30 @@ public:
 private:
     /// A value of some leaf's kind, or nothing.
     bool is_sound(std::string_view cell, Separator separator) const {
-        return is_value_or_empty(cell, separator) || cases_.contains(cell);
+        return is_value_or_empty(cell, separator) || cases_.contains(cell) || is_list(cell);
+    }
+
+    /// Within brackets the first item tells, so that a bad one further on is reported as such.
+    bool is_list(std::string_view cell) const {
+        if (schema_.lists.empty()) return false;
+        ListCell list(cell);
+        while (const std::optional<std::string_view> item = list.next_item(Commas::Separators)) {
+            if (!is_value(bare_item(*item)) && !cases_.contains(bare_item(*item))) return false;
+            if (list.has_brackets()) return true;
+        }
+        return !cell.empty();
     }
 
     bool reads_as_row(const Cells& cells, const TablePlan& plan) const {
         return has_width(cells, plan) && std::ranges::all_of(plan.sources, [&](std::optional<std::size_t> source) {
-                   return !source || is_sound(cells[*source], plan.separator);
+                   return !source || is_sound(cells[*source], plan.dialect.separator);
                });
     }
 
     std::optional<Header> as_header(const Sample& sample, const SampledRow& row, std::size_t next_row) const {
         const Cells cells = sample.cells(row);
         const auto names_a_leaf = [&](std::string_view cell) { return matcher_.names_a_leaf(cell); };
-        if (!shows_separator(cells, sample.separator) || std::ranges::none_of(cells, names_a_leaf)) return std::nullopt;
+        if (!shows_separator(cells, sample.dialect.separator) || std::ranges::none_of(cells, names_a_leaf)) return std::nullopt;
         Header header{&sample, plan_below(sample, row)};
         header.match = matcher_.match(header.plan.names);
         header.plan.sources = header.match.sources;
@@ -184,7 +196,7 @@ private:
         for (std::size_t leaf = 0; leaf < plan.sources.size(); ++leaf) {
             if (plan.sources[leaf] && !cells[*plan.sources[leaf]].empty()) {
                 ++filled;
-            } else if (!schema_.columns[leaf].default_value) {
+            } else if (!is_optional(schema_.columns[leaf])) {
                 return false;
             }
         }
@@ -211,12 +223,12 @@ private:
             if (index >= sample.rows.size()) continue;
             const Cells cells = sample.cells(sample.rows[index]);
             if (cells.size() < 2) continue;
-            if (std::ranges::all_of(cells, [&](std::string_view cell) { return is_sound(cell, sample.separator); })) {
+            if (std::ranges::all_of(cells, [&](std::string_view cell) { return is_sound(cell, sample.dialect.separator); })) {
                 return sample;
             }
             if (cutting == nullptr) cutting = &sample;
         }
-        return cutting != nullptr ? *cutting : *std::ranges::find(samples_, Separator::Comma, &Sample::separator);
+        return cutting != nullptr ? *cutting : samples_[std::ranges::find(separators, Separator::Comma) - separators.begin()];
     }
 
     TablePlan plan_without_header() const {
@@ -225,7 +237,7 @@ private:
             if (index >= sample.rows.size()) throw lack_of_rows(sample);
             const Cells cells = sample.cells(sample.rows[index]);
             const auto filled = std::ssize(cells) - std::ranges::count(cells, std::string_view());
-            const auto is_data = [&](std::string_view cell) { return looks_like_data(cell) || cases_.contains(cell); };
+            const auto is_data = [&](std::string_view cell) { return looks_like_data(cell) || cases_.contains(cell) || is_list(cell); };
             if (2 * std::ranges::count_if(cells, is_data) >= filled) return plan_from_row(sample, index);
         }
     }
@@ -275,7 +287,7 @@ private:
             throw Error(file_.path(), row.start.line,
                         "no header names the " + counted(width, "column") + " here, and " + problem);
         }
-        return {.separator = sample.separator,
+        return {.dialect = sample.dialect,
                 .first_row = row.start,
                 .width = width,
                 .full_width = width,

@@ -7,7 +7,7 @@
 namespace layc::formats {
 
 struct TablePlan {
-    Separator separator = Separator::Comma;
+    Dialect dialect;
     Position first_row;
     /// Empty without a header.
     std::vector<std::string> names;

@@ -2,7 +2,7 @@
 
 #include "formats/batches.hpp"
 #include "formats/cells.hpp"
-#include "formats/table/plan.hpp"
+#include "formats/table/lone_commas.hpp"
 #include "formats/table/table.hpp"
 #include "formats/text.hpp"
 
@@ -77,9 +77,8 @@ public:
 private:
     template <class Visit>
     void for_each_row(double from, double to, const Visit& visit) {
-        const auto has_default = [](const Column& column) { return column.default_value.has_value(); };
-        const bool empty_row_has_values = std::ranges::all_of(schema_.columns, has_default);
-        RowReader reader(file_, plan_.separator, plan_.first_row);
+        const bool empty_row_has_values = std::ranges::all_of(schema_.columns, is_optional);
+        RowReader reader(file_, plan_.dialect, plan_.first_row);
         std::uint64_t reported = 0;
         while (const std::optional<Row> row = reader.next()) {
             if (row->kind == Row::Kind::Filled) visit(*row);
@@ -98,18 +97,34 @@ private:
 
     void split_checked(const Row& row) {
         line_ = row.start.line;
-        split(row.text, plan_.separator, cells_);
+        split(row.text, plan_.dialect, cells_);
         const bool too_few = cells_.size() < plan_.width;
         if (!too_few && filled_width(cells_) <= plan_.full_width) return;
+        check_brackets_close();
         std::string message = "this row has " + counted(too_few ? cells_.size() : filled_width(cells_), "cell") +
                               ", but the " + (plan_.names.empty() ? "first row" : "header") + " on line " +
                               std::to_string(plan_.model_line) + " has " + std::to_string(plan_.width);
         if (too_few && !plan_.names.empty()) {
             message += ": nothing is under " + shown(plan_.names[cells_.size()]);
-        } else if (!too_few && plan_.separator == Separator::Comma) {
+        } else if (!too_few && plan_.dialect.separator == Separator::Comma) {
             message += "; a comma splits a number or unquoted text in two";
         }
         throw Error(file_.path(), line_, message);
+    }
+
+    /// A list that is left open falls into several cells.
+    void check_brackets_close() const {
+        for (const ListField& list : schema_.lists) {
+            for (std::size_t leaf = list.first_column; leaf < list.first_column + list.column_count; ++leaf) {
+                const std::size_t cell = plan_.sources[leaf].value_or(cells_.size());
+                if (cell < cells_.size() && cells_[cell].starts_with('[')) check_brackets(cell, schema_.columns[leaf]);
+            }
+        }
+    }
+
+    void check_brackets(std::size_t cell, const Column& column) const {
+        const std::string_view problem = problem_with_brackets(cells_[cell]);
+        if (!problem.empty()) throw cell_error(cell, column, shown(cells_[cell]).append(" ").append(problem));
     }
 
     void store_row(const Row& row) {
@@ -124,22 +139,125 @@ private:
         }
         for (std::size_t leaf = 0; leaf < schema_.columns.size(); ++leaf) {
             const Column& column = schema_.columns[leaf];
+            if (column.is_list) continue;
             const std::optional<std::size_t> source = plan_.sources[leaf];
             store(memory_[leaf], lines_.size(), column.scalar,
                   source ? value_of(*source, column) : *column.default_value);
         }
+        for (const ListField& list : schema_.lists) store_list(list);
         end_element();
+    }
+
+    Lists& lists_of(std::size_t leaf) const { return *static_cast<Lists*>(memory_[leaf]); }
+
+    void store_list(const ListField& list) {
+        const std::size_t end = list.first_column + list.column_count;
+        const auto is_filled = [&](std::size_t leaf) {
+            return plan_.sources[leaf] && !cells_[*plan_.sources[leaf]].empty();
+        };
+        std::optional<std::size_t> model;
+        std::size_t length = 0;
+        for (std::size_t leaf = list.first_column; leaf < end; ++leaf) {
+            if (!is_filled(leaf)) continue;
+            const std::size_t count = store_items(leaf, list.bound);
+            if (model && count != length) throw unequal_lengths(leaf, count, *model, length);
+            model = leaf;
+            length = count;
+        }
+        for (std::size_t leaf = list.first_column; leaf < end; ++leaf) {
+            Lists& lists = lists_of(leaf);
+            if (length > 0 && !is_filled(leaf)) {
+                const std::optional<Bits> value = schema_.columns[leaf].default_value;
+                if (!value) throw unequal_lengths(leaf, 0, *model, length);
+                lists.items.insert(lists.items.end(), length, *value);
+            }
+            lists.end_list();
+        }
+        held_items_ += length * list.column_count;
+    }
+
+    /// Returns how many.
+    std::size_t store_items(std::size_t leaf, std::int64_t bound) {
+        const Column& column = schema_.columns[leaf];
+        const std::size_t cell = *plan_.sources[leaf];
+        check_brackets(cell, column);
+        ListCell list(cells_[cell]);
+        const Commas commas = commas_in(list, leaf);
+        const bool may_have_decimal_commas = has_semicolons() && commas != Commas::Separators;
+        std::vector<Bits>& items = lists_of(leaf).items;
+        std::size_t count = 0;
+        while (const std::optional<std::string_view> item = list.next_item(commas)) {
+            ++count;
+            Fitted fitted = fit_text(may_have_decimal_commas ? with_decimal_point(*item) : *item, column);
+            if (fitted.misfit != Misfit::None && bare_item(*item) != *item) fitted = fit_text(bare_item(*item), column);
+            if (fitted.misfit != Misfit::None) throw item_error(cell, column, *item, count, fitted.misfit);
+            if (may_have_decimal_commas) check_decimal_mark(*item, cell, column);
+            items.push_back(fitted.bits);
+        }
+        if (count <= static_cast<std::size_t>(bound)) return count;
+        throw cell_error(cell, column,
+                         "this list has " + counted(count, "item") + ", but its bound is " + std::to_string(bound));
+    }
+
+    bool has_semicolons() const { return plan_.dialect.separator == Separator::Semicolon; }
+
+    /// None, Separators or DecimalMarks.
+    Commas commas_in(const ListCell& list, std::size_t leaf) {
+        const Column& column = schema_.columns[leaf];
+        const std::size_t cell = *plan_.sources[leaf];
+        Commas commas = list.commas(is_float(column.scalar));
+        if (commas == Commas::Lone) {
+            if (!has_semicolons() && (list.has_brackets() || !is_float(column.scalar))) return Commas::Separators;
+            if (lone_commas_.empty()) lone_commas_ = meanings_of_lone_commas(file_, schema_, plan_);
+            commas = lone_commas_[leaf];
+        }
+        const char* problem = nullptr;
+        if (commas == Commas::Lone) {
+            problem = " could be two items, or one with a decimal comma; put a blank after the comma, or use a point";
+        } else if (commas == Commas::Mixed) {
+            problem = " separates its items in more than one way; use only blanks, only commas or only semicolons, "
+                      "and no thousands separators";
+        } else if (commas == Commas::DecimalMarks && !has_semicolons()) {
+            problem = " has commas within its items; thousands separators are not read, and decimal commas only in a "
+                      "file whose cells are separated by semicolons";
+        }
+        if (problem != nullptr) throw cell_error(cell, column, shown(cells_[cell]) + problem);
+        return commas;
+    }
+
+    Error item_error(std::size_t cell, const Column& column, std::string_view item, std::size_t number,
+                     Misfit misfit) const {
+        const std::string place = "item " + std::to_string(number);
+        if (item.empty()) return cell_error(cell, column, place + " is missing");
+        if (item == "...") {
+            return cell_error(cell, column,
+                              "'...' stands for items that were left out when this list was printed; save a NumPy "
+                              "array's tolist() instead");
+        }
+        if (item == cells_[cell]) return misfit_error(cell, column, misfit);
+        return cell_error(cell, column, place + ", " + shown(item) + ", " + describe(misfit, column));
+    }
+
+    Error unequal_lengths(std::size_t leaf, std::size_t length, std::size_t model, std::size_t model_length) const {
+        return cell_error(*plan_.sources[leaf], schema_.columns[leaf],
+                          "this list has " + counted(length, "item") + ", but " + shown(schema_.columns[model].path) +
+                              " has " + std::to_string(model_length) + "; the columns of one list need equal lengths");
     }
 
     void end_element() {
         lines_.push_back(line_);
-        if (lines_.size() == capacity_) hand_over();
+        if (lines_.size() == capacity_ || held_items_ * sizeof(Bits) >= chunk_size) hand_over();
     }
 
     void hand_over() try {
+        if (receiver_.lines != nullptr) *receiver_.lines = lines_;
         if (!lines_.empty()) receiver_.take(handed_over_, std::ssize(lines_));
         handed_over_ += std::ssize(lines_);
         lines_.clear();
+        for (std::size_t leaf = 0; leaf < memory_.size(); ++leaf) {
+            if (schema_.columns[leaf].is_list) lists_of(leaf).clear();
+        }
+        held_items_ = 0;
     } catch (const Refusal& refusal) {
         throw Error(file_.path(), lines_.at(static_cast<std::size_t>(refusal.item - handed_over_)), refusal.problem);
     }
@@ -150,10 +268,10 @@ private:
             if (!column.default_value) throw cell_error(cell, column, "the cell is empty, and no default is declared");
             return *column.default_value;
         }
-        const bool decimal_commas = plan_.separator == Separator::Semicolon;
+        const bool decimal_commas = has_semicolons();
         const Fitted fitted = fit_text(decimal_commas ? with_decimal_point(text) : text, column);
         if (fitted.misfit != Misfit::None) throw misfit_error(cell, column, fitted.misfit);
-        if (decimal_commas) check_decimal_mark(cell, column);
+        if (decimal_commas) check_decimal_mark(text, cell, column);
         return fitted.bits;
     }
 
@@ -165,8 +283,7 @@ private:
     }
 
     /// Beside `2,5`, the cell `1.234` may well mean 1234.
-    void check_decimal_mark(std::size_t cell, const Column& column) {
-        const std::string_view text = cells_[cell];
+    void check_decimal_mark(std::string_view text, std::size_t cell, const Column& column) {
         const std::size_t mark = text.find_first_of(".,");
         if (mark == std::string_view::npos) return;
         Sighting& same = text[mark] == ',' ? comma_ : point_;
@@ -219,6 +336,9 @@ private:
     /// The line of each element in the batch, and how many came before.
     std::vector<std::int64_t> lines_;
     std::int64_t handed_over_ = 0;
+    std::size_t held_items_ = 0;
+    /// By column, once one has been met.
+    std::vector<Commas> lone_commas_;
     Cells cells_;
     std::int64_t line_ = 0;
     std::string respelled_;

@@ -9,7 +9,9 @@ namespace layc::formats {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
-constexpr std::size_t longest_row = 32 * chunk_size;
+/// In chunks.
+constexpr std::size_t longest_row = 32;
+constexpr std::size_t longest_row_with_lists = 256;
 constexpr std::size_t most_cells = 1'000'000;
 
 bool separates(char c, Separator separator) {
@@ -36,16 +38,39 @@ bool ends_a_cell(std::string_view row, std::size_t at, Separator separator) {
     return true;
 }
 
+/// The bracket that closes the one at `at`, or else that one. The limit on depth keeps a row of open ones linear.
+std::size_t past_brackets(std::string_view row, std::size_t at) {
+    constexpr int deepest = 8;
+    int depth = 0;
+    for (std::size_t next = at; next < row.size() && depth <= deepest; ++next) {
+        if (row[next] == '[') ++depth;
+        if (row[next] == ']' && --depth == 0) return next;
+    }
+    return at;
+}
+
 /// Takes the cell that starts at `at`, and moves on to the separator after it.
-std::string_view take_cell(std::string_view row, Separator separator, std::size_t& at) {
+std::string_view take_cell(std::string_view row, Dialect dialect, std::size_t& at) {
+    const Separator separator = dialect.separator;
     const bool runs = separator == Separator::Blanks;
     while (at < row.size() && is_blank(row[at]) && (runs || !separates(row[at], separator))) ++at;
     const std::size_t start = at;
     const std::size_t closing = at < row.size() && row[at] == '"' ? closing_quote(row, at + 1) : none;
     if (closing != none) at = closing;
-    while (at < row.size() && !separates(row[at], separator)) ++at;
+    for (; at < row.size() && !separates(row[at], separator); ++at) {
+        if (dialect.has_lists && row[at] == '[') at = past_brackets(row, at);
+    }
     const std::string_view cell = trimmed(row.substr(start, at - start));
     return closing != none && start + cell.size() == closing + 1 ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+bool has_too_many_cells(std::string_view row, Dialect dialect) {
+    std::size_t cells = 0;
+    for (std::size_t at = 0; at < row.size() && cells <= most_cells; ++at) {
+        take_cell(row, dialect, at);
+        cells += at < row.size() ? 1 : 0;
+    }
+    return cells > most_cells;
 }
 
 /// A spreadsheet's failed formula starts like a comment, but its row must not vanish.
@@ -74,11 +99,12 @@ Row::Kind kind_of(std::string_view line, Separator separator) {
 
 }  // namespace
 
-void split(std::string_view row, Separator separator, Cells& cells) {
+void split(std::string_view row, Dialect dialect, Cells& cells) {
+    const Separator separator = dialect.separator;
     cells.clear();
     if (separator == Separator::Blanks) row = trimmed(row);
-    if (separator == Separator::Blanks || row.find('"') != none) {
-        for (std::size_t at = 0; at <= row.size(); ++at) cells.push_back(take_cell(row, separator, at));
+    if (separator == Separator::Blanks || dialect.has_lists || row.find('"') != none) {
+        for (std::size_t at = 0; at <= row.size(); ++at) cells.push_back(take_cell(row, dialect, at));
         return;
     }
     // Most rows have no quotes, and then one plain scan is the quickest.
@@ -99,8 +125,8 @@ std::size_t filled_width(const Cells& cells) {
     return width;
 }
 
-RowReader::RowReader(const InputFile& file, Separator separator, Position start)
-    : file_(file), separator_(separator), position_(start) {
+RowReader::RowReader(const InputFile& file, Dialect dialect, Position start)
+    : file_(file), dialect_(dialect), position_(start) {
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     const std::string head = file.read(0, chunk_size);
     if (start.offset == 0 && head.starts_with(byte_order_mark)) position_.offset = byte_order_mark.size();
@@ -113,8 +139,9 @@ bool RowReader::read_more() {
     buffer_.erase(0, consumed_);
     consumed_ = 0;
     const std::size_t held = buffer_.size();
-    if (held > longest_row) {
-        throw Error(file_.path(), position_.line, "this row is longer than 32 MiB, the limit; is a quote left open?");
+    const std::size_t longest = dialect_.has_lists ? longest_row_with_lists : longest_row;
+    if (held > longest * chunk_size) {
+        throw Error(file_.path(), position_.line, "this row is longer than " + std::to_string(longest) + " MiB, the limit; is a quote left open?");
     }
     buffer_.resize(held + chunk_size);
     buffer_.resize(held + file_.read(position_.offset + held, buffer_.data() + held, chunk_size));
@@ -133,7 +160,7 @@ std::size_t RowReader::end_of_line(std::size_t from) {
 std::size_t RowReader::end_of_quoted_row(std::size_t end) {
     const auto row = [&] { return unread().substr(0, end); };
     for (std::size_t at = row().find('"'); at != none; at = row().find('"', at + 1)) {
-        if (!starts_a_cell(row(), at, separator_)) continue;
+        if (!starts_a_cell(row(), at, dialect_.separator)) continue;
         at = closing_quote(row(), at + 1);
         if (at != none) continue;
         while (at == none && end < unread().size()) {
@@ -142,7 +169,7 @@ std::size_t RowReader::end_of_quoted_row(std::size_t end) {
             at = closing_quote(row(), next_line);
         }
         // A stray quote must not swallow the rows up to the next quoted cell.
-        if (at == none || !ends_a_cell(row(), at, separator_)) {
+        if (at == none || !ends_a_cell(row(), at, dialect_.separator)) {
             throw Error(file_.path(), position_.line, "a quote in this row is never closed");
         }
     }
@@ -152,17 +179,11 @@ std::size_t RowReader::end_of_quoted_row(std::size_t end) {
 std::optional<Row> RowReader::next() {
     const std::size_t first_end = end_of_line(0);
     if (unread().empty()) return std::nullopt;
-    const Row::Kind kind = kind_of(unread().substr(0, first_end), separator_);
+    const Row::Kind kind = kind_of(unread().substr(0, first_end), dialect_.separator);
     const std::size_t end = kind == Row::Kind::Filled ? end_of_quoted_row(first_end) : first_end;
     const Row row{unread().substr(0, end), position_, kind};
-    if (end > most_cells) {
-        const auto starts_a_gap = [&, previous = '\0'](char c) mutable {
-            const bool continues = separator_ == Separator::Blanks && is_blank(std::exchange(previous, c));
-            return separates(c, separator_) && !continues;
-        };
-        if (static_cast<std::size_t>(std::ranges::count_if(row.text, starts_a_gap)) > most_cells) {
-            throw Error(file_.path(), position_.line, "this row has over a million cells, the limit; use a .npy file");
-        }
+    if (end > most_cells && has_too_many_cells(row.text, dialect_)) {
+        throw Error(file_.path(), position_.line, "this row has over a million cells, the limit; use a .npy file");
     }
 
     const std::size_t length = std::min(end + 1, unread().size());

@@ -8,10 +8,16 @@ namespace layc::formats {
 /// Any run of spaces and tabs is `Blanks`.
 enum class Separator : char { Tab = '\t', Semicolon = ';', Comma = ',', Blanks = ' ' };
 
+struct Dialect {
+    Separator separator = Separator::Comma;
+    /// Brackets then hide the separators between them.
+    bool has_lists = false;
+};
+
 using Cells = std::vector<std::string_view>;
 
 /// Cells lose the blanks and quotes around them. A doubled quote inside stays doubled.
-void split(std::string_view row, Separator separator, Cells& cells);
+void split(std::string_view row, Dialect dialect, Cells& cells);
 /// How many cells there are up to the last that is not empty.
 std::size_t filled_width(const Cells& cells);
 
@@ -32,7 +38,7 @@ struct Row {
 
 class RowReader {
 public:
-    RowReader(const InputFile& file, Separator separator, Position start = {});
+    RowReader(const InputFile& file, Dialect dialect, Position start = {});
 
     /// Nothing at the end of the file. The row's text lasts until the next call.
     std::optional<Row> next();
@@ -46,7 +52,7 @@ private:
     std::size_t end_of_quoted_row(std::size_t end);
 
     const InputFile& file_;
-    Separator separator_;
+    Dialect dialect_;
     Position position_;
     char line_break_ = '\n';
     std::string buffer_;

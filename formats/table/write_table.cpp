@@ -13,11 +13,23 @@ void write_table(std::FILE* stream, const std::string& name, const ArrayView& ar
     const std::size_t width = grid ? static_cast<std::size_t>(array.extents[1]) : columns.size();
 
     std::string text;
-    const auto end_cell = [&](std::size_t cell) {
-        text += cell + 1 == width ? '\n' : separator;
+    const auto end_with = [&](char mark) {
+        text += mark;
         if (text.size() < chunk_size) return;
         write_bytes(stream, name, text);
         text.clear();
+    };
+    const auto end_cell = [&](std::size_t cell) { end_with(cell + 1 == width ? '\n' : separator); };
+    const auto add_value = [&](const Column& column, Bits bits) {
+        bits < column.cases.size() ? void(text += column.cases[bits]) : append_value(text, column.scalar, bits);
+    };
+    const auto add_list = [&](const Column& column, std::span<const Bits> items) {
+        text += '[';
+        for (std::size_t index = 0; index < items.size(); ++index) {
+            if (index > 0) end_with(' ');
+            add_value(column, items[index]);
+        }
+        text += ']';
     };
     // A path is made of identifiers, dots and indices, so it needs no quotes.
     for (std::size_t cell = 0; !grid && cell < width; ++cell) {
@@ -29,8 +41,8 @@ void write_table(std::FILE* stream, const std::string& name, const ArrayView& ar
         for (std::size_t item = 0; item < count; ++item) {
             for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) {
                 const Column& column = columns[leaf];
-                const Bits bits = load(values[leaf], item, column.scalar);
-                bits < column.cases.size() ? void(text += column.cases[bits]) : append_value(text, column.scalar, bits);
+                column.is_list ? add_list(column, (*static_cast<const Lists*>(values[leaf]))[item])
+                               : add_value(column, load(values[leaf], item, column.scalar));
                 end_cell(cell);
                 if (++cell == width) cell = 0;
             }

@@ -63,8 +63,7 @@ ArrayView OwnedArray::view() const {
 
 OwnedArray read_array(const std::string& path, const Schema& schema, const Progress& progress) {
     OwnedArray array{schema};
-    const Extents extents = read(path, schema, [&](const Extents& wanted) { return array.allocate(wanted); }, progress);
-    CHECK(extents == array.extents);
+    read(path, schema, filling(schema, [&](const Extents& wanted) { return array.allocate(wanted); }), progress);
     return array;
 }
 

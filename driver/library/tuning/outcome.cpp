@@ -18,20 +18,35 @@ void append(Outcome::Output& output, const void* values, std::int64_t count) {
     output.values.insert(output.values.end(), bytes, bytes + count * byte_size(output.scalar));
 }
 
+void append_lists(Outcome::Output& items, Outcome::Output& lengths, const formats::Lists& lists) {
+    for (const formats::Bits& item : lists.items) append(items, &item, 1);
+    for (std::size_t row = 0; row < lists.ends.size(); ++row) {
+        const std::int64_t length = std::ssize(lists[row]);
+        append(lengths, &length, 1);
+    }
+}
+
 void add_array(Outcome& outcome, const formats::ArrayView& view) {
-    const std::size_t first_output = outcome.outputs.size();
+    std::vector<std::size_t> outputs;
     const std::int64_t elements = ir::product(view.extents);
     for (const formats::Column& column : view.schema.columns) {
         const char* dot = column.path.empty() || column.path.front() == '[' ? "" : ".";
-        outcome.outputs.push_back({view.schema.name + dot + column.path, static_cast<ir::Scalar>(column.scalar)});
+        const std::string name = view.schema.name + dot + column.path;
+        outputs.push_back(outcome.outputs.size());
+        outcome.outputs.push_back({name, static_cast<ir::Scalar>(column.scalar)});
         outcome.outputs.back().values.reserve(elements * formats::byte_size(column.scalar));
+        if (column.is_list) outcome.outputs.push_back({"the lengths of " + name, ir::Scalar::I64});
     }
     const std::int64_t step = view.fetch ? elements_per_fetch : elements;
     for (std::int64_t first = 0; first < elements; first += step) {
         const std::int64_t count = std::min(step, elements - first);
         const std::vector<const void*> columns = view.fetch ? view.fetch(first, count) : view.columns;
-        for (std::size_t at = 0; at < columns.size(); ++at)
-            append(outcome.outputs[first_output + at], columns[at], count);
+        for (std::size_t at = 0; at < columns.size(); ++at) {
+            Outcome::Output* output = &outcome.outputs[outputs[at]];
+            view.schema.columns[at].is_list
+                ? append_lists(output[0], output[1], *static_cast<const formats::Lists*>(columns[at]))
+                : append(output[0], columns[at], count);
+        }
     }
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/frequencies.hpp"
 #include "analysis/index_motion.hpp"
 #include "analysis/reductions.hpp"
+#include "ir/list_operations.hpp"
 
 namespace layc::analysis {
 namespace {
@@ -69,17 +70,27 @@ std::set<const Op*> find_links(const Function& function, const Op& loop) {
     return links;
 }
 
+Frequencies::Trips trips_along_lists(const Function& function, const std::vector<ListEstimates>& lengths) {
+    Frequencies::Trips trips;
+    walk(function.body, [&](const Op& op) {
+        const LengthEstimate* estimate = lengths_of_loop(function, op, lengths);
+        if (estimate != nullptr && !op.trips) trips[&op] = estimate->mean();
+    });
+    return trips;
+}
+
 class Summarizer {
 public:
-    Summarizer(const Module& module, const Kernel& kernel, const std::vector<Order>& orders, const Profile* profile)
+    Summarizer(const Module& module, const Kernel& kernel, const std::vector<Order>& orders, const std::vector<ListEstimates>& lengths, const Profile* profile)
         : module_(module),
           orders_(orders),
+          lengths_(lengths),
           kernel_(kernel),
           function_(*module.find_function(kernel.function)),
           profile_(profile),
           calls_(profile != nullptr ? static_cast<double>(profile->calls(kernel.name)) : 1),
           motions_(find_motions(function_)),
-          frequencies_(function_),
+          frequencies_(function_, trips_along_lists(function_, lengths)),
           is_only_compared_(function_.values.size(), true),
           thresholds_(function_.values.size()) {}
 
@@ -230,6 +241,7 @@ private:
             traversals_.try_emplace({op.storage, level.loop, found.step, jump}, summary_.size());
         if (is_new) {
             found.array_type = function_.storage(op.storage).array_type;
+            found.lengths = &lengths_[found.array_type];
             found.kernel = kernel_.name;
             found.location = (level.loop != nullptr ? level.loop : &op)->location;
             found.visits = level.rounds;
@@ -259,8 +271,11 @@ private:
         if (!use.writes) use.spread = spread_of(op, type.leaves[op.leaf]);
         use.is_link = !use.writes && levels_[depth].links.contains(&op);
         use.is_shared_total = op.code == Opcode::Accumulate;
+        use.grows = op.code == Opcode::Grow;
+        const bool is_push = type.leaves[op.leaf].list && is_part_of_push(module_, function_, op);
+        if (type.leaves[op.leaf].is_item()) note_item(use, op.indices()[type.rank + type.leaves[op.leaf].list->axis], depth);
         // An access that an inner loop repeats at one place is made once.
-        const double count = std::min(frequencies_.needs(op), levels_[depth_of(op.indices())].rounds);
+        const double count = std::min(frequencies_.needs(op), is_push ? HUGE_VAL : levels_[depth_of(op.indices())].rounds);
         const double entries = depth + 1 < levels_.size() ? levels_[depth + 1].entries : rounds;
         if (count == 0) return;
         use.share = std::min({count, entries, rounds}) / rounds;
@@ -273,10 +288,20 @@ private:
         traversal.uses.push_back(use);
     }
 
+    /// The element moves with the loop at this depth.
+    void note_item(LeafUse& use, Value slot, std::size_t depth) const {
+        const std::optional<Bits> constant = function_.constant(slot);
+        if (constant && *constant < max_list_length) use.item = static_cast<std::int64_t>(*constant);
+        const std::size_t own_depth = depth_of({&slot, 1});
+        use.is_along_list = own_depth > depth && motion(slot).kind == Motion::Kind::Linear && std::abs(motion(slot).stride) == 1;
+        use.inner_lanes = use.is_along_list && levels_[own_depth].fills_lanes ? max_list_length : 1;
+    }
+
     LeafUse inner_use(const Leaf& leaf, std::span<const Value> indices) const {
         LeafUse use{.slot = 0};
         for (std::size_t axis = 0; axis < indices.size() && use.slot; ++axis) {
-            const auto index = function_.constant(indices[axis]);
+            const bool is_in_list = leaf.is_item() && static_cast<int>(axis) == leaf.list->axis;
+            const auto index = is_in_list ? std::optional(Bits{0}) : function_.constant(indices[axis]);
             const bool is_known = index && *index < static_cast<Bits>(leaf.extents[axis]);
             use.slot = is_known ? std::optional(*use.slot * leaf.extents[axis] + static_cast<std::int64_t>(*index))
                                 : std::nullopt;
@@ -292,6 +317,7 @@ private:
 
     const Module& module_;
     const std::vector<Order>& orders_;
+    const std::vector<ListEstimates>& lengths_;
     const Kernel& kernel_;
     const Function& function_;
     const Profile* profile_;
@@ -308,10 +334,10 @@ private:
 
 }  // namespace
 
-AccessSummary summarize_accesses(const Module& module, const std::vector<Order>& orders, const Profile* profile) {
+AccessSummary summarize_accesses(const Module& module, const std::vector<Order>& orders, const std::vector<ListEstimates>& lengths, const Profile* profile) {
     AccessSummary summary;
     for (const Kernel& kernel : module.kernels) {
-        for (Traversal& traversal : Summarizer(module, kernel, orders, profile).run())
+        for (Traversal& traversal : Summarizer(module, kernel, orders, lengths, profile).run())
             summary.push_back(std::move(traversal));
     }
     return summary;

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ir/module.hpp"
-#include "ir/profile.hpp"
+#include "analysis/length_estimates.hpp"
 
 namespace layc::analysis {
 
@@ -16,7 +15,8 @@ inline constexpr double weight_of_set_up = 1e-3;
 /// One load or store of the program, in a traversal.
 struct LeafUse {
     int leaf = 0;
-    /// The one slot that is touched, or nothing where inner indices are only known at run time.
+    /// The one slot that is touched, or nothing where inner indices are only known at run time. An item counts as
+    /// the first of its list.
     std::optional<std::int64_t> slot;
     bool writes = false;
     /// The part of the traversal's visits in which it runs, and how often it then does.
@@ -31,6 +31,11 @@ struct LeafUse {
     bool is_link = false;
     /// It is shared between iterations, so that an encoded leaf needs totals of the declared type beside it.
     bool is_shared_total = false;
+    /// Of an item: its place in the list if that is constant, and whether a loop takes one item after another.
+    std::optional<std::int64_t> item;
+    bool is_along_list = false;
+    /// Of a length: the list gets more items.
+    bool grows = false;
 };
 
 /// The accesses that one loop makes as it moves through one array, or those to a single element outside loops.
@@ -57,13 +62,16 @@ struct Traversal {
     /// It makes the elements from nothing, which a program seldom does more than once.
     bool fills = false;
     std::vector<LeafUse> uses;
+    /// Those of its array type.
+    const ListEstimates* lengths = nullptr;
 };
 
 using AccessSummary = std::vector<Traversal>;
 
 /// From the logical IR of every kernel. Trip counts, pass rates and the order of indices come from the profile, where
-/// there is one that saw them, and are otherwise guessed. The orders are by array type.
+/// there is one that saw them, and are otherwise guessed. The orders and lengths are by array type, and the
+/// summary points into the lengths.
 AccessSummary summarize_accesses(const ir::Module& module, const std::vector<ir::Order>& orders,
-                                 const ir::Profile* profile);
+                                 const std::vector<ListEstimates>& lengths, const ir::Profile* profile);
 
 }  // namespace layc::analysis

@@ -18,8 +18,9 @@ constexpr double least_guessed_survival = 0.125;
 
 }  // namespace
 
-Frequencies::Frequencies(const Function& function)
+Frequencies::Frequencies(const Function& function, Trips trips)
     : function_(function),
+      trips_(std::move(trips)),
       chances_(function.values.size(), 0.5),
       is_from_data_(function.values.size()),
       needed_in_(function.values.size()) {
@@ -62,7 +63,7 @@ double Frequencies::follow(const Op& op, const Region& parent, double entries) {
         leaving_.erase(op.label);
         return std::min(entries, through + left);
     }
-    const double rounds = entries * expected_runs(function_, op, op.body());
+    const double rounds = entries * (trips_.contains(&op) ? trips_.at(&op) : expected_runs(function_, op, op.body()));
     const double left = rounds - follow(op.body(), &parent, rounds);
     if (op.code == Opcode::Loop) return 0;
     return std::max(entries - left, entries * (op.trips ? least_rate : least_guessed_survival));

@@ -10,7 +10,10 @@ namespace layc::analysis {
 /// All counts are for one call of the function.
 class Frequencies {
 public:
-    explicit Frequencies(const ir::Function& function);
+    /// The rounds of some loops, in place of the usual guess.
+    using Trips = std::unordered_map<const ir::Op*, double>;
+
+    explicit Frequencies(const ir::Function& function, Trips trips = {});
 
     double runs(const ir::Region& region) const { return regions_.at(&region).runs; }
     double runs(const ir::Op& op) const { return ops_.at(&op); }
@@ -32,6 +35,7 @@ private:
     const ir::Region* common_ancestor(const ir::Region* first, const ir::Region* second) const;
 
     const ir::Function& function_;
+    Trips trips_;
     std::unordered_map<const ir::Region*, RegionInfo> regions_;
     std::unordered_map<const ir::Op*, double> ops_;
     /// The runs that are on their way out of each scope.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/list_cost.hpp"
 #include "analysis/traffic.hpp"
 
 namespace layc::analysis {
@@ -50,7 +51,10 @@ public:
           uses_by_group_(layout.groups.size()) {}
 
     LayoutCost run() {
-        for (const LeafUse& use : traversal_.uses) add(use);
+        for (const LeafUse& use : traversal_.uses) {
+            if (!leaves_[use.leaf].is_item()) add(use);
+        }
+        for (const ListLayout& list : layout_.lists) add_items(list);
         double cycles = extra_cycles_;
         for (const Access& access : accesses_) cycles += access.use.repeats * cycles_of(access);
         cycles += surviving * prices_.instruction * compacted_share();
@@ -74,7 +78,13 @@ public:
         const Traffic written = traffic_of(written_, layout_, traversal_.step, memory);
         const double scale = sampled_slots_ > 0 ? wanted_slots_ / sampled_slots_ : 1;
         cycles += scale * (fetched.cycles + write_back_factor * written.cycles);
-        return {scale * (fetched.bytes + written.bytes), traversal_.visits * cycles};
+        double bytes = scale * (fetched.bytes + written.bytes);
+        for (const ArenaUse& use : arena_uses_) {
+            const Traffic traffic = arena_traffic(use, traversal_.step, memory);
+            cycles += traffic.cycles * (use.writes ? write_back_factor : 1);
+            bytes += traffic.bytes;
+        }
+        return {bytes, traversal_.visits * cycles};
     }
 
 private:
@@ -100,7 +110,21 @@ private:
                 static_cast<double>(group.block_bits * group.planes) / static_cast<double>(group.block_length);
             if (is_touched[index]) bits += size;
         }
+        for (const ArenaUse& use : arena_uses_) bits += use.writes ? 0 : use.bytes_per_element * byte_bits;
         return memory_prices(machine_, *traversal_.reach * bits / byte_bits);
+    }
+
+    void add_items(const ListLayout& list) {
+        const Sweep sweep{lanes_ != Lanes::None, [this](const Placement& each) { return is_contiguous(each); }};
+        const ListCost cost = list_cost(traversal_, sweep, leaves_, layout_, list, machine_);
+        extra_cycles_ += cost.cycles;
+        for (const Touch& touch : cost.touched) {
+            sampled_slots_ += touch.share;
+            wanted_slots_ += touch.share * cost.scale;
+            touched_.push_back(touch);
+        }
+        written_.insert(written_.end(), cost.written.begin(), cost.written.end());
+        arena_uses_.insert(arena_uses_.end(), cost.arena.begin(), cost.arena.end());
     }
 
     void add(LeafUse use) {
@@ -139,7 +163,6 @@ private:
 
     void add_access(const Access& access) {
         const LeafUse& use = access.use;
-        if (layout_.stored[access.stored_leaf].slot_count() == 0) return;
         accesses_.push_back(access);
         ++uses_by_group_[layout_.placements[access.stored_leaf].group];
         const auto slot_count = static_cast<double>(layout_.stored[access.stored_leaf].slot_count());
@@ -226,6 +249,7 @@ private:
     std::vector<Touch> touched_;
     std::vector<Touch> written_;
     std::vector<Touch> links_;
+    std::vector<ArenaUse> arena_uses_;
     double wanted_slots_ = 0;
     double sampled_slots_ = 0;
     double extra_cycles_ = 0;

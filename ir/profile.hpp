@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/data.hpp"
+#include "ir/list_lengths.hpp"
 
 namespace layc::ir {
 
@@ -30,7 +31,7 @@ struct Profile {
         Count calls = 0;
     };
 
-    /// The accesses to one scalar of an element, or to all the slots of a long fixed array.
+    /// The accesses to one scalar of an element or of its list's items, or to all the slots of a long fixed array.
     struct Use {
         int leaf = 0;
         std::optional<std::int64_t> slot;
@@ -50,6 +51,8 @@ struct Profile {
         std::array<Count, 4> extents = {};
         /// For each leaf, the ends of the values read and written, if any were. A NaN lies beyond the infinities.
         std::vector<std::optional<Limits>> ranges;
+        /// By the leaf of a list's length. A list counts when it is emptied or dropped, and when the kernel returns.
+        std::map<int, ListLengths> lengths;
     };
 
     enum class Pattern {

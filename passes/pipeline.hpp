@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/list_lengths.hpp"
 #include "ir/machine.hpp"
 #include "ir/module.hpp"
 #include "support/diagnostics.hpp"
@@ -29,6 +30,8 @@ struct Options {
     bool optimizes_size = false;
     /// How the program behaved on real data, for layout selection and selective loops.
     std::shared_ptr<const ir::Profile> profile;
+    /// Of the lists in the data that the program is about to get. A profile's lengths come first.
+    ir::KnownLengths loaded_lengths;
     Vectorize vectorize = Vectorize::WherePaying;
     /// Runs the verifier after every pass, not just at the end.
     bool verify_each = false;

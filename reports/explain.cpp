@@ -21,8 +21,6 @@ std::string comment(std::string text) {
 }
 
 std::string size_of(const Module& module, const ArrayType& type) {
-    double declared = 0;
-    for (const Leaf& leaf : type.leaves) declared += static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
     double stored = 0;
     for (std::size_t index = 0; index < type.layout.stored.size(); ++index)
         stored += static_cast<double>(type.layout.placements[index].bits * type.layout.stored[index].slot_count()) /
@@ -30,6 +28,14 @@ std::string size_of(const Module& module, const ArrayType& type) {
     const double bytes = type.layout.bytes_per_element();
     std::string text = fmt::format("{}: {:.12g} {} per element{}.", type.name, bytes, bytes == 1 ? "byte" : "bytes",
                                    bytes > stored ? fmt::format(", {:.6g} of them padding", bytes - stored) : "");
+    for (const ListLayout& list : type.layout.lists) {
+        if (!list.arena) continue;
+        text += fmt::format(" An item of {} takes {:.12g} in its arena.", type.layout.stored[list.length].path,
+                            type.layout.arenas[*list.arena].bytes_per_element());
+    }
+    if (!type.layout.lists.empty()) return text;
+    double declared = 0;
+    for (const Leaf& leaf : type.leaves) declared += static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
     const double as_struct = lay_out(module.records, type.element, Arrangement{}).bytes_per_element();
     if (bytes == as_struct && stored == declared) return text;
     return text +

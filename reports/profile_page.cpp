@@ -6,6 +6,7 @@
 
 #include "reports/explain.hpp"
 #include "reports/layout_picture.hpp"
+#include "reports/length_table.hpp"
 #include "reports/markup.hpp"
 #include "reports/page.hpp"
 #include "reports/profile_text.hpp"
@@ -31,6 +32,14 @@ void add_array(Page& page, const ir::Module& module, const ProfileSummary::Array
     for (const ProfileSummary::Field* field : listed_fields(array)) heat.cells.push_back(heat_strip(array, *field));
     page.table(field_table(array), heat);
     if (array.fields.size() > 1 && !array.groups.empty()) page.table(group_table(module, array));
+    for (const auto& [length, list] : array.lists) {
+        const LengthTable lengths = length_table(array, list);
+        if (lengths.bars.empty()) continue;
+        Page::Chart bars{"lists"};
+        for (const double bar : lengths.bars) bars.cells.push_back(bar > 0 ? bar_markup(bar) : "");
+        page.paragraph(lengths.title + ".");
+        page.table(lengths.table, bars);
+    }
 }
 
 void add_layouts(Page& page, const ir::Module& before, const ir::Module& after, int index,
@@ -40,7 +49,7 @@ void add_layouts(Page& page, const ir::Module& before, const ir::Module& after, 
     const ir::Layout& earlier = before.array_types[index].layout;
     const bool changes = earlier.plan != type.layout.plan;
     std::vector<LayoutPanel> panels;
-    if (plain.plan != earlier.plan && plain.plan != type.layout.plan && type.leaves.size() > 1)
+    if (plain.plan != earlier.plan && plain.plan != type.layout.plan && type.leaves.size() > 1 && plain.lists.empty())
         panels.push_back({"As an array of C structs", index, plain});
     if (changes) panels.push_back({"Before, without the profile", index, earlier});
     panels.push_back({changes ? "After, with the profile" : "With the profile, as without it", index, type.layout});

@@ -32,6 +32,10 @@ public:
             summary_.elements = std::max(summary_.elements, array.elements);
             for (std::size_t leaf = 0; leaf < ranges_.size(); ++leaf)
                 widen(ranges_[leaf], type_.leaves[leaf].scalar, array.ranges[leaf]);
+            for (const auto& [length, lengths] : array.lengths) {
+                summary_.lists[length].path = type_.leaves[length].path;
+                summary_.lists[length].lengths.add(lengths);
+            }
         }
     }
 
@@ -53,9 +57,7 @@ private:
             const Leaf& leaf = type_.leaves[column.leaf];
             const bool is_whole = leaf.slot_count() > Profile::max_slots;
             if (is_whole && column.slot > 0) continue;
-            ProfileSummary::Field field{is_whole              ? leaf.path + "[]"
-                                        : column.path.empty() ? "value"
-                                                              : column.path,
+            ProfileSummary::Field field{is_whole ? long_field_name(leaf) : field_name(leaf, column.path),
                                         column.leaf};
             if (!is_whole) field.slot = column.slot;
             if (const auto& range = ranges_[column.leaf]) field.range = range_text(leaf, *range);
@@ -173,6 +175,16 @@ std::vector<ProfileSummary::Control> summarize_loops(const Sources& sources, con
 }
 
 }  // namespace
+
+std::string field_name(const Leaf& leaf, std::string path, const std::string& item) {
+    if (leaf.is_length()) return "len(" + path + ")";
+    if (!leaf.is_item()) return path.empty() ? "value" : path;
+    std::size_t bracket = path.find('[');
+    for (int axis = 0; axis < leaf.list->axis; ++axis) bracket = path.find('[', bracket + 1);
+    return path.replace(bracket + 1, 1, item);
+}
+
+std::string long_field_name(const Leaf& leaf) { return leaf.is_length() ? "len(" + leaf.path + "[])" : leaf.path + "[]"; }
 
 double warmth_at(double heat, double hottest) {
     return heat <= 0 ? 0 : std::clamp(1 + std::log10(heat / hottest) / heat_decades, 0.01, 1.0);

@@ -1,6 +1,7 @@
 // A profile arranged for reading. The table, the CSV file and the page all show this.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,7 @@ struct ProfileSummary {
     /// Accesses per element, along the array.
     using Heat = std::array<double, ir::Profile::heat_bins>;
 
-    /// One scalar of an element, or a whole long fixed array.
+    /// One scalar of an element, or a whole long fixed array. The items of a list count as one.
     struct Field {
         std::string path;
         int leaf = 0;
@@ -38,6 +39,11 @@ struct ProfileSummary {
         std::string pattern;
     };
 
+    struct List {
+        std::string path;
+        ir::ListLengths lengths;
+    };
+
     /// The arrays of one name and type, over all kernels.
     struct Array {
         std::string name;
@@ -48,6 +54,8 @@ struct ProfileSummary {
         std::vector<Group> groups;
         /// The greatest heat of any field.
         double hottest = 0;
+        /// By the leaf of each one's length.
+        std::map<int, List> lists;
     };
 
     /// A branch or a loop, over all its inlined copies.
@@ -72,6 +80,11 @@ struct ProfileSummary {
 };
 
 ProfileSummary summarize(const ir::Module& module, const Sources& sources, const ir::Profile& profile);
+
+/// From the path of one of the leaf's columns: `pos.x`, `len(links)`, or `hits[].x` with `item` in the brackets.
+std::string field_name(const ir::Leaf& leaf, std::string path, const std::string& item = "");
+/// For all the slots of a long fixed array.
+std::string long_field_name(const ir::Leaf& leaf);
 
 /// From 0 to 1, on a logarithmic scale that ends at the hottest place.
 double warmth_at(double heat, double hottest);

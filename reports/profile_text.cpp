@@ -6,10 +6,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "reports/length_table.hpp"
+
 namespace layc::reports {
 namespace {
 
 constexpr std::size_t heat_cells = 16;
+constexpr double bar_cells = 32;
 constexpr std::size_t most_groups = 12;
 constexpr std::size_t most_names = 12;
 /// Of an array with more fields, only those that are used are listed.
@@ -24,6 +27,15 @@ std::string heat_text(const ProfileSummary::Array& array, const ProfileSummary::
             std::ceil(4 * warmth_at(std::accumulate(first, first + bins, 0.0) / bins, array.hottest)))];
     }
     return text;
+}
+
+Table with_bars(LengthTable lengths) {
+    lengths.table.columns.emplace_back();
+    for (std::size_t row = 0; row < lengths.bars.size(); ++row) {
+        std::string& bar = lengths.table.rows[row].emplace_back();
+        for (double cell = 0; cell < lengths.bars[row] * bar_cells; ++cell) bar += "█";
+    }
+    return std::move(lengths.table);
 }
 
 }  // namespace
@@ -101,6 +113,10 @@ std::string profile_text(const ir::Module& module, const ProfileSummary& summary
             (row++)->push_back(heat_text(array, field->heat));
         section(array_title(module, array) + "\n", fields);
         if (array.fields.size() > 1) section("", group_table(module, array));
+        for (const auto& [length, list] : array.lists) {
+            const LengthTable lengths = length_table(array, list);
+            section(lengths.title + "\n", with_bars(lengths));
+        }
     }
     for (int type = 0; type < std::ssize(orders); ++type) {
         if (!orders[type].empty() && std::ranges::count(summary.arrays, type, &ProfileSummary::Array::type) > 0)

@@ -16,6 +16,7 @@ struct Declaration {
     const Field* field = nullptr;
     std::optional<Limits> range;
     bool is_all_seen = true;
+    Scalar scalar = Scalar::I64;
 };
 
 /// The field that declares each leaf, in the order of the leaves.
@@ -23,6 +24,12 @@ void find_declarations(const Module& module, const std::string& name, const Fiel
                        std::vector<Declaration>& found) {
     if (!field.type.record) return found.push_back({name, &field});
     const Record& record = module.records[*field.type.record];
+    if (record.list_bound) {
+        // No limits can be declared for a length, and those of scalar items follow the list's type.
+        found.push_back({"", &field});
+        const Field& items = record.fields[1];
+        return items.type.record ? find_declarations(module, name, items, found) : found.push_back({name, &field});
+    }
     for (const Field& member : record.fields) find_declarations(module, record.name + "." + member.name, member, found);
 }
 
@@ -81,6 +88,7 @@ std::vector<ProfileSummary::Suggestion> suggest_limits(const Module& module, con
             }
             const Location location = type.element.type.record ? source.field->location : type.location;
             Declaration& declaration = declarations.try_emplace({location, source.name}, source).first->second;
+            declaration.scalar = leaf.scalar;
             declaration.is_all_seen &= seen.has_value();
             widen(declaration.range, leaf.scalar, seen);
             for (const Bits value : leaf.defaults) widen(declaration.range, leaf.scalar, Limits{value, value});
@@ -91,7 +99,7 @@ std::vector<ProfileSummary::Suggestion> suggest_limits(const Module& module, con
     std::vector<ProfileSummary::Suggestion> suggestions;
     for (const auto& [key, declaration] : declarations) {
         if (!declaration.is_all_seen) continue;
-        if (const auto limits = limits_text(declaration.field->type.scalar, *declaration.range)) {
+        if (const auto limits = limits_text(declaration.scalar, *declaration.range)) {
             const std::string type = to_string(module.records, declaration.field->type);
             suggestions.push_back({key.first, fmt::format("{}: {} in {}", declaration.name, type, *limits)});
         }

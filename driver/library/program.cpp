@@ -96,7 +96,8 @@ const ir::Kernel& Program::select_kernel(const std::optional<std::string>& name)
     throw UsageError(fmt::format("{} has no kernel '{}'; {}", file, *name, known_names_hint(*name, names, "kernels")));
 }
 
-void Program::choose_layouts() {
+void Program::choose_layouts(ir::KnownLengths loaded) {
+    options_.loaded_lengths = std::move(loaded);
     passes::choose_layouts(module_, options_);
     finished("chose layouts");
 }

@@ -51,7 +51,8 @@ public:
     /// The kernel of this name or, given none, the only one or `main`.
     const ir::Kernel& select_kernel(const std::optional<std::string>& name) const;
 
-    void choose_layouts();
+    /// With the lengths of the lists in the data that it is about to get, where those are known.
+    void choose_layouts(ir::KnownLengths loaded = {});
     /// Drops the other kernels, so that no time is spent on them. Layouts that were chosen stay.
     void keep_only(const ir::Kernel& kernel);
     void settle_storage();

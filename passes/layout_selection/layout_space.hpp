@@ -29,6 +29,12 @@ struct Bundle {
     double heat = 0;
     bool is_link = false;
     bool is_one_scalar = false;
+    /// The length's leaf of the list that it holds items of. The length goes with the first item.
+    std::optional<int> list;
+    /// Those to choose from, if it holds that length.
+    std::vector<std::int64_t> inline_sizes;
+    /// It has slots that may be whole or split.
+    bool has_open_slots = false;
 };
 
 /// Where one bundle goes. Those with equal kinds and numbers form a group.
@@ -37,6 +43,10 @@ struct Pick {
     int number = 0;
     /// Index into the bundle's storages.
     std::size_t storage = 0;
+    /// Index into its inline sizes.
+    std::size_t inline_size = 0;
+    /// Slots stay together, though the group has planes.
+    bool is_whole = false;
 
     bool shares_group(const Pick& other) const { return kind == other.kind && number == other.number; }
     auto operator<=>(const Pick&) const = default;
@@ -47,7 +57,7 @@ using Draft = std::vector<Pick>;
 
 class LayoutSpace {
 public:
-    LayoutSpace(const ir::ArrayType& type, const analysis::AccessSummary& traversals, bool optimizes_size);
+    LayoutSpace(const ir::ArrayType& type, const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, bool optimizes_size);
 
     /// The hottest first.
     const std::vector<Bundle>& bundles() const { return bundles_; }
@@ -56,10 +66,18 @@ public:
     ir::LayoutPlan plan_for(const Draft& draft) const;
 
 private:
+    void set_slots(ir::Cell& cell, const Pick& pick) const;
+
     const std::vector<ir::Leaf>& leaves_;
     ir::LayoutPlan request_;
     std::vector<Bundle> bundles_;
 };
+
+/// Of the list whose length is this leaf.
+void set_inline_slots(ir::LayoutPlan& plan, const std::vector<ir::Leaf>& leaves, int length, std::int64_t slots);
+
+/// Whether the type's request says all but its order.
+bool leaves_no_choice(const ir::ArrayType& type);
 
 /// The type's request, with a cell for every leaf even where it says nothing.
 ir::LayoutPlan spelled_out_request(const ir::ArrayType& type);

@@ -9,6 +9,7 @@
 #include "analysis/layout_cost.hpp"
 #include "passes/data_reduction/encodings.hpp"
 #include "passes/layout_selection/layout_space.hpp"
+#include "passes/layout_selection/list_reasons.hpp"
 
 namespace layc::passes {
 namespace {
@@ -66,10 +67,11 @@ void add_groups(Lines& lines, const ArrayType& type, const analysis::AccessSumma
         std::set<int> leaves;
         std::set<int> sliced;
         for (const Cell& cell : plan.cells) {
-            if (cell.group != group) continue;
+            if (cell.group != group || type.leaves[cell.leaf].is_length()) continue;
             leaves.insert(cell.leaf);
             if (cell.key_bits != 0) sliced.insert(cell.leaf);
         }
+        if (leaves.empty()) continue;
         lines.push_back(fmt::format("{} in {}: {}.", names_of(type, leaves), to_string(plan.groups[group]),
                                     use_of_group(leaves, sliced, traversals)));
     }
@@ -81,7 +83,9 @@ void add_storages(Lines& lines, const ArrayType& type, bool optimizes_size) {
     for (std::size_t index = 0; index < request.cells.size(); ++index) {
         const Cell& cell = type.layout.plan.cells[index];
         const Leaf& leaf = type.leaves[cell.leaf];
-        if (request.cells[index].encoding) continue;
+        if (cell.slots && !request.cells[index].slots && !leaf.list)
+            by_reason["whole, since loops use the slots of one element together"].insert(cell.leaf);
+        if (request.cells[index].encoding || leaf.is_length()) continue;
         const int bits = cell.encoding->bits_for(leaf.scalar);
         const int least = encodings_for(leaf, true).front().bits_for(leaf.scalar);
         std::string reason = bits < bit_size(leaf.scalar) ? fmt::format("from {} bits to {}, since {}",
@@ -123,7 +127,7 @@ void add_estimate(Lines& lines, const ArrayType& type, const analysis::AccessSum
 
 }  // namespace
 
-std::string reasons_for(const ArrayType& type, const analysis::AccessSummary& traversals, const SearchResult& search,
+std::string reasons_for(const ArrayType& type, const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, const SearchResult& search,
                         const Options& options) {
     Lines lines;
     if (!type.request.groups.empty()) lines.emplace_back("A `layout` asks for part of it.");
@@ -134,6 +138,7 @@ std::string reasons_for(const ArrayType& type, const analysis::AccessSummary& tr
     } else {
         add_groups(lines, type, traversals);
     }
+    std::ranges::move(reasons_for_lists(type, traversals, lengths), std::back_inserter(lines));
     add_storages(lines, type, options.optimizes_size);
     if (search.ranking.front().cost > 0) add_estimate(lines, type, traversals, search, options);
     return fmt::to_string(fmt::join(lines, "\n"));

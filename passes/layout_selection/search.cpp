@@ -6,7 +6,9 @@
 #include <set>
 
 #include "analysis/layout_cost.hpp"
+#include "analysis/list_cost.hpp"
 #include "passes/data_reduction/encodings.hpp"
+#include "passes/layout_selection/inline_sizes.hpp"
 #include "passes/layout_selection/layout_space.hpp"
 
 namespace layc::passes {
@@ -25,6 +27,10 @@ constexpr std::size_t max_hot_bundles = 12;
 constexpr double group_penalties[] = {0.015, 0.028, 0.022, 0.018, 0.045};
 constexpr double storage_penalty = 0.002;
 constexpr double size_penalty = 0.01;
+/// And those for a list's arena, and for slots that stay together among planes: a list's, and a fixed array's.
+constexpr double arena_penalty = 0.03;
+constexpr double whole_list_penalty = 0.01;
+constexpr double whole_array_penalty = 0.1;
 /// Guessed counts may be far off, so the loops also have this much say as equals, however seldom they seem to run.
 constexpr double equal_say = 0.15;
 /// For the least size, padding outweighs any speed.
@@ -36,19 +42,23 @@ constexpr GroupKind group_kinds[] = {GroupKind::Aos, GroupKind::AosSorted, Group
 class Search {
 public:
     Search(const Module& module, const ArrayType& type, const analysis::AccessSummary& traversals,
-           const Options& options)
+           const analysis::ListEstimates& lengths, const Options& options)
         : module_(module),
           type_(type),
           traversals_(traversals),
+          lengths_(lengths),
           options_(options),
-          space_(type, traversals, options.optimizes_size),
+          space_(type, traversals, lengths, options.optimizes_size),
           bundles_(space_.bundles()) {
         std::size_t work = 1;
         for (const Bundle& bundle : bundles_) work += bundle.cells.size();
         for (const analysis::Traversal& traversal : traversals) work += traversal.uses.size();
         max_drafts_ = std::max(work_limit / work, std::size(group_kinds));
-        for (const Leaf& leaf : type.leaves)
-            declared_bytes_ += static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
+        for (int index = 0; index < std::ssize(type.leaves); ++index) {
+            const Leaf& leaf = type.leaves[index];
+            const double items = leaf.is_item() ? lengths.at(index - leaf.list->distance).mean() : 1;
+            declared_bytes_ += items * static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
+        }
     }
 
     SearchResult run() {
@@ -56,8 +66,10 @@ public:
         std::vector<Draft> starts;
         for (const GroupKind kind : group_kinds) {
             const Draft draft = space_.normalized(Draft(bundles_.size(), {kind}));
-            if (priced_.contains(draft) || !std::isfinite(score(draft))) continue;
-            starts.push_back(draft);
+            if (!priced_.contains(draft) && std::isfinite(score(draft))) starts.push_back(draft);
+        }
+        for (Draft& draft : starts) {
+            for (std::size_t index = 0; index < bundles_.size(); ++index) try_inline_sizes(draft, draft, index);
             result.uniform.push_back({space_.plan_for(draft), priced_.at(draft).cost});
         }
         add_splits(starts);
@@ -91,6 +103,7 @@ private:
                 if (is_in_rows(index)) draft[index].kind = GroupKind::Aos;
             }
             draft = space_.normalized(draft);
+            for (std::size_t index = 0; index < draft.size(); ++index) try_inline_sizes(draft, draft, index);
             if (std::ranges::count(starts, draft) == 0 && std::isfinite(score(draft))) starts.push_back(draft);
         };
         for (std::size_t hot = 0; hot <= std::min(bundles_.size(), max_hot_bundles); ++hot)
@@ -107,6 +120,7 @@ private:
             before = best;
             for (std::size_t index = 0; index < bundles_.size() && priced_.size() < max_drafts_; ++index) {
                 try_storages(best, best, index);
+                try_slots(best, index);
                 if (!bundles_[index].group) try_groups(best, index);
             }
         }
@@ -121,6 +135,23 @@ private:
         for (std::size_t storage = 0; storage < bundles_[index].storages.size(); ++storage) {
             draft[index].storage = storage;
             keep_better(best, draft);
+        }
+    }
+
+    void try_inline_sizes(Draft& best, Draft draft, std::size_t index) {
+        for (std::size_t size = 0; size < bundles_[index].inline_sizes.size(); ++size) {
+            draft[index].inline_size = size;
+            keep_better(best, draft);
+        }
+    }
+
+    /// The best size for split slots may be a poor one for whole ones.
+    void try_slots(Draft& best, std::size_t index) {
+        Draft draft = best;
+        for (const bool is_whole : {false, true}) {
+            draft[index].is_whole = is_whole;
+            keep_better(best, draft);
+            try_inline_sizes(best, draft, index);
         }
     }
 
@@ -139,7 +170,7 @@ private:
         for (std::size_t target = 0; target < targets.size(); ++target) {
             Draft draft = start;
             const GroupKind kind = targets[target].kind;
-            const auto move = [&](Pick& pick) { pick = {kind, targets[target].number, pick.storage}; };
+            const auto move = [&](Pick& pick) { pick.kind = kind, pick.number = targets[target].number; };
             move(draft[index]);
             if (kind == GroupKind::Soa) try_storages(best, draft, index);
             if (target < existing || kind == GroupKind::Aos) keep_better(best, draft);
@@ -172,16 +203,20 @@ private:
         }
         const double hedge = equal_say * logarithms / std::max(loops, 1.0);
 
-        const double size = layout.bytes_per_element() / std::max(declared_bytes_, 1.0);
+        const double size = (layout.bytes_per_element() + analysis::arena_bytes(layout, lengths_)) / std::max(declared_bytes_, 1.0);
         double penalty = options_.optimizes_size ? size_exponent * std::log(size) : cost > 0 ? size_penalty * size : 0;
         std::set<std::pair<GroupKind, int>> groups;
         for (const Pick& pick : draft) groups.emplace(pick.kind, pick.number);
         for (const auto& [kind, number] : groups) penalty += group_penalties[static_cast<int>(kind)];
         for (const Pick& pick : draft) penalty += pick.storage != 0 ? storage_penalty : 0;
+        for (std::size_t index = 0; index < draft.size(); ++index) {
+            if (draft[index].is_whole) penalty += bundles_[index].list ? whole_list_penalty : whole_array_penalty;
+        }
+        penalty += arena_penalty * static_cast<double>(layout.arenas.size());
         return {cost, (cost > 0 ? std::log(cost) : 0) + hedge + penalty};
     }
 
-    /// Host code holds plain references to the leaves that cannot be reduced.
+    /// Host code holds plain references to the leaves that cannot be reduced. Spill words want to be aligned too.
     bool keeps_references_aligned(const Layout& layout) const {
         for (std::size_t index = 0; index < layout.plan.cells.size(); ++index) {
             const Cell& cell = layout.plan.cells[index];
@@ -195,12 +230,17 @@ private:
                 !std::ranges::all_of(placement.inner_strides, is_aligned))
                 return false;
         }
-        return true;
+        return std::ranges::all_of(layout.lists, [&](const ListLayout& list) {
+            const int group = *layout.plan.cells[list.length].group;
+            const bool is_packed = layout.plan.groups[group].kind == GroupKind::AosPacked;
+            return !list.arena || !is_packed || group < std::ssize(type_.request.groups);
+        });
     }
 
     const Module& module_;
     const ArrayType& type_;
     const analysis::AccessSummary& traversals_;
+    const analysis::ListEstimates& lengths_;
     const Options& options_;
     LayoutSpace space_;
     const std::vector<Bundle>& bundles_;
@@ -212,8 +252,38 @@ private:
 }  // namespace
 
 SearchResult search_layouts(const Module& module, const ArrayType& type, const analysis::AccessSummary& traversals,
-                            const Options& options) {
-    return Search(module, type, traversals, options).run();
+                            const analysis::ListEstimates& lengths, const Options& options) {
+    return Search(module, type, traversals, lengths, options).run();
+}
+
+std::vector<PricedPlan> list_variants(const Module& module, const ArrayType& type, const LayoutPlan& plan,
+     const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, const Options& options) {
+    const LayoutPlan request = spelled_out_request(type);
+    std::vector<PricedPlan> variants;
+    const auto add = [&](int length, std::int64_t size, Slots slots) {
+        PricedPlan variant{plan};
+        set_inline_slots(variant.plan, type.leaves, length, size);
+        for (std::size_t index = 0; index < plan.cells.size(); ++index) {
+            Cell& cell = variant.plan.cells[index];
+            const Leaf& leaf = type.leaves[cell.leaf];
+            if (!leaf.is_item() || cell.leaf - leaf.list->distance != length || request.cells[index].slots) continue;
+            if (!request.cells[index].group) cell.slots = slots;
+            if (size == 0) cell.slots.reset();
+        }
+        if (variant.plan == plan || std::ranges::count(variants, variant.plan, &PricedPlan::plan) > 0) return;
+        const Layout layout = lay_out(module.records, type.element, variant.plan);
+        for (const analysis::Traversal& traversal : traversals)
+            variant.cost += analysis::layout_cost(traversal, type.leaves, layout, options.machine).total;
+        variants.push_back(std::move(variant));
+    };
+    for (const auto& [length, estimate] : lengths) {
+        const auto asked = std::ranges::find(request.cells, length, &Cell::leaf)->inline_slots;
+        std::vector<std::int64_t> sizes;
+        if (!asked) sizes = inline_sizes_to_try(type.leaves, length, estimate);
+        sizes.push_back(*std::ranges::find(plan.cells, length, &Cell::leaf)->inline_slots);
+        for (const std::int64_t size : sizes) add(length, size, Slots::Split), add(length, size, Slots::Whole);
+    }
+    return variants;
 }
 
 }  // namespace layc::passes

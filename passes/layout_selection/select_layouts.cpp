@@ -22,9 +22,9 @@ constexpr double telling_difference = 1.04;
 class Survey {
 public:
     Survey(const Module& module, const Options& options)
-        : optimizes_size_(options.optimizes_size), orders_(module, options), traversals_(module.array_types.size()) {
+        : optimizes_size_(options.optimizes_size), orders_(module, options), lengths_(analysis::estimate_lengths(module, options.profile.get(), options.loaded_lengths)), traversals_(module.array_types.size()) {
         for (analysis::Traversal& traversal :
-             analysis::summarize_accesses(module, orders_.orders(), options.profile.get()))
+             analysis::summarize_accesses(module, orders_.orders(), lengths_, options.profile.get()))
             traversals_[traversal.array_type].push_back(std::move(traversal));
         for (std::size_t index = 0; index < module.functions.size(); ++index) {
             for (analysis::LocalArrays& arrays : analysis::find_local_arrays(module, module.functions[index]))
@@ -34,6 +34,8 @@ public:
 
     const OrderSelection& orders() const { return orders_; }
     const analysis::AccessSummary& traversals(std::size_t type) const { return traversals_[type]; }
+    /// By array type.
+    const std::vector<analysis::ListEstimates>& lengths() const { return lengths_; }
     /// Each with the index of its function.
     const auto& locals() const { return locals_; }
 
@@ -54,6 +56,7 @@ public:
 private:
     bool optimizes_size_;
     OrderSelection orders_;
+    std::vector<analysis::ListEstimates> lengths_;
     std::vector<analysis::AccessSummary> traversals_;
     std::vector<std::pair<std::size_t, analysis::LocalArrays>> locals_;
 };
@@ -74,6 +77,17 @@ std::vector<PricedPlan> varied_plans(const SearchResult& search, std::size_t cou
     return plans;
 }
 
+/// Tells later passes how long the loops over lists are, where that is known and no profile has counted them.
+void mark_list_loops(Module& module, const std::vector<analysis::ListEstimates>& lengths) {
+    for (Function& function : module.functions) {
+        walk(function.body, [&](Op& op) {
+            const analysis::LengthEstimate* estimate = analysis::lengths_of_loop(function, op, lengths);
+            if (estimate != nullptr && estimate->source() != analysis::LengthEstimate::Source::Guess && !op.trips)
+                op.trips = static_cast<float>(estimate->mean());
+        });
+    }
+}
+
 }  // namespace
 
 void select_layouts(Module& module, const Options& options) {
@@ -82,18 +96,19 @@ void select_layouts(Module& module, const Options& options) {
         ArrayType& type = module.array_types[index];
         const bool chooses_order = survey.orders().is_open(index);
         if (chooses_order) type.request.order = survey.orders().orders()[index];
-        if (type.request.is_complete()) {
+        if (leaves_no_choice(type)) {
             type.layout = lay_out(module.records, type.element, type.request);
             type.layout_reason = chooses_order ? "A `layout` asks for all but the order." : "A `layout` asks for it.";
         } else {
-            const SearchResult search = search_layouts(module, type, survey.traversals(index), options);
+            const SearchResult search = search_layouts(module, type, survey.traversals(index), survey.lengths()[index], options);
             type.layout = lay_out(module.records, type.element, search.ranking.front().plan);
-            type.layout_reason = reasons_for(type, survey.traversals(index), search, options);
+            type.layout_reason = reasons_for(type, survey.traversals(index), survey.lengths()[index], search, options);
         }
         if (const std::string reasons = reasons_for_order(survey.orders(), index, options); !reasons.empty())
             type.layout_reason += "\n" + reasons;
         type.request = survey.request_for(module, index, type.layout.plan);
     }
+    mark_list_loops(module, survey.lengths());
     for (const auto& [function, arrays] : survey.locals())
         reduce_local_arrays(module, module.functions[function], arrays, survey.traversals(arrays.array_type), options);
 }
@@ -113,7 +128,7 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
         const ArrayType& type = module.array_types[index];
         if (type.name.empty()) continue;
         std::vector<RankedLayouts>& choices = by_type.emplace_back();
-        const SearchResult search = search_layouts(module, type, survey.traversals(index), options);
+        const SearchResult search = search_layouts(module, type, survey.traversals(index), survey.lengths()[index], options);
         const auto add = [&](LayoutPlan plan, const Order& order, double cost, bool is_uniform) {
             if (type.rank > 1) plan.order = order;
             const std::string text = to_string(survey.request_for(module, index, plan), module.records, type.element);
@@ -124,6 +139,8 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
                 std::ranges::count(search.uniform, priced.plan, &PricedPlan::plan) > 0);
         }
         const PricedPlan& best = search.ranking.front();
+        for (const PricedPlan& priced : list_variants(module, type, best.plan, survey.traversals(index), survey.lengths()[index], options))
+            add(priced.plan, survey.orders().orders()[index], priced.cost, true);
         for (const auto& [order, relative_cost] : survey.orders().alternatives(index))
             add(best.plan, order, best.cost * relative_cost, order.is_strided() || order.is_bricked());
         total += choices.front().cost;

@@ -21,8 +21,8 @@ struct RankedLayouts {
     std::string text;
     /// The estimate for all kernels, with that of the first as 1.
     double cost = 1;
-    /// The array type that differs from the first's has one of the plain arrangements for all its leaves, or another
-    /// strided order.
+    /// The array type that differs from the first's has one of the plain arrangements for all its leaves, another
+    /// strided order, or other slots for a list.
     bool is_uniform = false;
 };
 

@@ -86,6 +86,10 @@ private:
             if (low <= high)
                 array.ranges.back() = {from_order_key(leaf.scalar, low), from_order_key(leaf.scalar, high)};
         }
+        for (const auto& [length, first] : site.histograms) {
+            for (std::int64_t bin = 0; bin < ListLengths::bin_count; ++bin)
+                array.lengths[length].bins[bin] = {counters.sums[first + bin], counters.sums[first + ListLengths::bin_count + bin]};
+        }
         profile_.arrays.push_back(std::move(array));
     }
 
@@ -122,13 +126,13 @@ private:
         profile_.visits.push_back(std::move(visit));
     }
 
-    /// An update is a read and a write.
+    /// An update or a push is a read and a write. Whatever else lengthens a list has read the length before, if at all.
     static void add_use(Profile::Visit& visit, const Op& op, std::optional<std::int64_t> slot, Count count) {
         if (count == 0) return;
         auto use =
             std::ranges::find_if(visit.uses, [&](auto& other) { return other.leaf == op.leaf && other.slot == slot; });
         if (use == visit.uses.end()) use = visit.uses.insert(use, {op.leaf, slot});
-        if (op.code != Opcode::Store) use->reads += count;
+        if (op.code != Opcode::Store && (op.code != Opcode::Grow || op.immediate == 1)) use->reads += count;
         if (op.code != Opcode::Load) use->writes += count;
     }
 

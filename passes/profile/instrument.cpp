@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/array_operations.hpp"
+#include "passes/profile/count_lengths.hpp"
 #include "passes/profile/counting.hpp"
 #include "passes/profile/follow_steps.hpp"
 #include "passes/profile/record_ranges.hpp"
@@ -90,11 +91,13 @@ private:
         Builder builder = at(access.point);
         if (access.sum_count == 1) return count_at(builder, sums_, access.sums);
         const Op& op = access.point.op();
+        const Leaf leaf = module_.leaf(function_.storage(op.storage), op.leaf);
         Values extents;
-        for (const std::int64_t extent : module_.leaf(function_.storage(op.storage), op.leaf).extents) {
-            extents.push_back(builder.index(extent));
-        }
-        const Value slot = row_major(builder, op.indices().last(extents.size()), extents);
+        for (const std::int64_t extent : leaf.extents) extents.push_back(builder.index(extent));
+        Values inner(op.indices().end() - std::ssize(extents), op.indices().end());
+        // All the items of a list count as one.
+        if (leaf.is_item()) inner[leaf.list->axis] = builder.index(0);
+        const Value slot = row_major(builder, inner, extents);
         count_at(builder, sums_, access.sums, below(builder, slot, access.sum_count));
     }
 
@@ -116,6 +119,9 @@ std::vector<Instrumented> add_counters(Module& module) {
         const Counters zeros{kernel.name, sites.fingerprint, std::vector<std::uint64_t>(sites.sum_count),
                              std::vector<std::uint64_t>(sites.peak_count)};
         kernels.push_back({zeros, sites.arrays, sites.array_of, sums, peaks});
+        for (const Sites::Control& control : sites.controls) {
+            if (control.point.op().code != Opcode::If) kernels.back().round_sums.push_back(control.sums + 1);
+        }
     }
     return kernels;
 }
@@ -123,6 +129,7 @@ std::vector<Instrumented> add_counters(Module& module) {
 void finish_counters(Module& module, const std::vector<Instrumented>& kernels) {
     for (std::size_t index = 0; index < kernels.size(); ++index) {
         Function& function = *module.find_function(module.kernels[index].function);
+        count_lengths(module, function, kernels[index]);
         record_ranges(module, function, kernels[index]);
         follow_steps(module, function, kernels[index].sums);
     }

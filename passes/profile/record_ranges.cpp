@@ -4,6 +4,7 @@
 
 #include "analysis/effects.hpp"
 #include "ir/array_operations.hpp"
+#include "ir/list_operations.hpp"
 #include "passes/profile/counting.hpp"
 
 namespace layc::passes {
@@ -40,11 +41,6 @@ public:
     }
 
 private:
-    const Sites::Array* array_of(StorageId storage) const {
-        if (index_of(storage) >= kernel_.array_of.size() || kernel_.array_of[index_of(storage)] < 0) return nullptr;
-        return &kernel_.arrays[kernel_.array_of[index_of(storage)]];
-    }
-
     void visit(Region& region, bool is_in_parallel) {
         for (auto next = region.ops.begin(); next != region.ops.end();) {
             const auto op = next++;
@@ -53,7 +49,7 @@ private:
             Builder after(module_, function_, region, next);
             before.location = after.location = op->location;
             if (op->parallel && !is_in_parallel) record_totals(after);
-            if (array_of(op->storage) == nullptr || (op->code == Opcode::Store && op->synthetic)) continue;
+            if (kernel_.array(op->storage) == nullptr || (op->code == Opcode::Store && op->synthetic)) continue;
             switch (op->code) {
                 case Opcode::Load: record_value(after, {op->storage, op->leaf}, op->result()); break;
                 case Opcode::Store: record_value(before, {op->storage, op->leaf}, op->stored()); break;
@@ -68,7 +64,7 @@ private:
     }
 
     void record_size(Builder& builder, StorageId storage) const {
-        const Sites::Array* array = array_of(storage);
+        const Sites::Array* array = kernel_.array(storage);
         if (array == nullptr) return;
         Value size = builder.index(1);
         const Values extents = extents_of(builder, storage);
@@ -80,7 +76,7 @@ private:
     }
 
     void record_value(Builder& builder, analysis::Place place, Value value) const {
-        const std::int64_t range = array_of(place.first)->range_of(place.second);
+        const std::int64_t range = kernel_.array(place.first)->range_of(place.second);
         const Value key = key_of(builder, value);
         raise_to(builder, kernel_.peaks, range, key);
         raise_to(builder, kernel_.peaks, range + 1, builder.apply(Opcode::Not, {key}));
@@ -91,8 +87,14 @@ private:
         for (const analysis::Place& place : std::exchange(accumulated_, {})) {
             const Leaf leaf = module_.leaf(function_.storage(place.first), place.second);
             for_each_index(builder, extents_of(builder, place.first), true, [&](const Values& element) {
-                for_each_slot(builder, leaf.extents, [&](const Values& inner) {
-                    record_value(builder, place, builder.load(place.first, place.second, joined(element, inner)));
+                const auto record = [&](int each, const Values& indices) {
+                    if (each == place.second) record_value(builder, place, builder.load(place.first, each, indices));
+                };
+                const int length = place.second - (leaf.list ? leaf.list->distance : 0);
+                for_each_slot(builder, module_.leaf(function_.storage(place.first), length).extents, [&](const Values& inner) {
+                    const ListPlace list{place.first, length, joined(element, inner)};
+                    if (!leaf.list) return record(place.second, list.indices);
+                    for_each_item_scalar(builder, list, builder.index(0), list_length(builder, list), record);
                 });
             });
         }

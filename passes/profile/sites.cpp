@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "analysis/effects.hpp"
 #include "passes/cleanup/dead_code.hpp"
@@ -37,13 +38,24 @@ private:
     std::uint64_t state_ = 0xcbf29ce484222325;
 };
 
+/// Marks the values that more than checks depend on. It goes backwards, so uses come before definitions.
+void find_needed(const Region& region, std::vector<bool>& is_needed) {
+    for (const Op& op : std::views::reverse(region.ops)) {
+        for (const Region& inner : op.regions) find_needed(inner, is_needed);
+        const bool only_computes = is_arithmetic(op.code) || op.code == Opcode::Load;
+        if (op.code == Opcode::Check || (only_computes && !is_needed[index_of(op.result())])) continue;
+        for (const Value operand : op.operands) is_needed[index_of(operand)] = true;
+    }
+}
+
 class SiteFinder {
 public:
     SiteFinder(const Module& module, Function& function)
-        : module_(module), function_(function), numbers_(function.values.size()), depths_(function.values.size()) {}
+        : module_(module), function_(function), numbers_(function.values.size()), depths_(function.values.size()), is_needed_(function.values.size()) {}
 
     Sites run() {
         find_arrays();
+        find_needed(function_.body, is_needed_);
         search(function_.body, false);
         sites_.fingerprint = fmt::format("{:016x}", fingerprint_.value());
         return std::move(sites_);
@@ -72,9 +84,12 @@ private:
             sites_.array_of.back() = static_cast<int>(found - sites_.arrays.begin());
             if (found != sites_.arrays.end()) continue;
             const ArrayType& type = module_.array_types[storage.array_type];
-            const Sites::Array& array =
+            Sites::Array& array =
                 sites_.arrays.emplace_back(Sites::Array{storage.name, storage.array_type, sites_.peak_count});
             sites_.peak_count = array.range_of(static_cast<int>(type.leaves.size()));
+            for (int leaf = 0; leaf < std::ssize(type.leaves); ++leaf) {
+                if (type.leaves[leaf].is_length()) array.histograms[leaf] = take_sums(2 * ListLengths::bin_count);
+            }
             fingerprint_.text(storage.name).text(type.name).add(type.rank);
             for (const Leaf& leaf : type.leaves) fingerprint_.text(leaf.path).add(leaf.scalar).add(leaf.slot_count());
         }
@@ -87,10 +102,19 @@ private:
             stretches_.back().current = {&region, op};
             if (is_access(op->code) && op->synthetic) continue;
             number(*op);
-            if (is_access(op->code) && function_.storage(op->storage).is_array()) add_access(*op);
+            if (is_access(op->code) && function_.storage(op->storage).is_array() && !is_incidental(region, op)) add_access(*op);
             if (!op->regions.empty()) add_control(*op);
         }
         stretches_.pop_back();
+    }
+
+    /// The length that an index is checked against is not read, and a list that is assigned gets its length once.
+    bool is_incidental(const Region& region, Builder::Position access) const {
+        if (!module_.leaf(function_.storage(access->storage), access->leaf).is_length()) return false;
+        if (access->code == Opcode::Load) return !is_needed_[index_of(access->result())];
+        const auto next = std::next(access);
+        return access->code == Opcode::Store && next != region.ops.end() && next->code == Opcode::Grow &&
+               next->immediate == 0 && next->location == access->location;
     }
 
     void define(Value value, const Hash& hash) {
@@ -172,6 +196,7 @@ private:
         if (leaf.slot_count() > Profile::max_slots) return std::nullopt;
         std::int64_t slot = 0;
         for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+            if (leaf.is_item() && static_cast<int>(axis) == leaf.list->axis) continue;
             const auto index = function_.constant(indices[axis]);
             if (!index || *index >= static_cast<Bits>(leaf.extents[axis])) return std::nullopt;
             slot = slot * leaf.extents[axis] + static_cast<std::int64_t>(*index);
@@ -187,6 +212,7 @@ private:
     /// By value: its number, and how many stretches were open where it was defined.
     std::vector<std::uint64_t> numbers_;
     std::vector<std::size_t> depths_;
+    std::vector<bool> is_needed_;
     std::map<analysis::Place, int> versions_;
     std::uint64_t unique_ = 0;
 };

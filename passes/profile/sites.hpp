@@ -2,6 +2,7 @@
 // both start here, from the same IR, so counters need no names.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ struct Sites {
         int type = 0;
         /// Its most elements, its greatest extents on four axes, then two for each leaf.
         std::int64_t peaks = 0;
+        /// By the leaf of a list's length, the first of its sums: the lists in each bin, and then the items in each.
+        std::map<int, std::int64_t> histograms;
 
         std::int64_t extent_of(std::size_t axis) const { return peaks + 1 + static_cast<std::int64_t>(axis); }
         std::int64_t range_of(int leaf) const { return extent_of(4) + 2 * std::int64_t{leaf}; }

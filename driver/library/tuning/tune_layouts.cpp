@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/library/record_profile.hpp"
+#include "passes/layout_selection/layout_space.hpp"
 #include "passes/layout_selection/select_layouts.hpp"
 
 namespace layc::driver {
@@ -39,7 +40,7 @@ std::vector<std::string> alternatives_for(const std::string& name, const std::ve
     std::vector<std::string> texts;
     for (const passes::RankedLayouts& ranked : ranking) {
         std::string text = split_declarations(ranked.text).at(name);
-        if (text == choice) continue;
+        if (text == choice || std::ranges::count(texts, text) > 0) continue;
         if (texts.size() < best_alternatives || ranked.is_uniform) texts.push_back(std::move(text));
     }
     return texts;
@@ -75,7 +76,7 @@ public:
         measure_finalists_again();
         for (const int index : bench_.types()) {
             const ir::ArrayType& type = program_.module().array_types[index];
-            if (type.request.is_complete() && (type.rank == 1 || type.request.order))
+            if (passes::leaves_no_choice(type) && (type.rank == 1 || type.request.order))
                 tuning_.pinned.push_back(type.name);
         }
         return std::move(tuning_);

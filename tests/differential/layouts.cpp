@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
+#include <set>
 
 namespace layc::differential {
 namespace {
@@ -54,8 +56,9 @@ std::string exact_storage(Random& random, const Leaf& leaf) {
 }
 
 std::string random_arrangement(Random& random) {
-    return random.pick({"aos", "aos packed", "aos packed", "aos sorted", "soa", "soa", "soa", "soa", "aosoa(3)",
-                        "aosoa(4)", "aosoa(16)", "aosoa(24)", "aosoa(64)"});
+    return text({random.pick({"aos", "aos packed", "aos packed", "aos sorted", "soa", "soa", "soa", "soa", "aosoa(3)",
+                              "aosoa(4)", "aosoa(16)", "aosoa(24)", "aosoa(64)"}),
+                 random.pick({"", "", " split", " whole"})});
 }
 
 std::string random_order(Random& random, int rank) {
@@ -81,12 +84,30 @@ std::string layout_line(const std::string& paths, const std::string& options) {
     return paths.empty() || options.empty() ? "" : text({" ", paths, ":", options, ";"});
 }
 
+/// A line for each list.
+std::string list_lines(const Element& element, const std::function<std::string(const Leaf::List&)>& options) {
+    std::string lines;
+    std::set<std::string> named;
+    for (const Leaf& leaf : element) {
+        if (leaf.list && named.insert(leaf.list->path).second)
+            lines += layout_line(leaf.list->path, options(*leaf.list));
+    }
+    return lines;
+}
+
+std::string random_inlining(Random& random, const Leaf::List& list) {
+    if (random.percent(10)) return "";
+    const std::string count =
+        list.bound && random.percent(25) ? "all" : random.pick({"0", "0", "1", "2", "3", "4", "8"});
+    return " inline(" + count + ")";
+}
+
 /// Some leaves and slots leave for groups of their own.
 std::string group_lines(Random& random, const Element& element) {
     std::vector<std::string> groups[2];
     for (const Leaf& leaf : element) {
         if (!leaf.path.empty() && random.percent(50))
-            groups[random.below(2)].push_back(path_text(leaf, random.percent(30) ? &random : nullptr));
+            groups[random.below(2)].push_back(path_text(leaf, !leaf.list && random.percent(30) ? &random : nullptr));
     }
     std::string lines;
     for (const auto& paths : groups) lines += layout_line(joined(paths), " " + random_arrangement(random));
@@ -106,8 +127,13 @@ bool is_lossy(const Element& element) {
     return std::ranges::any_of(element, [](const Leaf& leaf) { return !leaf.lossy_storage.empty(); });
 }
 
+bool has_lists(const Element& element) {
+    return std::ranges::any_of(element, [](const Leaf& leaf) { return leaf.list.has_value(); });
+}
+
 std::string simplest_layout(const Element& element) {
-    std::string lines;
+    std::string lines =
+        list_lines(element, [](const Leaf::List& list) { return list.bound ? " inline(all)" : " inline(40)"; });
     for (const Leaf& leaf : element) lines += layout_line(path_text(leaf), leaf.lossy_storage);
     return lines.empty() ? "aos" : "aos {" + lines + " }";
 }
@@ -116,6 +142,7 @@ std::string random_layout(Random& random, const Element& element, int rank) {
     std::string whole = random.percent(85) ? random_arrangement(random) : "auto";
     whole += random_order(random, rank);
     std::string lines = random.percent(35) ? group_lines(random, element) : "";
+    lines += list_lines(element, [&](const Leaf::List& list) { return random_inlining(random, list); });
     const int encoded = random.pick({0, 0, 40, 90});
     for (const Leaf& leaf : element) {
         std::string options = leaf.lossy_storage;

@@ -11,8 +11,9 @@ using Element = std::vector<Leaf>;
 /// Gives some float leaves storage that rounds.
 Element with_lossy_storage(Random& random, Element element);
 bool is_lossy(const Element& element);
+bool has_lists(const Element& element);
 
-/// What follows `layout Name =`: the element's lossy storage, and otherwise nothing of interest.
+/// What follows `layout Name =`: the element's lossy storage, and lists that hardly ever reach an arena.
 std::string simplest_layout(const Element& element);
 /// The same storage, with any order, groups and lossless options.
 std::string random_layout(Random& random, const Element& element, int rank);

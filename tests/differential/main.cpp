@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "tests/differential/lists.hpp"
 #include "tests/differential/nests.hpp"
 #include "tests/differential/runner.hpp"
 #include "tests/differential/shrink.hpp"
@@ -16,6 +17,7 @@ struct Settings {
     std::string layc;
     bool nests = false;
     bool stencils = false;
+    bool lists = false;
     bool cuda = false;
     bool print = false;
     bool brief = false;
@@ -43,6 +45,7 @@ void report(std::uint64_t seed, Program program, const Configuration& configurat
 bool passes(std::uint64_t seed, const Settings& settings) {
     const Program program = settings.nests      ? generate_nests(seed)
                             : settings.stencils ? generate_stencils(seed)
+                            : settings.lists    ? generate_lists(seed)
                                                 : generate(seed);
     if (settings.print) {
         std::cout << program.source;
@@ -63,6 +66,8 @@ int main(int argc, char** argv) {
     app.add_option("--count", settings.count, "How many programs");
     app.add_flag("--nests", settings.nests, "Write matrix nests instead of general programs");
     app.add_flag("--stencils", settings.stencils, "Write stencils instead of general programs")->excludes("--nests");
+    app.add_flag("--lists", settings.lists, "Write programs with lists instead of general programs")
+        ->excludes("--nests", "--stencils");
     app.add_option("--layc", settings.layc, "Test this layc's C++ back end instead of the JIT")
         ->check(CLI::ExistingFile);
     app.add_flag("--cuda", settings.cuda, "Test the CUDA back end on the emulator, built with $CXX")

@@ -21,6 +21,9 @@ namespace {
 using Kind = Failure::Kind;
 using std::to_string;
 
+/// Its own, and enough for its arenas.
+constexpr std::size_t descriptors_per_array = 4;
+
 struct Outcome {
     std::string output;
     /// Of any one failing iteration, so only its presence is compared.
@@ -61,9 +64,19 @@ std::vector<std::string> layouts_by(const Program& program, const std::function<
     return all;
 }
 
-/// No pass touches it, unless there is rounding to write out.
-Loaded oracle_for(const Program& program) {
-    if (std::ranges::none_of(program.array_types, is_lossy)) return interpreted(translated(program, {}, std::nullopt));
+bool needs_storage_pass(const Program& program) {
+    return std::ranges::any_of(program.array_types, is_lossy) || std::ranges::any_of(program.array_types, has_lists);
+}
+
+/// No pass touches it, unless there are lists or rounding to write out. With lists its loops are serial, so that pushes
+/// take effect where they stand.
+Loaded oracle_for(Program program) {
+    if (!needs_storage_pass(program)) return interpreted(translated(program, {}, std::nullopt));
+    if (std::ranges::any_of(program.array_types, has_lists)) {
+        const std::string word = "parallel ";
+        for (std::size_t at = 0; (at = program.source.find(word, at)) != std::string::npos;)
+            program.source.erase(at, word.size());
+    }
     ir::Module module = translated(program, layouts_by(program, simplest_layout), passes::Options{});
     passes::settle_storage(module, {});
     return interpreted(module);
@@ -71,9 +84,10 @@ Loaded oracle_for(const Program& program) {
 
 Outcome run(const Loaded& loaded, Sizes sizes, int threads) {
     const ir::Kernel& kernel = loaded.kernel;
-    std::vector<lay::Array> arrays(kernel.parameters.size() - 2);
+    std::vector<lay::Array> arrays((kernel.parameters.size() - 2) * descriptors_per_array);
     std::vector<void*> arguments{&sizes.n, &sizes.m};
-    for (lay::Array& array : arrays) arguments.push_back(&array);
+    for (std::size_t index = 0; index < arrays.size(); index += descriptors_per_array)
+        arguments.push_back(&arrays[index]);
     char* printed = nullptr;
     std::size_t size = 0;
     lay::Context context;
@@ -261,8 +275,7 @@ std::string blame(const Program& program, const Configuration& configuration) {
         options.after_pass = [&](std::string_view pass, const ir::Module& module) {
             std::printf("%s, ", std::string(pass).c_str());
             std::fflush(stdout);
-            // Until storage is written out, nothing rounds.
-            if (pass == passes::pass_names().front() && std::ranges::any_of(program.array_types, is_lossy)) return;
+            if (pass == passes::pass_names().front() && needs_storage_pass(program)) return;
             try {
                 require_same(expected, run(interpreted(module), program.sizes[0], 3), "this pass");
             } catch (const InternalError&) {

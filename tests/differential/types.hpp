@@ -36,11 +36,19 @@ struct Leaf {
         int extent = 0;
     };
 
+    struct List {
+        /// As a layout names it.
+        std::string path;
+        std::optional<int> bound;
+    };
+
+    /// A list's slot is no step.
     std::vector<Step> path;
     Scalar scalar = Scalar::I64;
     std::optional<Limits> limits;
     /// Of an array's leaf, as it stands in a layout: ` as f16`.
     std::string lossy_storage;
+    std::optional<List> list;
 };
 
 /// The records of one program, and the scalars that it favours: most real loops mix few widths.
@@ -52,13 +60,13 @@ public:
     Scalar integer();
     /// A scalar or a record.
     Type element();
+    /// One of those, or a fixed array of them.
+    Type field();
     const std::vector<Type>& fields(int record) const { return records_[record]; }
     std::vector<Leaf> leaves(const Type& type) const;
     std::string declarations() const;
 
 private:
-    Type field();
-
     Random& random_;
     std::vector<Scalar> favourites_;
     std::vector<std::vector<Type>> records_;

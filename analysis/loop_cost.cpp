@@ -129,6 +129,7 @@ private:
             return never;
         const bool reads = op.code == Opcode::Load;
         const Order& order = type.layout.order();
+        if (group.block_length > 1 && placement.lane_stride != placement.bits) return never;
         if (group.block_length > 1 || !order.is_strided()) {
             const std::int64_t run = type.rank == 1 ? group.block_length : tile_row_length(type, op.leaf);
             const bool is_in_runs = run > 1 && shape.stride == 1 && placement.bits >= 32 && lanes_ % run == 0 &&
@@ -171,6 +172,7 @@ private:
         if (axis >= type.rank) return group.planes == 1 && placement.inner_strides[axis - type.rank] == size;
         if (axis != type.rank - 1) return false;
         if (group.block_length == 1 && type.layout.order().is_strided()) return group.block_bits == size;
+        if (group.block_length > 1 && placement.lane_stride != size) return false;
         const std::int64_t piece = size == 64 ? lanes_ / 2 : lanes_;
         const std::int64_t run = type.rank == 1 ? group.block_length : tile_row_length(type, op.leaf);
         return *moving == loop_.body().arguments[0] && run % piece == 0 &&

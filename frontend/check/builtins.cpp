@@ -58,8 +58,12 @@ Expression Checker::cast(Scalar scalar, const ast::Expression& written) {
 Expression Checker::array_argument(const ast::Expression& call, std::size_t position) {
     Expression array = expression(call.operands[position]);
     if (array.type.is_array() || array.type.is_error()) return array;
-    return fail(array.location,
-                fmt::format("'{}' needs an array with run-time extents, but this is {}", call.text, spell(array.type)));
+    Diagnostic& diagnostic =
+        error(array.location,
+              fmt::format("'{}' needs an array with run-time extents, but this is {}", call.text, spell(array.type)));
+    if (holds_list(array.type))
+        diagnostic.help("'=' copies lists; to exchange two, go through a third field or element");
+    return {};
 }
 
 Expression Checker::reduction(Operation operation, const ast::Expression& written) {

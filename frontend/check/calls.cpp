@@ -195,6 +195,8 @@ Expression Checker::argument(const ast::Expression& written, const Slot& slot, c
         if (offered.is_array() && offered.data == slot.type.data && offered.rank == slot.type.rank) {
             diagnostic.help(fmt::format("a parameter of the type {} takes any such array",
                                         spell({Type::Kind::Array, offered.data, offered.rank})));
+        } else if (is_list(offered) && slot.type.is_array()) {
+            diagnostic.help(fmt::format("a list is no array: give the parameter the type {}", spell(offered)));
         }
         return {};
     }

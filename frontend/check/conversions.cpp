@@ -132,6 +132,8 @@ Expression Checker::coerce(Expression expression, const Type& wanted, const std:
 Expression Checker::report_mismatch(const Expression& expression, const Type& wanted, const std::string& what) {
     Diagnostic& diagnostic = error(
         expression.location, fmt::format("{} needs {}, but this is {}", what, spell(wanted), spell(expression.type)));
+    if (is_list(wanted))
+        diagnostic.help("only a list of the same type can be copied whole: 'clear' it, and 'push' each item");
     if (!wanted.is_scalar() || !expression.type.is_scalar()) return {};
     diagnostic.help(wanted.data.scalar == Scalar::Bool ? "compare it, as in 'x != 0'"
                                                        : fmt::format("convert it with '{}(...)'", spell(wanted)));

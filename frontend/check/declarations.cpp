@@ -221,12 +221,6 @@ bool Declarations::check_array(Global& global) {
             .help("write the element's type and then '[]', or '[,]' for rank 2");
         global.type = {};
     }
-    if (const std::optional<int> record = global.type.data.record; record && module.records[*record].list_bound) {
-        workspace.diagnostics.error(binding.type->location, "a list can only be a field of a record")
-            .help(fmt::format("declare 'record Row {{ items: {} }}', and an array of that",
-                              module.records[*record].name));
-        global.type = {};
-    }
     ir::ArrayType array{.name = global.name.text,
                         .element = checker.stored_field(binding, global.type),
                         .rank = global.type.rank,

@@ -40,9 +40,11 @@ typed::Type Checker::list_type(const ast::Type& written) {
 
 typed::Type Checker::without_list(Type type, Location location, std::string_view what) {
     if (!holds_list(type)) return type;
-    error(location, fmt::format("{} cannot {} a list, which lives only in an array's element", what,
-                                is_list(type) ? "be" : fmt::format("be {}, since that holds", spell(type))))
-        .help("use the element where it is: by its index, in a 'for' over the array, or as a parameter of a 'fn'");
+    error(location, fmt::format("{} cannot be {} a list, and lists live only in the elements of arrays", what,
+                                spell(type) + (is_list(type) ? ": that is" : ": that holds")))
+        .help(
+            "use it where it is: by its index, in a 'for', or as a parameter of a 'fn'. To keep a copy, push the "
+            "element to another array");
     return {};
 }
 

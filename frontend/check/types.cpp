@@ -46,6 +46,8 @@ Type Checker::named_type(const ast::Name& name) {
     if (global != nullptr) {
         error(name.location, fmt::format("'{}' is {}, not a type", name.text, global->description()))
             .note(global->name.location, "it is declared here");
+    } else if (name.text == "list") {
+        error(name.location, "a list needs the type of its items, as in 'list<i32>'");
     } else if (const std::string_view ours = lay_spelling(name.text); find_scalar(ours)) {
         error(name.location, fmt::format("{}; did you mean '{}'?", unknown, ours));
     } else if (!declarations_.may_be_declared(name.text)) {
@@ -77,6 +79,11 @@ Type Checker::type(const ast::Type& written) {
         for (const ast::Expression& extent : brackets.values) {
             extents.push_back(integer_in(extent, 1, limits::value_scalars, "a fixed array's extent").value_or(1));
         }
+    }
+    if (result.is_array() && result.data.record && records_[*result.data.record].list_bound) {
+        error(written.location, "a list can only be a field of a record")
+            .help(fmt::format("declare 'record Row {{ items: {} }}', and an array of that",
+                              records_[*result.data.record].name));
     }
     if (!extents.empty()) result.data.extents = std::move(extents);
     if (failures_ != before || !declarations_.check_size(declarations_.size_of(result.data), written.location)) {

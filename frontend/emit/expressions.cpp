@@ -65,10 +65,12 @@ Parts Emitter::locate(const Expression& expression, Use use) {
 
     // An index may change the array's length, so all of them are computed before any is checked.
     std::vector<Values> indices;
+    const Loan loan = loans_.lend(root->kind == Kind::Variable ? Parts{} : parts, "the indexed value");
     for (const Expression* step : steps) {
         indices.emplace_back();
         for (const Expression& index : std::span(step->operands).subspan(1)) indices.back().push_back(scalar(index));
     }
+    loans_.end(loan);
     if (use == Use::Write && !parts.empty() && !parts[0].unchecked_indices.empty()) {
         move_to(expression.location);
         require_inside(parts);

@@ -81,12 +81,11 @@ void Emitter::copy_list(Parts place, Parts value) {
         for (const Value index : inner) narrow(place, index), narrow(value, index);
         if (value[0].value != Value::None) return shorten_list(builder_, place_of_list(place), builder_.index(0));
         const Value length = list_length(value);
+        // A list that has grown must not be left with items that no limit was checked for.
+        const auto check_item = [&](Value slot) { parts_.check_limits(item(place, slot), item(value, slot)); };
+        builder_.for_range(builder_.index(0), length, check_item).synthetic = true;
         reset_list(builder_, place_of_list(place), length);
-        const auto copy_item = [&](Value slot) {
-            const Parts given = parts_.read(item(value, slot));
-            parts_.check_limits(item(place, slot), given);
-            parts_.store(item(place, slot), given);
-        };
+        const auto copy_item = [&](Value slot) { parts_.store(item(place, slot), item(value, slot)); };
         builder_.for_range(builder_.index(0), length, copy_item).synthetic = true;
     });
 }

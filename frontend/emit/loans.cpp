@@ -60,8 +60,7 @@ void Loans::guard(const Loan& loan, Region& region, Builder::Position first) {
         for (Region& inner : op->regions) guard(loan, inner, inner.ops.begin());
         for (const ListPlace& held : loan.lists) {
             if (op->storage != held.array && op->other != held.array) continue;
-            // The checker has seen to it that no array is reshaped under a pin.
-            if (!loan.is_pin && (op->code == Opcode::Resize || op->code == Opcode::Swap)) {
+            if (op->code == Opcode::Resize || op->code == Opcode::Swap) {
                 report(loan, op->location,
                        fmt::format("this may remove the elements of '{}' while {} refers to a list in one of them",
                                    function.storage(held.array).name, loan.holder));

@@ -148,6 +148,18 @@ Message statement_habit(const Window& w, const SyntaxError& error) {
     return std::nullopt;
 }
 
+Message list_habit(const Window& w, const SyntaxError& error) {
+    if (w.previous.is("[") && w.token.is("]") && w.earlier.is("="))
+        return "there is no '[]': a list is emptied with 'clear()'";
+    if (!error.symbols.contains(">") || error.symbols.contains("<")) return std::nullopt;
+    if (w.token.is(">>"))
+        return "a list's items cannot hold lists themselves: put them in an array of their own, and list their indices";
+    if (w.token.is(">=")) return "a list's '>' needs a blank before '='";
+    if (w.earlier.is(",") && w.token.is_any({"+", "-", "*", "/", "%", "<<"}))
+        return "a bound that is computed needs brackets, as in 'list<i32, (2 * n)>'";
+    return std::nullopt;
+}
+
 Message type_habit(const Window& w, const SyntaxError& error) {
     if ((error.symbols.contains(":") || w.earlier.is("const")) && w.previous.kind == Kind::Name &&
         w.token.kind == Kind::Name) {
@@ -176,6 +188,7 @@ Message explain_habit(const Tokens& tokens, const SyntaxError& error) {
                         token(error.at + 1)};
     if (error.wanted == Wanted::Declaration) return declaration_habit(window);
     if (window.first.is("layout")) return layout_habit(window, error);
+    if (auto message = list_habit(window, error)) return message;
     if (auto message = heading_habit(window, error)) return message;
     if (auto message = statement_habit(window, error)) return message;
     if (auto message = value_habit(window, error)) return message;

@@ -34,6 +34,7 @@ public:
         rewrite(module_, function_, [&](Builder& builder, Op& op) -> std::optional<Values> {
             const std::optional<ListPlace> list = list_of(module_, function_, op);
             if (op.code == Opcode::Grow) return Values{grow(builder, op, *list)};
+            if (list && op.leaf == list->length && op.code == Opcode::Store) clear_fresh_run(builder, *list);
             if (!list || op.leaf == list->length) return std::nullopt;
             return access_item(builder, op, *list);
         });
@@ -97,6 +98,12 @@ private:
     /// The element is being appended, so it must only be stored to: it may not be in its array yet.
     bool is_fresh(const ListPlace& list) const {
         return function_.defined_by(list.indices[0], Opcode::Append) != nullptr;
+    }
+
+    /// A GPU may put the element together in memory that is not zero.
+    void clear_fresh_run(Builder& builder, const ListPlace& list) const {
+        if (is_fresh(list) && arenas_.layout(list).arena)
+            arenas_.store_run(builder, list, {builder.index(0), builder.index(0)});
     }
 
     Values access_item(Builder& builder, const Op& op, const ListPlace& list) {

@@ -26,7 +26,13 @@ void reshape_arenas(const Module& module, Function& function, const Arenas& aren
             const Value is_length = builder.less_equal(builder.index(0), op.operands[0]);
             builder.when(is_length, [&] { arenas.empty_from(builder, op.storage, op.operands[0], is_on_gpu); })
                 .synthetic = true;
-            if (function.constant(op.operands[0]) != Bits{0}) return std::nullopt;
+            if (function.constant(op.operands[0]) != Bits{0}) {
+                const Value before = builder.extent(op.storage, 0);
+                builder.insert(op);
+                // A launch that failed may have left elements that it pushed beyond the end.
+                if (is_on_gpu) arenas.empty_from(builder, op.storage, before, true);
+                return Values{};
+            }
         }
         builder.insert(op);
         for (std::size_t index = 0; index < arenas.arenas(op.storage).size(); ++index) {

@@ -45,6 +45,7 @@ Addressing::Addressing(Builder& builder, const Op& access, int lanes)
     block_size_ = group.block_bits / unit;
     lane_stride_ = placement.lane_stride / unit;
     leaf_offset_ = placement.offset / unit;
+    is_dense_in_blocks_ = placement.lane_stride == placement.bits;
 
     if (order_.kind != Order::Kind::User) geometry_ = geometry_of(builder, storage_);
     // A prefetch may be of anything, so it guesses where its brick is.
@@ -216,7 +217,8 @@ int Addressing::run_length() const {
         return are_even && is_in_whole_rows() ? static_cast<int>(tile_row_) : 0;
     }
     const bool is_plain = offset_.terms.empty() && offset_.stride == 0 && position_.terms.empty();
-    const bool is_in_runs = is_plain && position_.stride == 1 && block_length_ > 1 && block_length_ < lanes_ &&
+    const bool is_in_runs = is_plain && is_dense_in_blocks_ && position_.stride == 1 && block_length_ > 1 &&
+                            block_length_ < lanes_ &&
                             analysis::is_multiple_of(builder_.function(), position_.base, block_length_);
     return is_in_runs ? static_cast<int>(block_length_) : 0;
 }

@@ -76,6 +76,7 @@ private:
     std::vector<LaneSum> curved_;
     /// If those lanes go along the rows of tiles, the length of a row; otherwise 0. `position_` holds within the first.
     std::int64_t tile_row_ = 0;
+    bool is_dense_in_blocks_ = false;
     bool is_dense_in_tiles_ = false;
     /// In elements.
     LaneSum position_;

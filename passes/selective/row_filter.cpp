@@ -315,8 +315,9 @@ private:
         const Group& group = type.layout.groups[placement.group];
         // A few hot leaves side by side are still read as whole registers, and then shuffled apart.
         const bool is_narrow_row = !placement.is_bit_field && group.block_bits <= max_scanned_row_bits;
-        const bool is_plane =
-            group.block_length == 1 ? group.block_bits == placement.bits || is_narrow_row : group.block_length % 8 == 0;
+        const bool is_plane = group.block_length == 1
+                                  ? group.block_bits == placement.bits || is_narrow_row
+                                  : group.block_length % 8 == 0 && placement.lane_stride == placement.bits;
         const double bytes = static_cast<double>(placement.bits) / byte_bits;
         if (!is_plane || bytes > budget || (placement.is_bit_field && placement.bits > 32)) return {};
         Values indices;

@@ -60,6 +60,8 @@ std::string scattering_of(const Module& module, const Function& function, const 
         return fmt::format("a strided access: the layout puts elements {:.12g} bytes apart, where `soa` would not",
                            static_cast<double>(group.block_bits) / byte_bits);
     }
+    if (placement.lane_stride != placement.bits)
+        return "a strided access: the layout keeps the slots of each element together";
     const bool is_in_step = type.rank == 1 && group.block_length % lanes == 0 && starts_on(lanes);
     return is_in_step ? "" : by_lane + ": its vectors may straddle the blocks of the `aosoa`";
 }

@@ -12,7 +12,8 @@ namespace {
 using namespace layc::ir;
 using Kind = Arrangement::Kind;
 
-constexpr int seeds = 30;
+constexpr int seeds = 40;
+constexpr int seeds_with_lists = 10;
 constexpr Arrangement arrangements[] = {{Kind::Aos},      {Kind::AosPacked}, {Kind::AosSorted},
                                         {Kind::Soa},      {Kind::Aosoa, 1},  {Kind::Aosoa, 3},
                                         {Kind::Aosoa, 8}, {Kind::Aosoa, 16}, {Kind::Aosoa, 100}};
@@ -23,12 +24,19 @@ struct Element {
     std::vector<Leaf> leaves;
 };
 
-DataType random_type(std::mt19937& random, std::vector<Record>& records, int depth) {
+DataType random_type(std::mt19937& random, std::vector<Record>& records, int depth, bool may_hold_lists) {
     DataType type;
-    if (random() % 8 < (depth == 0 ? 7U : depth < 3 ? 2U : 0U)) {
+    if (may_hold_lists && depth > 0 && random() % 3 == 0) {
+        DataType items = random_type(random, records, depth + 1, false);
+        items.extents.insert(items.extents.begin(), 1);
+        type.record = static_cast<int>(records.size());
+        records.push_back({.fields = {{.type = {Scalar::I32}}, {.type = items}},
+                           .list_bound = random() % 2 == 0 ? 3 : max_list_length});
+    } else if (random() % 8 < (depth == 0 ? 7U : depth < 3 ? 2U : 0U)) {
         Record record;
         for (auto count = 1 + random() % 4; count > 0; --count) {
-            record.fields.push_back({"f" + std::to_string(count), random_type(random, records, depth + 1)});
+            record.fields.push_back(
+                {"f" + std::to_string(count), random_type(random, records, depth + 1, may_hold_lists)});
         }
         type.record = static_cast<int>(records.size());
         records.push_back(std::move(record));
@@ -43,7 +51,7 @@ DataType random_type(std::mt19937& random, std::vector<Record>& records, int dep
 Element random_element(int seed) {
     std::mt19937 random(seed);
     Element element;
-    element.field.type = random_type(random, element.records, 0);
+    element.field.type = random_type(random, element.records, 0, seed >= seeds - seeds_with_lists);
     element.leaves = leaves_of(element.records, element.field);
     return element;
 }
@@ -56,20 +64,23 @@ Encoding random_encoding(std::mt19937& random, Scalar scalar) {
     return Encoding::floating(exponent_bits, between(1, 52));
 }
 
-/// Up to three groups, with any widths and keys, and some fixed arrays taken apart.
+/// Up to three groups, with any widths, keys and inline slots, and some fixed arrays taken apart.
 LayoutPlan random_plan(std::mt19937& random, const Element& element) {
     LayoutPlan plan;
     plan.groups.resize(1 + random() % 3);
     for (Arrangement& group : plan.groups) group = arrangements[random() % std::size(arrangements)];
     for (int index = 0; index < std::ssize(element.leaves); ++index) {
         const Leaf& leaf = element.leaves[index];
-        const bool is_apart = !leaf.extents.empty() && random() % 4 == 0;
+        const bool is_apart = !leaf.list && !leaf.extents.empty() && random() % 4 == 0;
         for (std::int64_t slot = 0; slot < (is_apart ? leaf.slot_count() : 1); ++slot) {
             plan.cells.push_back({.leaf = index,
                                   .slot = is_apart ? std::optional(slot) : std::nullopt,
                                   .group = static_cast<int>(random() % plan.groups.size()),
                                   .encoding = random_encoding(random, leaf.scalar),
                                   .key_bits = random() % 8 == 0 ? 8 : 0});
+            if (!is_apart && !leaf.extents.empty())
+                plan.cells.back().slots = random() % 2 == 0 ? Slots::Split : Slots::Whole;
+            if (leaf.list) plan.cells.back().inline_slots = random() % 5;
         }
     }
     return plan;
@@ -89,8 +100,7 @@ struct Code {
 /// An array from the runtime's allocator, addressed by the formula of Placement.
 class Memory {
 public:
-    Memory(const Element& element, const LayoutPlan& plan, const std::vector<std::int64_t>& extents)
-        : layout_(lay_out(element.records, element.field, plan)) {
+    Memory(Layout layout, const std::vector<std::int64_t>& extents) : layout_(std::move(layout)) {
         for (const Bits number : format_table(layout_)) format_.push_back(static_cast<std::int64_t>(number));
         REQUIRE(lay::detail::allocate(array_, format_.data(), extents.data(), std::ssize(extents)));
     }
@@ -165,25 +175,27 @@ void for_each_layout(Test test) {
     }
 }
 
-/// Each arrangement on its own, then random plans.
+/// Each arrangement on its own, then random plans and their arenas.
 template <class Test>
 void for_each_plan(Test test) {
     std::mt19937 random(seeds);
     for_each_layout([&](const Element& element, Arrangement arrangement) {
-        test(element, LayoutPlan::uniform(element.leaves.size(), arrangement));
+        test(lay_out(element.records, element.field, arrangement));
         const LayoutPlan plan = random_plan(random, element);
-        INFO(to_string(plan, element.records, element.field));
-        test(element, plan);
+        const Layout layout = lay_out(element.records, element.field, plan);
+        INFO(to_string(layout.plan, element.records, element.field));
+        test(layout);
+        for (const Layout& arena : layout.arenas) test(arena);
     });
 }
 
 TEST_CASE("codes lie inside the allocation, apart, and aligned unless packed") {
     const std::vector<std::vector<std::int64_t>> shapes{{0}, {1}, {17}, {64}, {101}, {5, 13}, {3, 0, 2}, {2, 3, 1, 5}};
-    for_each_plan([&](const Element& element, const LayoutPlan& plan) {
-        const bool is_packed = std::ranges::count(plan.groups, Kind::AosPacked, &Arrangement::kind) > 0;
+    for_each_plan([&](const Layout& layout) {
+        const bool is_packed = std::ranges::count(layout.plan.groups, Kind::AosPacked, &Arrangement::kind) > 0;
         for (const auto& extents : shapes) {
             CAPTURE(product(extents));
-            const Memory memory(element, plan, extents);
+            const Memory memory(layout, extents);
             auto codes = memory.codes(product(extents));
             std::ranges::sort(codes);
             const auto overlap = [](const Code& a, const Code& b) {
@@ -202,8 +214,8 @@ TEST_CASE("codes lie inside the allocation, apart, and aligned unless packed") {
 
 TEST_CASE("codes survive as an array grows") {
     std::mt19937_64 random(seeds);
-    for_each_plan([&](const Element& element, const LayoutPlan& plan) {
-        Memory memory(element, plan, {0});
+    for_each_plan([&](const Layout& layout) {
+        Memory memory(layout, {0});
         std::vector<Bits> written;
         for (const std::int64_t length : {1, 7, 65, 300}) {
             REQUIRE(memory.resize(length));
@@ -220,6 +232,7 @@ TEST_CASE("codes survive as an array grows") {
 
 TEST_CASE("packed and soa have no padding, and sorted the least that alignment allows") {
     for_each_layout([](const Element& element, Arrangement arrangement) {
+        if (has_lists(element.leaves)) return;
         std::int64_t data = 0;
         std::int64_t widest = 1;
         for (const Leaf& leaf : element.leaves) {

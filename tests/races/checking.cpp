@@ -8,12 +8,15 @@ namespace {
 
 constexpr const char* opening =
     "kernel test(a: mut Xs, b: mut Xs, keys: Xs, m: mut Matrix, cube: mut Cube, ps: mut Particles, "
+    "g: mut Graph, h: mut Graph, "
     "n: i64, k: i64, w: i32, u: u32, size: u64) { ";
 
 constexpr const char* closing = R"(
 }
 record Vec { x: i64, y: i64 }
 record Particle { pos: Vec, vel: Vec, slots: i64[4], level: i32 in 0..=9 }
+record Node { id: i64, links: list<i64>, inbox: list<i64>, rows: list<Vec>[2] }
+array Graph: Node[];
 array Xs: i64[];
 array Matrix: i64[,];
 array Cube: i64[,,];

@@ -198,6 +198,35 @@ TEST_CASE("an array is appended to if it is only pushed to") {
     });
 }
 
+TEST_CASE("a list is one leaf, which is read, owned or only pushed to") {
+    accepts({
+        "parallel for v in g { for to in v.links { g[to].id += len(g[to].links); } }",
+        "parallel for v in g { v.inbox.clear(); for to in v.links { v.inbox.push(g[to].links[0]); } }",
+        "parallel for v in g { v.id = v.links.pop(); v.links.resize(k); v.inbox = v.links; }",
+        "parallel for v in g { for to in v.links { g[to].inbox.push(v.id); } }",
+        "parallel for x in keys { g[x].rows[x].push(Vec(x, x)); }",
+        "parallel for i in 0..n { g[2 * i] = g[2 * i + 1]; }",
+        "parallel for s in 0..2 { g[k].rows[s].pop(); }",
+        "parallel for v in g { h.push(v); v.links.clear(); }",
+        "parallel for v in g { parallel for x in keys { v.links.push(x); } v.id = len(v.links); }",
+        "parallel for v in g { parallel for [s], to in v.links { to += 1; v.inbox[s] = to; } }",
+    });
+    refuses({
+        "parallel for v in g { for to in v.links { g[to].links.push(v.id); } }",
+        "parallel for x in keys { if len(g[x].links) < 4 { g[x].links.push(x); } }",
+        "parallel for x in keys { g[x].links.clear(); }",
+        "parallel for x in keys { g[x].links.pop(); }",
+        "parallel for x in keys { g[x].links.resize(1); }",
+        "parallel for x in keys { g[x].links[0] = 1; }",
+        "parallel for x in keys { g[x].links[0] += 1; }",
+        "parallel for [i], x in keys { g[x] = h[i]; }",
+        "parallel for i in 1..n { g[i].rows[0][0].x = g[i - 1].rows[0][0].y; }",
+        "parallel for s in 1..n { g[k].links[s] = g[k].links[s - 1]; }",
+        "parallel for s in 0..n { g[k].links[s] = 1; g[k].links.push(s); }",
+        "parallel for x in keys { h.push(g[x]); h[0].links.push(x); }",
+    });
+}
+
 TEST_CASE("the checker follows calls") {
     accepts({
         "parallel for p in ps { p.advance(); }",

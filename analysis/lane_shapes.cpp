@@ -1,10 +1,13 @@
 #include "analysis/lane_shapes.hpp"
+#include "analysis/effects.hpp"
 
 #include <algorithm>
 
 namespace layc::analysis {
 
 using namespace ir;
+
+bool runs_by_lane(const Op& op) { return op.by_lane && effects_of(op.regions[0]).exits.empty(); }
 
 LaneShapes::LaneShapes(const Function& function, const Op& loop) : function_(function) {
     for (const Value argument : loop.body().arguments) shapes_[argument] = Shape::varying();
@@ -27,7 +30,7 @@ bool LaneShapes::are_uniform(std::span<const Value> values) const {
 
 bool LaneShapes::diverges(const Op& op) const {
     if (op.code == Opcode::Scope) return diverges(op.label);
-    if (op.code == Opcode::If) return !are_uniform(op.operands);
+    if (op.code == Opcode::If) return runs_by_lane(op) || !are_uniform(op.operands);
     return op.code == Opcode::For && !are_uniform(std::span(op.operands).first(2));
 }
 

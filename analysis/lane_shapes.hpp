@@ -19,6 +19,9 @@ struct Shape {
     bool operator==(const Shape&) const = default;
 };
 
+/// Whether it is an If whose first region runs on scalars, for one lane after another.
+bool runs_by_lane(const ir::Op& op);
+
 /// What happens when consecutive iterations of one For run side by side in lanes: which values differ between them,
 /// and where control parts them. The loop's carried values count as varying.
 class LaneShapes {

@@ -16,6 +16,7 @@ constexpr double unknown_trips = 100;
 constexpr double while_trips = 10;
 /// A branch on data is mispredicted now and then.
 constexpr double branch_cost = 3;
+constexpr double misprediction_cost = 20;
 /// Without lines, most of an access is the arithmetic of its position. Scalar costs leave that out, and lanes share it.
 constexpr double share_without_lines = 0.4;
 
@@ -42,10 +43,21 @@ public:
 
     VectorCost run() {
         const double cost = of(loop_.body(), false);
-        return {cost / lanes_, scattered_accesses_};
+        return {cost / lanes_, scattered_accesses_, mispredictions(loop_.body()) * misprediction_cost};
     }
 
 private:
+    /// Of the ends of inner loops whose lengths differ from one iteration to the next.
+    double mispredictions(const Region& region) const {
+        double count = 0;
+        for (const Op& op : region.ops) {
+            if (runs_by_lane(op)) continue;
+            if (op.code == Opcode::For && !op.cold && shapes_.diverges(op)) count += 1;
+            for (const Region& inner : op.regions) count += expected_runs(function_, op, inner) * mispredictions(inner);
+        }
+        return count;
+    }
+
     double of(const Region& region, bool is_masked) {
         double cost = 0;
         for (const Op& op : region.ops) {
@@ -53,6 +65,11 @@ private:
             const bool diverges = shapes_.diverges(op);
             for (const Region& inner : op.regions) {
                 if (is_cold_side(op, inner)) continue;
+                if (&inner == &op.regions[0] && runs_by_lane(op)) {
+                    cost += 3 + lanes_ * repeats(function_, op, inner) *
+                                    (misprediction_cost + scalar_cost(function_, inner));
+                    continue;
+                }
                 // Some lane takes each side of a branch, and the slowest lane decides how long a loop runs.
                 const double share = !diverges               ? repeats(function_, op, inner)
                                      : op.code == Opcode::If ? 1

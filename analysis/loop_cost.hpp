@@ -23,6 +23,8 @@ struct VectorCost {
     double cost = 0;
     /// Accesses whose lanes are not side by side in memory.
     int scattered_accesses = 0;
+    /// What an iteration on scalars loses to mispredicted branches that lanes do not have.
+    double saved = 0;
 };
 
 /// Of the For's body when its iterations fill the machine's lanes.

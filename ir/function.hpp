@@ -63,7 +63,7 @@ struct Op {
     bool synthetic = false;
     /// A For along the rows of a stencil. Its iterations are independent, and it has its own prefetches.
     bool is_row = false;
-    /// An If that a vector loop runs for one lane after another.
+    /// An If whose first region a vector loop had better run for one lane after another.
     bool by_lane = false;
     /// The last operand is a mask.
     bool masked = false;

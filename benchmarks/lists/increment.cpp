@@ -3,6 +3,7 @@
 #include "increment.hpp"
 
 #include <numeric>
+#include <functional>
 #include <string>
 
 #include "lists/flat.hpp"

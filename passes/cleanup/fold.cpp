@@ -41,6 +41,7 @@ public:
             default: break;
         }
         if (op_.operands.size() != 2) return none;
+        if (const Value value = before_widening(); value != none) return value;
         if (is_float(function_.type(operand(0)).scalar)) return float_operation();
         return constant(1) ? with_constant(*constant(1)) : without_constant();
     }
@@ -156,6 +157,35 @@ private:
             return builder_.mul(operand(0), builder_.real(type_, 1 / value));
         }
         return none;
+    }
+
+    /// Or the least of that and something else.
+    bool is_list_length(Value value) const {
+        const Op* op = function_.definition(value);
+        if (op != nullptr && op->code == Opcode::Min) op = function_.definition(op->operands[0]);
+        if (op == nullptr || op->code != Opcode::Load || !function_.storage(op->storage).is_array()) return false;
+        return builder_.module().array_types[function_.storage(op->storage).array_type].leaves[op->leaf].is_length();
+    }
+
+    /// Lengths of lists are compared as the i32s that they are, which takes half the registers.
+    Value before_widening() {
+        const bool orders = op_.code == Opcode::Less || op_.code == Opcode::LessEqual || op_.code == Opcode::Min;
+        if (!orders || stage_ != Stage::Logical || function_.type(operand(0)) != Scalar::I64) return none;
+        Values narrow;
+        for (const std::size_t side : {0, 1}) {
+            const Op* cast = inner(side, Opcode::Convert);
+            if (cast != nullptr && is_list_length(cast->operands[0])) {
+                narrow.push_back(cast->operands[0]);
+            } else if (!constant(side) || wrap(Scalar::I32, *constant(side)) != *constant(side)) {
+                return none;
+            } else {
+                narrow.push_back(none);
+            }
+        }
+        for (const std::size_t side : {0, 1}) {
+            if (narrow[side] == none) narrow[side] = builder_.constant(Scalar::I32, *constant(side));
+        }
+        return builder_.convert(builder_.apply(op_.code, narrow), type_.scalar);
     }
 
     /// Comparing a choice of two constants with one of them asks for the choice's condition.

@@ -11,6 +11,7 @@
 #include "passes/gpu/staged_pushes.hpp"
 #include "passes/gpu/tiles.hpp"
 #include "passes/gpu/uses.hpp"
+#include "passes/gpu/warp_loops.hpp"
 #include "passes/gpu/wide_accesses.hpp"
 
 namespace layc::passes::gpu {
@@ -178,8 +179,14 @@ void launch_in_parallel(Module& module, Function& function, Region& region, Buil
             return;
         }
     }
-    const Values indices = flatten_nest(host, *loop);
+    Values indices = flatten_nest(host, *loop);
     walk_inside(*loop, [](Op& op) { op.parallel = false; });
+    if (give_iterations_warps(host, *loop)) {
+        // No index is one thread's own any more.
+        indices = loop->body().arguments;
+        if (!loop->cold && !loop->synthetic)
+            module.remarks.push_back({function.name, loop->location, "a warp shares the inner loops of each iteration"});
+    }
     host.when(host.less(host.index(0), loop->operands[1]),
               [&] { ParallelLauncher(module, host, *loop, indices).run(); });
     region.ops.erase(loop);

@@ -20,6 +20,9 @@ enum Side : std::int64_t { either_side, in_element, in_arena };
 constexpr int max_split_size = 400;
 /// The run that a first push takes.
 constexpr std::int64_t first_capacity = 4;
+/// Guesses for where no profile tells: of a bound or of the inline slots, and for a list with neither.
+constexpr float typical_share = 0.75F;
+constexpr float typical_unbounded_length = 8;
 /// Inline slots are meant to hold most lists.
 constexpr float spilling_share = 0.05F;
 
@@ -60,8 +63,7 @@ private:
             return layout_of(access).arena && layout_of(access).inline_slots > 0;
         });
         if (mixed == accesses.end() || analysis::effects_of(loop).size > max_split_size) {
-            if (!layout_of(accesses[0]).arena && !loop.trips)
-                loop.trips = typical_length(layout_of(accesses[0]).inline_slots);
+            if (!loop.trips) loop.trips = typical_length(accesses[0].second);
             return std::nullopt;
         }
         const std::int64_t count = layout_of(*mixed).inline_slots;
@@ -78,22 +80,26 @@ private:
         };
         Op& near = copy_for(in_element, begin, builder.apply(Opcode::Min, {end, boundary}),
                             {loop.operands.begin() + 2, loop.operands.end()});
-        near.trips = std::min(loop.trips.value_or(typical_length(count)), static_cast<float>(count));
+        const auto slots = static_cast<float>(count);
+        near.trips = std::min(loop.trips.value_or(slots * typical_share), slots);
         std::vector<Type> types;
         for (const Value result : near.results) types.push_back(builder.type(result));
         const auto far = [&] {
             Op& rest = copy_for(in_arena, builder.apply(Opcode::Max, {begin, boundary}), end, near.results);
             rest.synthetic = true;
-            rest.trips = std::max(loop.trips.value_or(0) - static_cast<float>(count), typical_length(count));
+            rest.trips = std::max(loop.trips.value_or(0) - slots, slots * typical_share);
             return rest.results;
         };
         Op& branch = builder.branch(builder.less(boundary, end), types, far, [&] { return near.results; });
         branch.synthetic = branch.by_lane = true;
-        branch.pass_rate = loop.trips.value_or(0) > static_cast<float>(count) ? 1 : spilling_share;
+        branch.pass_rate = loop.trips.value_or(0) > slots ? 1 : spilling_share;
         return branch.results;
     }
 
-    static float typical_length(std::int64_t inline_slots) { return static_cast<float>(inline_slots) * 0.75F; }
+    float typical_length(const ListPlace& list) const {
+        const std::int64_t bound = module_.leaf(function_.storage(list.array), list.length).list->bound;
+        return bound == max_list_length ? typical_unbounded_length : static_cast<float>(bound) * typical_share;
+    }
 
     /// The element is being appended, so it must only be stored to: it may not be in its array yet.
     bool is_fresh(const ListPlace& list) const {
@@ -132,9 +138,9 @@ private:
         if (layout.inline_slots == 0 || op.immediate == in_arena) return far();
         std::vector<Type> types;
         for (const Value result : op.results) types.push_back(builder.type(result));
-        Op& branch = builder.branch(builder.less(*slot, builder.index(layout.inline_slots)), types, near, far);
-        branch.synthetic = true;
-        branch.pass_rate = 1 - spilling_share;
+        Op& branch = builder.branch(builder.less_equal(builder.index(layout.inline_slots), *slot), types, far, near);
+        branch.synthetic = branch.by_lane = true;
+        branch.pass_rate = spilling_share;
         return branch.results;
     }
 

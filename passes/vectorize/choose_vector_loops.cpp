@@ -72,16 +72,24 @@ private:
         const analysis::LaneShapes shapes(function_, loop);
         const analysis::VectorCost vector = analysis::vector_cost(module_, function_, loop, shapes, options_.machine);
         const double cost = std::max<double>(trips, lanes_) * (vector.cost + 1.0 / lanes_) + vector_overhead;
-        if (cost >= scalar.cost && options_.vectorize != Vectorize::Always) {
+        if (cost >= scalar.cost + trips * vector.saved && options_.vectorize != Vectorize::Always) {
             note = vector.scattered_accesses > 0 ? "its accesses are not contiguous, so vectors would not pay"
                                                  : "vectors would not pay";
             return scalar;
         }
-        walk_inside(loop, [](Op& op) { op.lanes = 1; });
+        clear_lanes(loop.body());
         loop.lanes = lanes_ * unroll_factor(loop, shapes, vector);
         if (vector.scattered_accesses > 0)
             note = fmt::format(", {} of its accesses not contiguous", vector.scattered_accesses);
         return {cost, scalar.height};
+    }
+
+    /// What runs for one lane at a time may have vector loops of its own.
+    static void clear_lanes(Region& region) {
+        for (Op& op : region.ops) {
+            op.lanes = 1;
+            for (Region& inner : std::span(op.regions).subspan(analysis::runs_by_lane(op) ? 1 : 0)) clear_lanes(inner);
+        }
     }
 
     /// Why the loop cannot run on lanes, or nothing.
@@ -108,18 +116,26 @@ private:
         return effects.checks > (effects.has_loop ? 0 : 1) ? "its run errors must come in order" : "";
     }
 
-    /// Lanes push in order if each array has one Append, outside inner loops.
+    /// Lanes push in order if each array has one Append, outside inner loops. Arenas have no order to keep.
     static bool keeps_order_of_pushes(const Op& loop, const analysis::Effects& effects) {
         if (effects.reshaped.empty()) return true;
         std::set<StorageId> appended;
         bool is_ordered = true;
-        walk_inside(loop, [&](const Op& op) {
-            if (info(op.code).effect == Effect::Reshapes) {
-                is_ordered &= op.code == Opcode::Append && appended.insert(op.storage).second;
+        const std::function<void(const Region&, bool, bool)> visit = [&](const Region& region, bool repeats,
+                                                                         bool is_by_lane) {
+            for (const Op& op : region.ops) {
+                if (op.code == Opcode::Append) {
+                    is_ordered &= !repeats && !is_by_lane && appended.insert(op.storage).second;
+                } else if (info(op.code).effect == Effect::Reshapes) {
+                    is_ordered &= is_by_lane && (op.code == Opcode::Take || op.code == Opcode::Descriptor);
+                }
+                for (const Region& inner : op.regions) {
+                    visit(inner, repeats || op.code == Opcode::For || op.code == Opcode::Loop,
+                          is_by_lane || (&inner == &op.regions[0] && analysis::runs_by_lane(op)));
+                }
             }
-            if (op.code == Opcode::For || op.code == Opcode::Loop)
-                is_ordered &= analysis::effects_of(op).reshaped.empty();
-        });
+        };
+        visit(loop.body(), false, false);
         return is_ordered;
     }
 

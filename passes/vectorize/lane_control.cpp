@@ -142,11 +142,13 @@ void LaneEmitter::emit_divergent_if(const Op& op) {
     Value remaining[2];
     all_active_ = false;
     for (const std::size_t side : {0, 1}) {
+        const bool is_by_lane = side == 0 && analysis::runs_by_lane(op);
         const auto emit = [&] {
+            if (is_by_lane) return emit_per_lane(op.regions[side], results[side]);
             emit_region(op.regions[side], [&](const Values& values) { assign(results[side], values); });
         };
         builder_.store(active_, masks[side]);
-        if (needs_live_lane(op.regions[side])) {
+        if (is_by_lane || needs_live_lane(op.regions[side])) {
             builder_.when(builder_.apply(Opcode::Any, {masks[side]}), emit).cold = op.cold && side == 0;
         } else {
             emit();
@@ -217,7 +219,11 @@ void LaneEmitter::emit_divergent_for(const Op& op) {
     const Variables results = declare(op.results);
     assign(counter, std::span(op.operands).first(1));
     assign(carried, std::span(op.operands).subspan(2));
-    const Value end = vector(op.operands[1]);
+    // The counter never passes the last end, so from a small start it fits the type that the ends have.
+    const Op* widening = function_.defined_by(op.operands[1], Opcode::Convert);
+    const bool is_narrow = widening != nullptr && function_.type(widening->operands[0]) == Scalar::I32 &&
+                           function_.constant(op.operands[0]).value_or(~Bits{0}) <= highest(Scalar::I32);
+    const Value end = vector(is_narrow ? widening->operands[0] : op.operands[1]);
     const Value entering = active();
     const StorageId finished = builder_.declare(mask_type(), {}, "finished");
     builder_.store(finished, builder_.constant(mask_type(), 0));
@@ -227,7 +233,8 @@ void LaneEmitter::emit_divergent_for(const Op& op) {
             bind(counter);
             bind(carried);
             assign(results, carried.sources, true);
-            const Value goes_on = builder_.less(vector(index), end);
+            const Value goes_on = builder_.less(
+                is_narrow ? builder_.splat(builder_.convert(value(index), Scalar::I32), lanes_) : vector(index), end);
             builder_.store(finished,
                            builder_.either(builder_.load(finished), builder_.both(active(), builder_.invert(goes_on))));
             builder_.store(active_, builder_.both(active(), goes_on));

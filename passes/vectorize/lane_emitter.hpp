@@ -66,6 +66,9 @@ private:
     void emit_append(const ir::Op& op);
     /// Runs an operation without results on scalars for each live lane in turn.
     void emit_per_lane(const ir::Op& op);
+    /// The same for a region without exits, which gives these results.
+    void emit_per_lane(const ir::Region& region, const Variables& results);
+    void for_each_live_lane(const std::function<void(ir::Value)>& run_lane);
     /// Gives a function from a lane's number to that lane's scalar.
     std::function<ir::Value(ir::Value)> spill(ir::Value source);
     ir::Value lane_numbers();

@@ -147,6 +147,49 @@ void LaneEmitter::emit_per_lane(const Op& op) {
             scalars[op.operands[index]] = operands[index](lane);
         builder_.clone(op, scalars);
     };
+    for_each_live_lane(run_lane);
+}
+
+void LaneEmitter::emit_per_lane(const Region& region, const Variables& results) {
+    std::set<Value> inside;
+    std::map<Value, std::function<Value(Value)>> captured;
+    walk(region, [&](const Op& op) {
+        for (const Value operand : op.operands) {
+            if (!inside.contains(operand) && !captured.contains(operand)) captured[operand] = spill(operand);
+        }
+        inside.insert(op.results.begin(), op.results.end());
+        for (const Region& inner : op.regions) inside.insert(inner.arguments.begin(), inner.arguments.end());
+    });
+    std::vector<StorageId> buffers;
+    for (const Value result : results.sources) {
+        const Scalar scalar = function_.type(result).scalar;
+        buffers.push_back(builder_.declare(scalar, {lanes_}, "lanes"));
+        builder_.store(buffers.back(), 0, {lane_numbers()}, builder_.constant({scalar, lanes_}, 0));
+    }
+
+    for_each_live_lane([&](Value lane) {
+        ValueMap scalars;
+        for (const auto& [source, of_lane] : captured) scalars[source] = of_lane(lane);
+        const auto use_own_lane = [&](Op& op) {
+            const auto found = is_access(op.code) ? privates_.find(op.storage) : privates_.end();
+            if (found == privates_.end()) return;
+            op.operands.insert(op.operands.begin() + std::ssize(op.indices()), lane);
+            op.storage = found->second;
+        };
+        for (const Op& op : region.ops) {
+            if (op.code == Opcode::Yield) break;
+            Op& copy = builder_.clone(op, scalars);
+            use_own_lane(copy);
+            walk_inside(copy, use_own_lane);
+        }
+        for (std::size_t index = 0; index < buffers.size(); ++index)
+            builder_.store(buffers[index], 0, {lane}, scalars.at(region.ops.back().operands[index]));
+    });
+    for (std::size_t index = 0; index < buffers.size(); ++index)
+        builder_.store(results.locals[index], builder_.load(buffers[index], 0, {lane_numbers()}));
+}
+
+void LaneEmitter::for_each_live_lane(const std::function<void(Value)>& run_lane) {
     if (all_active_) {
         builder_.for_range(builder_.index(0), builder_.index(lanes_), run_lane).synthetic = true;
     } else {

@@ -20,6 +20,8 @@ using analysis::Addend;
 /// Past this many operations masks cost little beside the work, and one copy of the body compiles twice as fast.
 constexpr int max_size_with_unmasked_copy = 1000;
 
+constexpr int max_short_rounds = 4;
+
 class LoopVectorizer {
 public:
     LoopVectorizer(Builder& builder, const Op& loop, std::vector<Opcode> combines)
@@ -30,7 +32,8 @@ public:
           addends_(analysis::classify_addends(builder.module(), builder.function(), loop)),
           totals_(loop.operands.begin() + 2, loop.operands.end()) {}
 
-    Values run(int register_lanes) {
+    Values run(const Machine& machine) {
+ const int register_lanes = machine.lanes();
         const Value begin = loop_.operands[0];
         const Value end = loop_.operands[1];
         const Value count = builder_.select(builder_.less(begin, end), builder_.sub(end, begin), builder_.index(0));
@@ -42,7 +45,10 @@ public:
             return totals_;
         }
         Value whole = builder_.index(0);
-        if (analysis::effects_of(loop_).size <= max_size_with_unmasked_copy) {
+        // With two loops, a short one of varying length would have two ends to mispredict.
+        const int short_trips = register_lanes * (machine.has_mask_registers() ? max_short_rounds : 1);
+        const bool is_short = loop_.trips && *loop_.trips <= static_cast<float>(short_trips) && !builder_.function().constant(end);
+        if (!is_short && analysis::effects_of(loop_).size <= max_size_with_unmasked_copy) {
             whole = builder_.both(count, builder_.index(-loop_.lanes));
             emit_part({begin, whole, loop_.lanes, false});
         }
@@ -195,7 +201,7 @@ void vectorize(const Module& module, Function& function, const Machine& machine)
             op.lanes = 1;
             return std::nullopt;
         }
-        return LoopVectorizer(builder, op, std::move(*combines)).run(machine.lanes());
+        return LoopVectorizer(builder, op, std::move(*combines)).run(machine);
     });
 }
 

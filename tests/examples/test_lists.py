@@ -2,6 +2,7 @@
 
 import collections
 import random
+import shlex
 from pathlib import Path
 
 from harness import LaycTest
@@ -45,15 +46,18 @@ def traffic_distance(side: int, steps: int) -> int:
 
 
 class Lists(LaycTest):
+    def run_example(self, example: str, *arguments: str) -> str:
+        return self.layc(shlex.join(["run", str(EXAMPLES / example), *arguments])).stdout
+
     def result(self, example: str, *arguments: str) -> dict[str, int]:
-        lines = self.layc("run", EXAMPLES / example, *arguments).stdout.splitlines()
+        lines = self.run_example(example, *arguments).splitlines()
         return {name: int(value) for name, value in (line.split(" = ") for line in lines)}
 
     def test_increment(self) -> None:
         expected = sum(sum(range(5)) + 3 * 5 * (i % 7 - 2) for i in range(1003))
         for layout in LAYOUTS:
-            output = self.layc("run", EXAMPLES / "increment.lay", "objects=1003", "rounds=3", "-Dshortest=5",
-                               "-Dlongest=5", f"--layout=Objects = {layout}").stdout
+            output = self.run_example("increment.lay", "objects=1003", "rounds=3", "-Dshortest=5", "-Dlongest=5",
+                                      f"--layout=Objects = {layout}")
             self.assertEqual(int(output), expected, layout)
 
     def test_search(self) -> None:

@@ -55,6 +55,9 @@ ArrayMemory memory_of(const std::vector<Record>& records, const ArrayType& type)
                        .views_structs = lies_as_structs(records, type)};
     memory.is_plain = memory.views_structs && layout.order() == Order::dense();
     for (const Group& group : layout.groups) memory.planes += group.planes;
+    for (const Layout& arena : layout.arenas) {
+        for (const Group& group : arena.groups) memory.planes += group.planes;
+    }
     for (std::size_t index = 0; index < layout.plan.cells.size(); ++index) {
         const Cell& cell = layout.plan.cells[index];
         const Encoding& encoding = *cell.encoding;
@@ -66,6 +69,7 @@ ArrayMemory memory_of(const std::vector<Record>& records, const ArrayType& type)
         facts.may_refuse |= leaf.tolerance || encoding.kind == Kind::Codec || storage_limits(leaf, encoding);
         facts.is_exact &= encoding.kind == Kind::Plain || encoding.kind == Kind::Integer;
         facts.is_narrowed |= encoding.kind == Kind::Integer && is_integer(leaf.scalar);
+        if (leaf.list) continue;
         memory.is_zero &= encoding.kind != Kind::Codec && encoding.low == 0 && encoding.offset == 0 &&
                           cell.key_bits == 0 && std::ranges::all_of(leaf.defaults, [](Bits bits) { return bits == 0; });
     }

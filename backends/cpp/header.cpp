@@ -75,6 +75,7 @@ std::string print_types(const ir::Module& module, const HostNames& names, const 
     std::string text;
     for (std::size_t index = 0; index < module.records.size(); ++index) {
         const ir::Record& record = module.records[index];
+        if (record.list_bound) continue;
         text += fmt::format("using {} = {};\n", names.declared(record.name),
                             types.type({.record = static_cast<int>(index)}));
     }
@@ -126,11 +127,11 @@ Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTy
         fmt::runtime(body), "shared"_a = shared, "name_space"_a = names.name_space(), "version"_a = version,
         "detail"_a = names.own("detail"),
         "functions"_a = print_functions(module, options.target) + print_copies(module, names), "kernels"_a = kernels);
+    std::string includes = uses_lists(module) ? "#include <lay/list_arrays.hpp>\n" : "";
+    if (!options.counters.empty()) includes += "#include <lay/profile.hpp>\n";
     return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
                         "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
-                        "includes"_a = (options.counters.empty() ? "" : "#include <lay/profile.hpp>\n") +
-                                       print_includes(options.target),
-                        "body"_a = text),
+                        "includes"_a = includes + print_includes(options.target), "body"_a = text),
             fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
 }
 
@@ -153,11 +154,7 @@ std::string print_shared_types(const ir::Module& module, const std::string& name
 }
 
 std::string print_loadable_source(const ir::Module& module, const HeaderOptions& options) {
-    auto [text, detail] = uses_lists(module) ? Header{print_includes(options.target) + "namespace code {\n" +
-                                                          print_functions(module, options.target) + "}\n",
-                                                      "code"}
-                                             : assemble(module, options, ExternTypes::Bytes);
-    text.insert(0, "#include <lay/host.hpp>\n");
+    auto [text, detail] = assemble(module, options, ExternTypes::Bytes);
     text +=
         "\nextern \"C\" [[gnu::visibility(\"default\")]] ::lay::EntryFunction lay_find_function(const char* name) {\n";
     for (const ir::Function& function : module.functions) {

@@ -17,13 +17,17 @@ struct HeaderOptions {
     std::vector<ir::Counters> counters;
 };
 
+/// A GPU's threads cannot make lists grow.
+enum class Caller { Host, Device };
+
 /// Adds the Accessor functions through which containers reach their leaves, so that addresses are lowered once for
 /// kernels and host alike. Call it between passes::choose_layouts and passes::compile.
-void add_accessors(ir::Module& module);
+void add_accessors(ir::Module& module, Caller caller = Caller::Host);
 
 /// Adds the functions that lay::copy and views need, at the same point.
 void add_copies(ir::Module& module);
 
+/// Whether a header needs the runtime's support for them.
 bool uses_lists(const ir::Module& module);
 
 /// For a compiled module that has its accessors.

@@ -43,7 +43,8 @@ public:
 
     /// Compiled code relies on limits, and nothing has guarded the stores into a Buffer.
     void add_limits_check(const std::string& name, const ir::Field& parameter) {
-        if (std::ranges::none_of(type().leaves, [](const ir::Leaf& leaf) { return leaf.limits.has_value(); })) return;
+        const auto has_limits = [](const ir::Leaf& leaf) { return leaf.limits.has_value(); };
+        if (has_lists(type().leaves) || std::ranges::none_of(type().leaves, has_limits)) return;
         ir::Builder builder = start(name, parameter.location);
         const ir::StorageId given = add_array(builder, add_struct_array_type(module_, array_type_));
         const ir::StorageId declared = ir::trial_array(builder, parameter.name, array_type_);
@@ -88,8 +89,10 @@ private:
         const ir::StorageId from = add_array(builder, from_type);
         const ir::StorageId to = add_array(builder, to_type);
         builder.insert({.code = ir::Opcode::Allocate, .operands = ir::extents_of(builder, from), .storage = to});
-        for_each_scalar_of(builder, to, [&](int leaf, const ir::Values& at) {
-            builder.store(to, leaf, at, builder.load(from, leaf, at));
+        ir::for_each_index(builder, ir::extents_of(builder, to), true, [&](const ir::Values& element) {
+            ir::copy_element(builder, from, to, element, [&](int leaf, const ir::Values& at) {
+                builder.store(to, leaf, at, builder.load(from, leaf, at));
+            });
         });
         builder.yield();
     }
@@ -132,7 +135,7 @@ void add_array_functions(ir::Module& module, const ir::Module& host) {
         functions.add_creation();
         if (host_layout.plan != module.array_types[index].layout.plan) functions.add_conversions(host_layout);
     }
-    cpp::add_accessors(module);
+    cpp::add_accessors(module, cpp::Caller::Device);
 }
 
 }  // namespace layc::cuda

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/cpp/host/accessors.hpp"
 #include "backends/cpp/quoting.hpp"
 #include "backends/cpp/variable_names.hpp"
@@ -43,6 +45,20 @@ constexpr const char* limits_check = R"(        namespace scalar = ::lay::cuda::
         if (!(number >= {low} && number <= {high})) ::lay::cuda::refuse_store("{place}");
 )";
 
+constexpr const char* list_node = R"(
+// {place}
+struct {Node} {{
+    using Value = {type};
+    using Item = {Item};
+    template <class At>
+    LAY_DEVICE static ::lay::cuda::ListProxy<{Node}, At> bind(const At& at) {{ return {{at}}; }}
+    template <class At>
+    LAY_DEVICE static long long length(const At& at) {{ return {get}; }}
+    template <class At>
+    LAY_DEVICE static void shorten(const At& at, long long count) {{ {shorten}; }}
+}};
+)";
+
 constexpr const char* record_node = R"(
 // {place}
 struct {Node} {{
@@ -66,6 +82,7 @@ struct {Traits} {{
     using Host = ::{name_space}::{name};
     using Element = {element};
     static constexpr ::std::int64_t format[] = {{{format}}};
+{arena_formats}    static constexpr long long most_groups = {most_groups};
     static constexpr const char* description = "{description}";
     static constexpr bool converts = {converts};
 {functions}}};
@@ -90,11 +107,14 @@ public:
             functions += fmt::format("    static ::lay::EntryFunction {}() {{ return {}; }}\n", verb,
                                      cpp::identifier_of(*function));
         }
+        std::size_t most_groups = array_.layout.groups.size();
+        for (const ir::Layout& arena : array_.layout.arenas) most_groups = std::max(most_groups, arena.groups.size());
         const std::string traits = fresh("Array");
         const std::string& name = names_.declared(array_.name);
         text_ += fmt::format(fmt::runtime(array_traits), "Traits"_a = traits, "name_space"_a = names_.name_space(),
                              "name"_a = name, "element"_a = element, "format"_a = fmt::join(memory_.format, ", "),
                              "description"_a = cpp::escaped(memory_.description),
+                             "arena_formats"_a = cpp::print_arena_formats(array_.layout), "most_groups"_a = most_groups,
                              "converts"_a = find("upload") != nullptr, "functions"_a = functions);
         return {text_, fmt::format("{}using {} = ::lay::cuda::Array<{}::{}>;\n\n", cpp::doc_comment(array_.doc), name,
                                    names_.own("detail"), traits)};
@@ -111,12 +131,34 @@ private:
         const ir::DataType& type = field.type;
         const ir::Record* named = type.record ? &module_.records[*type.record] : nullptr;
         const bool is_record = named != nullptr && !named->external && named->cases.empty();
-        std::string name = is_record ? record(*type.record, place) : leaf(place);
+        std::string name = !is_record          ? leaf(place)
+                           : named->list_bound ? list(*type.record, place)
+                                               : record(*type.record, place);
         ir::DataType inner{type.scalar, type.record};
         for (auto extent = type.extents.rbegin(); extent != type.extents.rend(); ++extent) {
             inner.extents.insert(inner.extents.begin(), *extent);
             name = fmt::format("::lay::cuda::Fixed<{}, {}>", name, types_.type(inner));
         }
+        return name;
+    }
+
+    std::string accessor_call(std::string_view verb, std::size_t index, const std::string& last = "") const {
+        const ir::Leaf& leaf = array_.leaves[index];
+        const bool is_external = external_type(module_.records, leaf) != nullptr;
+        std::string text = cpp::accessor_name(module_, verb, index_, index) + "(&at.array";
+        for (std::size_t axis = 0; axis + (is_external ? 1 : 0) < array_.rank + leaf.extents.size(); ++axis) {
+            text += fmt::format(", at.indices[{}]", axis);
+        }
+        return text + last + ")";
+    }
+
+    std::string list(int record, const std::string& place) {
+        const std::size_t length = next_leaf_++;
+        const std::string item = node({.type = item_type(module_.records[record])}, place);
+        const std::string name = fresh("Node");
+        text_ += fmt::format(fmt::runtime(list_node), "place"_a = place, "Node"_a = name, "Item"_a = item,
+                             "type"_a = types_.type({.record = record}), "get"_a = accessor_call("get", length),
+                             "shorten"_a = accessor_call("shorten", length, ", count"));
         return name;
     }
 
@@ -126,11 +168,7 @@ private:
         const ir::LeafMemory& memory = memory_.leaves[index];
         const bool is_external = external_type(module_.records, leaf) != nullptr;
         const auto call = [&](std::string_view verb, const std::string& last = "") {
-            std::string text = cpp::accessor_name(module_, verb, index_, index) + "(&at.array";
-            for (std::size_t axis = 0; axis + (is_external ? 1 : 0) < array_.rank + leaf.extents.size(); ++axis) {
-                text += fmt::format(", at.indices[{}]", axis);
-            }
-            return text + last + ")";
+            return accessor_call(verb, index, last);
         };
         const std::string name = fresh("Node");
         const std::string type = types_.type({leaf.scalar, leaf.named_type});

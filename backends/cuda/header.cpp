@@ -75,12 +75,14 @@ std::string print_header(ir::Module module, const ir::Module& host, const cpp::H
     }
     const std::string kernels = print_kernels(module, Linkage::Header);
     const std::string host_types = cpp::print_shared_types(host, options.name_space);
+    std::string includes =
+        cpp::uses_lists(module) ? "#include <lay/cuda/list.cuh>\n#include <lay/list_arrays.hpp>\n" : "";
+    if (!options.counters.empty()) includes += "#include <lay/profile.hpp>\n";
     return fmt::format(fmt::runtime(header_frame), "file"_a = cpp::escaped(module.files.at(0)),
                        "version"_a = cpp::fingerprint(kernels + host_types + support + interface),
                        "name_space"_a = names.name_space() + "::" + names.own("cuda"), "detail"_a = names.own("detail"),
                        "kernels"_a = kernels, "host_types"_a = host_types, "support"_a = support,
-                       "interface"_a = interface,
-                       "includes"_a = options.counters.empty() ? "" : "#include <lay/profile.hpp>\n");
+                       "interface"_a = interface, "includes"_a = includes);
 }
 
 }  // namespace layc::cuda

@@ -36,7 +36,7 @@ std::unique_ptr<Executable> load(Program& program, Backend backend) {
         case Backend::Cuda: program.compile(); return load_on_gpu(program.module());
         case Backend::CudaEmulated: program.compile(); return load_on_emulator(program.module());
         case Backend::Cpp:
-            if (!cpp::uses_lists(program.module())) cpp::add_accessors(program.module());
+            cpp::add_accessors(program.module());
             compile_for_this_processor(program);
             return load_shared_library(cpp::print_loadable_source(
                 program.module(), {.target = program.target(), .counters = program.counters()}));

@@ -119,7 +119,7 @@ private:
         if (!function_.storage(op.storage).is_array()) return array;
         Value entry = offset_by(builder, read_at(builder, array, descriptor::blocks_offset, Scalar::Pointer),
                                 word * op.immediate);
-        if (function_.kind != Function::Kind::Accessor) {
+        if (function_.kind != Function::Kind::Accessor || op.storage != function_.parameters.front()) {
             // This may have moved out of a loop over an empty array, which has no table of blocks.
             entry = builder.select(builder.equal(capacity(builder, op.storage), builder.index(0)), array, entry);
         }

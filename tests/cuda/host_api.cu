@@ -7,6 +7,7 @@
 #include "cells.cuh"
 #include "cells.hpp"
 #include "lamps.cuh"
+#include "roads.cuh"
 
 namespace {
 
@@ -191,6 +192,48 @@ void test_errors_are_thrown_once() {
     CHECK(cells::cuda::hoard(4) == 302);
 }
 
+__global__ void sum_exits(roads::cuda::Roads::View all) {
+    const long long i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i >= all.size()) return;
+    for (const int exit : all[i].exits) all[i].id += exit;
+    all[i].exits.pop_back();
+    const auto stops = all[i].stops[1];
+    for (long long k = 0; k < stops.size(); ++k) stops[k].minutes += static_cast<int>(stops[k].place[1]);
+}
+
+void test_lists_are_converted_grown_and_viewed() {
+    roads::Roads host(count);
+    for (int i = 0; i < count; ++i) {
+        host[i].exits.resize(i % 6, i);
+        host[i].stops[1].resize(i % 5, {30, {1, 2}});
+    }
+    roads::cuda::Roads device(host);
+    roads::cuda::extend(device, 10);
+    launch<sum_exits>(device.view());
+    device.copy_to(host);
+    for (int i = 0; i < count; ++i) {
+        const roads::Junction junction = host[i];
+        CHECK(junction.id == i % 6 * i + 45 && std::ssize(junction.exits) == i % 6 + 9 && junction.exits.back() == 8);
+        CHECK(junction.stops[0].empty() && std::ssize(junction.stops[1]) == i % 5);
+        for (const roads::Stop& stop : junction.stops[1]) CHECK(stop.minutes == 32 && stop.place[0] == 1);
+    }
+    host[0].exits.resize(100, 1);
+    CHECK(host[0].exits[99] == 1 && host[1].exits[0] == 1);
+
+    roads::cuda::Roads created(3);
+    CHECK(created.to_host()[2].exits.empty());
+    roads::cuda::extend(created, 5);
+    CHECK(created.to_host()[2].exits == std::vector{0, 1, 2, 3, 4});
+}
+
+void test_lists_are_copied_as_they_lie() {
+    const roads::Lanes host(4, {{7, 8, 9}});
+    roads::cuda::Lanes device(lay::subrange(host, 0, 3));
+    roads::cuda::add_lane(device);
+    const roads::Lanes back = device.to_host();
+    CHECK(back.size() == 4 && back[2].cars == host[2].cars && back[3].cars.empty());
+}
+
 }  // namespace
 
 int main() try {
@@ -203,6 +246,8 @@ int main() try {
     test_orders_are_kept<lamps::cuda::Floor>();
     test_buffers_serve_unnamed_array_types();
     test_errors_are_thrown_once();
+    test_lists_are_converted_grown_and_viewed();
+    test_lists_are_copied_as_they_lie();
     std::puts("passed");
 } catch (const lay::Error& error) {
     std::fprintf(stderr, "%s\n", error.what());

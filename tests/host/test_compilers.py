@@ -5,6 +5,13 @@ from workshop import CLANG, COMMON_FLAGS, FORMATS, GCC, HERE, LAYC, Workshop
 WARNINGS = "-DLAY_SHOW_WARNINGS -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wold-style-cast"
 SOURCES = ("main", "containers", "kernels", "orders", "storage")
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+THREAD_SANITIZER = "-fsanitize=thread -fopenmp"
+
+
+def archer_variables(workshop: Workshop) -> dict[str, str]:
+    """The OpenMP library is not built with TSan. Archer tells it of that library's synchronization."""
+    archer = workshop.execute(CLANG, "-print-file-name=libarcher.so").strip()
+    return {"OMP_TOOL_LIBRARIES": archer, "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
 
 
 class HostProgram(Workshop):
@@ -34,7 +41,30 @@ class Clang(HostProgram):
         self.check(CLANG, SANITIZERS, "aosoa(3)", "native")
 
     def test_threads_do_not_race(self) -> None:
-        # The OpenMP library is not built with TSan. Archer tells it of that library's synchronization.
-        archer = self.execute(CLANG, "-print-file-name=libarcher.so").strip()
-        variables = {"OMP_TOOL_LIBRARIES": archer, "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"}
-        self.check(CLANG, "-fsanitize=thread -fopenmp", "aos sorted", "native", **variables)
+        self.check(CLANG, THREAD_SANITIZER, "aos sorted", "native", **archer_variables(self))
+
+
+class Lists(Workshop):
+    def generate(self, layout: str) -> None:
+        self.execute(LAYC, HERE / "lists.lay", "-o", "lists.hpp", "--target=scalar", f"--layout=Graph = {layout}")
+
+    def test_ranges_with_sanitizers(self) -> None:
+        self.generate("aosoa(3) { neighbors: inline(3) whole; }")
+        self.execute(CLANG, *COMMON_FLAGS, *WARNINGS.split(), *SANITIZERS.split(), HERE / "lists.cpp")
+        self.execute("./a.out")
+
+    def test_memory_with_threads_that_do_not_race(self) -> None:
+        self.generate("soa { neighbors: inline(1) split; }")
+        self.execute(CLANG, *COMMON_FLAGS, *THREAD_SANITIZER.split(), HERE / "list_memory.cpp")
+        self.execute("./a.out", fails=False, OMP_NUM_THREADS="3", **archer_variables(self))
+
+    def test_what_cannot_work_does_not_compile(self) -> None:
+        self.generate("aos")
+        self.write(
+            "wrong.cpp",
+            '#include "lists.hpp"\n'
+            "void f(std::span<lists::Vertex> all) { lists::unnamed(all); lay::View<lists::Graph> view(all); }",
+        )
+        errors = self.execute(CLANG, *COMMON_FLAGS, "-fsyntax-only", "wrong.cpp", fails=True)
+        self.assertIn("'vertices' holds lists and its array type has no name", errors)
+        self.assertIn("must own its memory", errors)

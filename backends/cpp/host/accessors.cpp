@@ -7,6 +7,7 @@
 #include "backends/cpp/header.hpp"
 #include "ir/array_memory.hpp"
 #include "ir/array_operations.hpp"
+#include "ir/list_operations.hpp"
 #include "ir/order_check.hpp"
 #include "ir/positions.hpp"
 #include "ir/trial_stores.hpp"
@@ -40,6 +41,37 @@ void add_order_accessors(ir::Module& module, int array_type) {
     ir::check_user_order(check, order, type.name, extents, ir::user_size(check, order, extents),
                          check.function().parameters[0]);
     check.yield();
+}
+
+void add_list_array_accessors(ir::Module& module, int array_type) {
+    const ir::ArrayType& type = module.array_types[array_type];
+    ir::Builder compact =
+        start_accessor(module, accessor_name(module, "compact", array_type, 0), type.name, array_type, 0);
+    ir::compact_lists(compact, compact.function().parameters[0]);
+    compact.yield();
+    if (type.rank > 1) return;
+
+    ir::Builder truncate =
+        start_accessor(module, accessor_name(module, "truncate", array_type, 0), type.name, array_type, 1);
+    const ir::Function& function = truncate.function();
+    truncate.insert(
+        {.code = ir::Opcode::Resize, .operands = function.body.arguments, .storage = function.parameters[0]});
+    truncate.yield();
+}
+
+/// To host code the arenas are part of an array's memory.
+void mark_growing_parameters(ir::Module& module) {
+    for (ir::Kernel& kernel : module.kernels) {
+        const ir::Function* function = module.find_function(kernel.function);
+        if (function == nullptr) continue;
+        walk(function->body, [&](const ir::Op& op) {
+            if (op.code != ir::Opcode::Grow) return;
+            const ir::Storage& array = function->storage(op.storage);
+            for (ir::Kernel::Parameter& parameter : kernel.parameters)
+                parameter.reshaped |=
+                    array.kind == ir::Storage::Kind::ArrayParameter && array.name == parameter.field.name;
+        });
+    }
 }
 
 class LeafAccessors {
@@ -76,6 +108,15 @@ public:
         builder.yield();
     }
 
+    void add_length_change(bool is_growth) {
+        ir::Builder builder = start(is_growth ? "grow" : "shorten");
+        ir::Function& function = builder.function();
+        const ir::ListPlace list{array_, leaf_, function.body.arguments};
+        const ir::Value count = function.body.arguments.emplace_back(function.new_value(ir::Scalar::I64));
+        is_growth ? void(ir::grow_list(builder, list, count)) : ir::shorten_list(builder, list, count);
+        builder.yield();
+    }
+
 private:
     ir::Builder start(std::string_view verb) {
         ir::Builder builder = start_accessor(module_, accessor_name(module_, verb, array_type_, leaf_), type_.name,
@@ -102,13 +143,23 @@ std::string accessor_name(const ir::Module& module, std::string_view verb, std::
     return helper_name(module, fmt::format("{}_{}_{}", verb, array_type, leaf));
 }
 
-void add_accessors(ir::Module& module) {
+void add_accessors(ir::Module& module, Caller caller) {
+    mark_growing_parameters(module);
     for (int index = 0; index < std::ssize(module.array_types); ++index) {
         if (module.array_types[index].name.empty()) continue;
         if (module.array_types[index].layout.order().kind == ir::Order::Kind::User) add_order_accessors(module, index);
+        if (caller == Caller::Host && has_lists(module.array_types[index].leaves))
+            add_list_array_accessors(module, index);
         int leaf = 0;
         for (const ir::LeafMemory& memory : memory_of(module.records, module.array_types[index]).leaves) {
+            const bool is_length = module.array_types[index].leaves[leaf].is_length();
             LeafAccessors accessors(module, index, leaf++);
+            if (is_length) {
+                accessors.add_get();
+                accessors.add_length_change(false);
+                if (caller == Caller::Host) accessors.add_length_change(true);
+                continue;
+            }
             if (memory.is_real) {
                 accessors.add_address();
                 continue;

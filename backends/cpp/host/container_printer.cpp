@@ -43,6 +43,23 @@ struct {Node} : ::lay::detail::Record<{type}, {Proxy}> {{
 }};
 )";
 
+constexpr const char* list_facts = R"(struct {Facts} {{
+    static constexpr const char* name = "{place}";
+    static constexpr ::std::int64_t bound = {bound};
+    static {Item}::Value default_item() {{ return {default_item}; }}
+}};
+)";
+
+constexpr const char* without_lists = R"(    static constexpr bool has_lists = false;
+    using Descriptor = ::lay::Array;
+)";
+
+constexpr const char* with_lists = R"(    static constexpr bool has_lists = true;
+    using Descriptor = ::lay::detail::WithArenas<{}>;
+{}    static constexpr auto truncate = {};
+    static constexpr auto compact = {};
+)";
+
 constexpr const char* traits = R"(
 struct {Traits} {{
     using Element = {node};
@@ -61,7 +78,7 @@ struct {Traits} {{
     static constexpr bool has_exact_limits = {has_exact_limits};
     using Source = {source};
     using Target = {target};
-}};
+{lists}}};
 )";
 
 class ContainerPrinter {
@@ -81,16 +98,16 @@ public:
         std::vector<std::string> needs;
         for (const auto& [alignment, slack] : memory_.groups)
             needs.push_back(fmt::format("{{{}, {}}}", alignment, slack));
-        text_ += fmt::format(fmt::runtime(traits), "Traits"_a = name, "node"_a = element, "name"_a = array_.name,
-                             "rank"_a = array_.rank, "format"_a = fmt::join(memory_.format, ", "),
-                             "description"_a = escaped(memory_.description),
-                             "default_value"_a = types_.initializer(array_.element),
-                             "declares_default"_a = !array_.element.defaults.empty(), "is_zero"_a = memory_.is_zero,
-                             "needs"_a = fmt::join(needs, ", "), "block_count"_a = memory_.planes,
-                             "views_structs"_a = memory_.views_structs, "order_size"_a = of_order("size"),
-                             "check_order"_a = of_order("check"), "has_exact_limits"_a = has_exact_limits_,
-                             "source"_a = source_tag(module_, names_, static_cast<int>(index_)),
-                             "target"_a = target_tag(module_, names_, static_cast<int>(index_)));
+        text_ += fmt::format(
+            fmt::runtime(traits), "Traits"_a = name, "node"_a = element, "name"_a = array_.name, "rank"_a = array_.rank,
+            "format"_a = fmt::join(memory_.format, ", "), "description"_a = escaped(memory_.description),
+            "default_value"_a = types_.initializer(array_.element),
+            "declares_default"_a = !array_.element.defaults.empty(), "is_zero"_a = memory_.is_zero,
+            "needs"_a = fmt::join(needs, ", "), "block_count"_a = memory_.planes,
+            "views_structs"_a = memory_.views_structs, "order_size"_a = of_order("size"),
+            "check_order"_a = of_order("check"), "has_exact_limits"_a = has_exact_limits_, "lists"_a = list_traits(),
+            "source"_a = source_tag(module_, names_, static_cast<int>(index_)),
+            "target"_a = target_tag(module_, names_, static_cast<int>(index_)));
         // Traits that stand beside the kernels let a call find those by its arguments.
         const std::string& declared = names_.declared(array_.name);
         return {text_, fmt::format("struct {0} : {1}::{2} {{}};\n{3}using {4} = ::lay::{5}<{0}>;\n\n",
@@ -109,12 +126,21 @@ private:
                                                                    : "nullptr";
     }
 
+    std::string list_traits() const {
+        if (!has_lists(array_.leaves)) return without_lists;
+        return fmt::format(fmt::runtime(with_lists), array_.layout.arenas.size(), print_arena_formats(array_.layout),
+                           array_.rank == 1 ? accessor_name(module_, "truncate", index_, 0) : "nullptr",
+                           accessor_name(module_, "compact", index_, 0));
+    }
+
     std::string fresh(std::string_view kind) { return names_.own(fmt::format("{}{}_{}", kind, index_, count_++)); }
 
     Node node(const ir::Field& field, const std::string& place) {
         const std::optional<int> named = field.type.record;
         const bool is_leaf = !named || module_.records[*named].external || !module_.records[*named].cases.empty();
-        Node result = is_leaf ? leaf(place) : record(*named, place);
+        Node result = is_leaf                              ? leaf(place)
+                      : module_.records[*named].list_bound ? list(module_.records[*named], place)
+                                                           : record(*named, place);
         if (field.type.extents.empty()) return result;
         for (auto extent = field.type.extents.rbegin(); extent != field.type.extents.rend(); ++extent) {
             result.name = fmt::format("::lay::detail::Fixed<{}, {}>", result.name, *extent);
@@ -155,6 +181,23 @@ private:
                                                 accessor("set"), memory.may_refuse ? ", " + accessor("try") : "");
         return {leaf.named_type ? enum_node(guarded, *leaf.named_type, place) : alias(guarded, place),
                 has_rule || memory.may_refuse};
+    }
+
+    Node list(const ir::Record& list, const std::string& place) {
+        using namespace fmt::literals;
+        const std::size_t length = next_leaf_++;
+        ir::Field item{.type = item_type(list)};
+        for (const ir::Column& column : columns_of(module_.records, item.type))
+            item.defaults.push_back(array_.leaves[length + 1 + column.leaf].default_at(column.slot));
+        const std::string item_node = node(item, place).name;
+        const std::string facts = fresh("List");
+        text_ += fmt::format(fmt::runtime(list_facts), "Facts"_a = facts, "place"_a = place, "Item"_a = item_node,
+                             "bound"_a = *list.list_bound, "default_item"_a = types_.initializer(item));
+        const auto accessor = [&](std::string_view verb) { return accessor_name(module_, verb, index_, length); };
+        return {alias(fmt::format("::lay::detail::List<{}, {}, {}, {}, {}>", item_node, facts, accessor("get"),
+                                  accessor("shorten"), accessor("grow")),
+                      place),
+                true};
     }
 
     std::string enum_node(const std::string& base, int record, const std::string& place) {
@@ -209,6 +252,18 @@ private:
 };
 
 }  // namespace
+
+std::string print_arena_formats(const ir::Layout& layout) {
+    std::string text;
+    std::vector<std::string> names;
+    for (const ir::Layout& arena : layout.arenas) {
+        names.push_back(fmt::format("arena{}", names.size()));
+        text += fmt::format("    static constexpr ::std::int64_t {}[] = {{{}}};\n", names.back(),
+                            fmt::join(format_table(arena), ", "));
+    }
+    return text + fmt::format("    static constexpr ::std::array<const ::std::int64_t*, {}> arena_formats{{{}}};\n",
+                              names.size(), fmt::join(names, ", "));
+}
 
 ContainerText print_container(const ir::Module& module, std::size_t array_type, const HostNames& names,
                               const PlainTypes& types) {

@@ -13,6 +13,9 @@ struct ContainerText {
     std::string declaration;
 };
 
+/// Members of traits, the last of them `arena_formats`.
+std::string print_arena_formats(const ir::Layout& layout);
+
 /// For a named array type.
 ContainerText print_container(const ir::Module& module, std::size_t array_type, const HostNames& names,
                               const PlainTypes& types);

@@ -41,6 +41,12 @@ std::vector<CopyEnds> plan_copies(const ir::Module& module) {
     std::vector<CopyEnds> copies;
     for (int index = 0; index < std::ssize(module.array_types); ++index) {
         if (module.array_types[index].name.empty()) continue;
+        if (has_lists(module.array_types[index].leaves)) {
+            // Its structs hold vectors, which only templates can reach.
+            sources.push_back(index);
+            targets.push_back(index);
+            continue;
+        }
         if (as_source(module, index) != structs) copies.push_back({sources.emplace_back(index), structs});
         if (as_target(module, index) != structs) copies.push_back({structs, targets.emplace_back(index)});
     }

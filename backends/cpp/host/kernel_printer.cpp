@@ -15,6 +15,15 @@ namespace {
 
 using Parameter = ir::Kernel::Parameter;
 
+constexpr const char* refused_kernel = R"({doc}template <class... {Any}>
+static void {name}(const {Any}&...) {{
+    static_assert(sizeof...({Any}) + 1 == 0,
+                  "C++ cannot call '{kernel}', because '{parameter}' holds lists and its array type has no name: "
+                  "declare one with `array`");
+}}
+
+)";
+
 class KernelPrinter {
 public:
     KernelPrinter(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names, const PlainTypes& types,
@@ -27,6 +36,14 @@ public:
           parameters_(parameter_names(kernel)) {}
 
     std::string print(const ir::Counters* counters) {
+        using namespace fmt::literals;
+        for (const Parameter& parameter : kernel_.parameters) {
+            if (!parameter.array_type || !array_of(parameter).name.empty() || !has_lists(array_of(parameter).leaves))
+                continue;
+            return fmt::format(fmt::runtime(refused_kernel), "doc"_a = doc_comment(kernel_.doc),
+                               "name"_a = function_name(), "Any"_a = names_.own("Any"), "kernel"_a = kernel_.name,
+                               "parameter"_a = parameter.field.name);
+        }
         if (counters != nullptr) {
             before_ += declare_counters(module_, *counters, names_.own("lay_counters"));
             if (call_ == Call::OnStream) after_ += fmt::format("    ::lay::cuda::wait({});\n", stream());
@@ -53,13 +70,11 @@ public:
             after_ += fmt::format("    return {};\n", result);
         }
         pointers_.emplace_back("nullptr");
-        const std::string& name = names_.declared(kernel_.name);
         return fmt::format(
             "{0}[[maybe_unused]] static inline {1} {2}({3}) {{\n{4}"
             "    void* {5}[] = {{{6}}};\n    {7};\n{8}{9}}}\n\n",
-            doc_comment(kernel_.doc), result_type, call_ == Call::OnStream ? names_.own(kernel_.name + "_async") : name,
-            signature(), before_ + device_checks_, names_.own("arguments"), fmt::join(pointers_, ", "), run(),
-            extent_checks_, after_);
+            doc_comment(kernel_.doc), result_type, function_name(), signature(), before_ + device_checks_,
+            names_.own("arguments"), fmt::join(pointers_, ", "), run(), extent_checks_, after_);
     }
 
 private:
@@ -70,6 +85,10 @@ private:
 
     const ir::ArrayType& array_of(const Parameter& parameter) const {
         return module_.array_types[*parameter.array_type];
+    }
+
+    std::string function_name() const {
+        return call_ == Call::OnStream ? names_.own(kernel_.name + "_async") : names_.declared(kernel_.name);
     }
 
     std::string compiled(const std::string& function) const {
@@ -147,7 +166,15 @@ private:
         if (!array.name.empty()) {
             const std::string argument = fmt::format("::lay::detail::argument({})", name);
             check_apart(parameter, argument);
-            if (!parameter.reshaped) return pointers_.push_back(argument + ".pointer()");
+            const bool needs_whole = parameter.reshaped && has_lists(array.leaves);
+            if (needs_whole) {
+                const std::string text = fmt::format(
+                    "the kernel may lengthen or move the lists of '{}', which a view cannot follow; pass the array "
+                    "itself",
+                    parameter.field.name);
+                before_ += fmt::format("    ::lay::detail::check_whole({}, {});\n", argument, error(parameter, text));
+            }
+            if (!parameter.reshaped || needs_whole) return pointers_.push_back(argument + ".pointer()");
             const std::string lent = fresh("lent");
             before_ += fmt::format("    ::lay::detail::Lent {}({});\n", lent, argument);
             return pass_stand_in(parameter, lent, "a view cannot follow");

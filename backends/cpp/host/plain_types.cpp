@@ -77,6 +77,12 @@ std::string PlainTypes::declare_extern(const ir::Record& record) {
 void PlainTypes::define(int index) {
     if (!records_[index].empty()) return;
     const ir::Record& record = module_.records[index];
+    if (record.list_bound) {
+        const ir::DataType item = item_type(record);
+        if (item.record) define(*item.record);
+        records_[index] = fmt::format("::std::vector<{}>", type(item));
+        return;
+    }
     const std::string& name = names_.at_home(record.name);
     std::string text = doc_comment(record.doc);
     if (!record.cases.empty()) {
@@ -113,6 +119,10 @@ std::string PlainTypes::braces(const ir::DataType& type, std::size_t axis, const
     if (!type.record) return literal(type.scalar, *next++);
     const ir::Record& record = module_.records[*type.record];
     if (!record.cases.empty()) return records_[*type.record] + "::" + scope_names(record.cases).at(*next++);
+    if (record.list_bound) {
+        next += columns_of(module_.records, {.record = type.record}).size();
+        return "{}";
+    }
     if (record.external) {
         next += ir::product(record.fields[0].type.extents);
         return fmt::format("::lay::detail::zeroed<{}>()", records_[*type.record]);
@@ -126,7 +136,8 @@ std::string PlainTypes::initializer(const ir::Field& field) const {
     if (field.type.record && module_.records[*field.type.record].external) {
         return fmt::format("::lay::detail::zeroed<{}>()", type(field.type));
     }
-    if (values.empty()) return "{}";
+    // What is written after a list is the default of its items.
+    if (values.empty() || (field.type.record && module_.records[*field.type.record].list_bound)) return "{}";
     const bool is_uniform = std::equal(values.begin() + 1, values.end(), values.begin());
     if (is_uniform && !field.type.record && !field.type.extents.empty()) {
         if (values[0] == 0) return "{}";

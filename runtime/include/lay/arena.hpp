@@ -69,9 +69,9 @@ inline constexpr std::int64_t max_arena_slots = std::int64_t{1} << 33;
 
 /// Makes an arena for compacting the old one into. It remembers its size, and how much of that lists then used.
 LAY_OUT_OF_LINE inline bool renew(Array& fresh, const Array& old, const std::int64_t* format, std::int64_t slots,
-                                  std::int64_t room, std::int64_t live) {
-    fresh = {{slots, slots, live}};
-    return acquire(fresh, format, slots + room, source_of(old));
+                                  std::int64_t room, std::int64_t live, DeviceMemory* device = nullptr) {
+    fresh = {{slots, slots, live}, 0, nullptr, nullptr, {}};
+    return acquire(fresh, format, slots + room, next_source(old, device));
 }
 
 }  // namespace detail

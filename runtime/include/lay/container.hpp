@@ -7,6 +7,7 @@
 //     is_zero, views_structs              whether zero bytes are defaults, and whether a C array of structs will do
 //     order_size, check_order             the compiled functions of a user's order, or null
 //     has_exact_limits                    whether some leaf has limits that hold for what is loaded too
+//     has_lists, Descriptor               with lists, a WithArenas; <lay/list_arrays.hpp> then does their part
 //     Source, Target                      the tags of <lay/copy.hpp>
 #pragma once
 
@@ -28,6 +29,14 @@
 
 namespace lay {
 namespace detail {
+
+template <std::size_t Count>
+struct WithArenas : Array {
+    std::array<Array, Count> arenas;
+};
+
+template <class Traits>
+struct Lists;
 
 /// The elements of an array in row-major order, for its iterator.
 template <class Traits, bool Writable>
@@ -121,13 +130,15 @@ public:
     static constexpr std::int64_t granule() { return detail::granule(Traits::format); }
 
     Container() = default;
-    explicit Container(Memory memory) {
-        if (memory.source.resource != nullptr)
-            detail::check_memory(detail::acquire(array_, Traits::format, 0, memory.source));
+    explicit Container(Memory memory) : Container() {
+        if (memory.source.resource == nullptr) return;
+        detail::check_memory(detail::acquire(array_, Traits::format, 0, memory.source));
+        if constexpr (Traits::has_lists) Lists::start(array_, memory.source);
     }
     Container(const Container& other, Memory memory = {}) : Container(memory) {
         detail::check_memory(detail::allocate_like(array_, Traits::format, other.array_, Traits::rank));
         detail::copy_memory(other.array_, array_, Traits::format, region().positions());
+        if constexpr (Traits::has_lists) Lists::finish_copy(other.array_, array_);
     }
     Container(Container&& other) noexcept { swap(other); }
     Container& operator=(const Container& other) {
@@ -138,10 +149,13 @@ public:
         Container(static_cast<Container&&>(other)).swap(*this);
         return *this;
     }
-    ~Container() { detail::release(array_); }
+    ~Container() {
+        detail::release(array_);
+        if constexpr (Traits::has_lists) Lists::release_arenas(array_);
+    }
 
     void swap(Container& other) noexcept {
-        const Array kept = array_;
+        const auto kept = array_;
         array_ = other.array_;
         other.array_ = kept;
     }
@@ -195,8 +209,23 @@ public:
     /// Whether this is the array inside a View.
     bool is_view() const { return detail::is_view(array_); }
     /// The memory that holds the elements: a block for each group, and under `soa` for each scalar of the element.
+    /// Those of arenas come last.
     auto blocks() { return runs<std::byte>(); }
     auto blocks() const { return runs<const std::byte>(); }
+
+    /// Of all the memory that it holds, with its arenas and the room for growth.
+    std::size_t capacity_bytes() const
+        requires Traits::has_lists
+    {
+        return Lists::capacity_bytes(array_);
+    }
+    /// Gives back the room for growth, its lists' too.
+    void shrink_to_fit()
+        requires Traits::has_lists
+    {
+        check_owned();
+        Lists::shrink(array_);
+    }
 
     detail::Region region() const { return {array_, Traits::format, Traits::rank}; }
     /// What kernels are given.
@@ -208,21 +237,30 @@ public:
         for (const std::int64_t length : extents) detail::check_extent(length);
         const auto numbers = detail::measured_extents<Traits>(extents);
         detail::check_memory(detail::allocate(array_, Traits::format, numbers.data(), Traits::rank));
+        if constexpr (Traits::has_lists) Lists::empty_arenas(array_);
         if constexpr (!Traits::is_zero) fill_from(0, Traits::default_value());
     }
 
     /// Makes it ready to take the bytes of another array of this format.
     void shape_like(const Array& other) {
         check_owned();
-        if (!detail::have_one_shape(array_, other))
+        if constexpr (Traits::has_lists) {
+            Container fresh(memory());
+            detail::check_memory(detail::allocate_like(fresh.array_, Traits::format, other, Traits::rank));
+            Lists::size_arenas_like(static_cast<const typename Traits::Descriptor&>(other), fresh.array_);
+            swap(fresh);
+        } else if (!detail::have_one_shape(array_, other)) {
             detail::check_memory(detail::allocate_like(array_, Traits::format, other, Traits::rank));
+        }
     }
 
 protected:
+    using Lists = detail::Lists<Traits>;
+
     void fill_from(std::int64_t first, const value_type& value) {
-        // Bytes can be repeated if the first elements are those at the first positions.
+        // Bytes can be repeated if the first elements are those at the first positions, and no list has a run.
         constexpr std::int64_t pattern = detail::pattern_length(Traits::format);
-        const bool repeats = detail::Order(Traits::format).is_row_major() &&
+        const bool repeats = !Traits::has_lists && detail::Order(Traits::format).is_row_major() &&
                              (array_.geometry.gaps == 0 || array_.extents[Traits::rank - 1] >= pattern);
         const std::int64_t pattern_end = repeats ? first + pattern : count();
         for (std::int64_t at = first; at < pattern_end && at < count(); ++at) begin()[at] = value;
@@ -233,7 +271,7 @@ protected:
         if (is_view()) detail::fail("error: a view cannot change its extents or its memory");
     }
 
-    Array array_;
+    typename Traits::Descriptor array_;
 
 private:
     template <class>
@@ -249,6 +287,7 @@ private:
             if (plane + 1 == detail::Group(Traits::format, group).planes) bytes += Traits::needs[group].slack;
             all[next++] = {start, static_cast<std::size_t>(bytes)};
         });
+        if constexpr (Traits::has_lists) Lists::list_runs(array_, all.data() + next);
         return all;
     }
 
@@ -314,11 +353,13 @@ public:
     void resize(Index length, value_type value = Traits::default_value()) {
         const std::int64_t before = used();
         detail::check_extent(length.value);
+        if constexpr (Traits::has_lists) return resize_with_lists(length.value, value);
         if (length.value > before) store_past_end(length.value, value);
         set_length(length.value);
         if (length.value > before) this->fill_from(before, value);
     }
     void push_back(value_type value) {
+        if constexpr (Traits::has_lists) return resize_with_lists(used() + 1, value);
         store_past_end(used() + 1, value);
         ++this->array_.extents[0];
     }
@@ -343,7 +384,22 @@ private:
     std::int64_t used() const { return this->array_.extents[0]; }
     void set_length(std::int64_t length) {
         this->check_owned();
+        if constexpr (Traits::has_lists) {
+            if (length < used()) return Base::Lists::shorten(this->array_, length);
+        }
         detail::check_memory(detail::resize(this->array_, Traits::format, length));
+    }
+
+    /// The length comes first, since a compaction keeps only the lists of elements within it.
+    void resize_with_lists(std::int64_t length, const value_type& value) {
+        const std::int64_t before = used();
+        set_length(length);
+        try {
+            this->fill_from(before, value);
+        } catch (...) {
+            set_length(before);
+            throw;
+        }
     }
 
     /// Makes room for this length and stores the first new element, so that a value which does not fit changes nothing.

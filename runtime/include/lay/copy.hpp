@@ -93,7 +93,9 @@ static void copy_arrays(const Array& source, const Array& target) {
     const Region to{target, To::format, To::rank};
     if (&source == &target || from.count() == 0) return;
     if (share_memory(from, to)) fail("error: cannot copy between arrays that share memory");
-    if constexpr (std::is_same_v<FromTag, PlainMemory> && std::is_same_v<ToTag, PlainMemory>) {
+    if constexpr (From::has_lists) {
+        copy_with_lists<From, To>(from, to);
+    } else if constexpr (std::is_same_v<FromTag, PlainMemory> && std::is_same_v<ToTag, PlainMemory>) {
         copy_runs(from, to);
     } else if constexpr (requires { lay_copy_function(FromTag{}, ToTag{}); }) {
         void* arguments[] = {const_cast<Array*>(&source), const_cast<Array*>(&target)};
@@ -115,6 +117,7 @@ public:
     using Source = PlainMemory;
     using Target = PlainMemory;
     static constexpr int rank = Traits::rank;
+    static constexpr bool has_lists = Traits::has_lists;
     static constexpr std::int64_t format[] = {1, 1, sizeof(Value), 1, Order::dense};
 
     Structs(std::span<const Value> values, const Container<Traits>& like)

@@ -15,9 +15,14 @@ inline bool allocate(void* context, void* array, void* format, void* extents, st
                             static_cast<const std::int64_t*>(extents), rank, static_cast<Context*>(context)->device);
 }
 
+/// The host's accessors call the routines that use this, and `take`, without a context.
+inline DeviceMemory* device_if_any(void* context) {
+    return context != nullptr ? static_cast<Context*>(context)->device : nullptr;
+}
+
 inline bool resize(void* context, void* array, void* format, std::int64_t length) {
     return detail::resize(*static_cast<Array*>(array), static_cast<const std::int64_t*>(format), length,
-                          static_cast<Context*>(context)->device);
+                          device_if_any(context));
 }
 
 inline void release(void* /*context*/, void* array) { detail::release(*static_cast<Array*>(array)); }
@@ -28,17 +33,16 @@ inline void swap(void* /*context*/, void* first, void* second) {
     *static_cast<Array*>(second) = kept;
 }
 
-/// These two are called without a context by the host's accessors.
 inline std::int64_t take(void* context, void* arena, void* format, std::int64_t count, std::int64_t start,
                          std::int64_t held) {
     return detail::take(*static_cast<Array*>(arena), static_cast<const std::int64_t*>(format), count, start, held,
                         context != nullptr ? static_cast<Context*>(context)->gate : nullptr);
 }
 
-inline bool renew(void* /*context*/, void* fresh, void* old, void* format, std::int64_t slots, std::int64_t room,
+inline bool renew(void* context, void* fresh, void* old, void* format, std::int64_t slots, std::int64_t room,
                   std::int64_t live) {
     return detail::renew(*static_cast<Array*>(fresh), *static_cast<Array*>(old),
-                         static_cast<const std::int64_t*>(format), slots, room, live);
+                         static_cast<const std::int64_t*>(format), slots, room, live, device_if_any(context));
 }
 
 /// Empty arrays that the context frees, or null.

@@ -110,6 +110,7 @@ public:
         void* const allocation = array.allocation;
         array = whole.region().window(first.value, length.value, array.blocks);
         array.allocation = allocation;
+        if constexpr (Traits::has_lists) detail::Lists<Traits>::share_arenas(whole.array_, array_.array_);
     }
 
     View(Owner& whole) : View(whole, 0, whole.extent(0)) {}
@@ -147,13 +148,16 @@ public:
 private:
     template <class... Extents>
     static Array shape(const Extents&... extents) {
+        static_assert(!Traits::has_lists,
+                      "an array whose elements hold lists must own its memory: use its container, and lay::copy");
         (detail::check_extent(Index(extents).value), ...);
         return detail::shape_of_view(Traits::format, detail::measured_extents<Traits>({Index(extents).value...}).data(),
                                      Traits::rank);
     }
 
     explicit View(const Array& like) {
-        Array& array = array_.array_ = detail::borrow(Traits::format, detail::copy_arrays<Traits, Traits>);
+        Array& array = array_.array_;
+        array = detail::borrow(Traits::format, detail::copy_arrays<Traits, Traits>);
         for (int axis = 0; axis < Traits::rank; ++axis) array.extents[axis] = like.extents[axis];
         array.geometry = like.geometry;
     }

@@ -21,25 +21,37 @@ struct Shape {
     Strides strides;
 };
 
-/// What accessors read of a lay::Array.
+/// An array's own, and then those of its arenas.
+template <long long Groups, int Parts>
+struct Shapes {
+    Shape<Groups> each[Parts];
+};
+
+/// A lay::Array, as accessors read it.
 struct Descriptor {
     long long extents[4];
     long long capacity;
     void* blocks;
     void* allocation;
     Strides strides;
+    long long gaps;
+};
+
+template <int Parts>
+struct Descriptors {
+    Descriptor each[Parts];
 };
 
 /// An array and the indices chosen so far: its own, then those of fixed arrays.
-template <bool Writable, int Count>
+template <bool Writable, int Count, int Parts>
 struct Place {
     static constexpr bool writable = Writable;
 
-    Descriptor array;
+    Descriptors<Parts> array;
     long long indices[Count];
 
-    LAY_DEVICE Place<Writable, Count + 1> inner(long long index) const {
-        Place<Writable, Count + 1> longer{array, {}};
+    LAY_DEVICE Place<Writable, Count + 1, Parts> inner(long long index) const {
+        Place<Writable, Count + 1, Parts> longer{array, {}};
         for (int axis = 0; axis < Count; ++axis) longer.indices[axis] = indices[axis];
         longer.indices[Count] = index;
         return longer;
@@ -131,32 +143,37 @@ struct Fixed {
 };
 
 /// An array, for a kernel of the user's own. Indices are not checked. What it gives lasts as long as it does.
-template <class Element, int Rank, long long Groups, bool Writable>
+template <class Element, int Rank, long long Groups, int Parts, bool Writable>
 struct View {
-    Shape<Groups> shape;
+    Shapes<Groups, Parts> shapes;
 
-    LAY_ANYWHERE long long extent(int axis) const { return shape.extents[axis]; }
+    LAY_ANYWHERE long long extent(int axis) const { return shapes.each[0].extents[axis]; }
     LAY_ANYWHERE long long size() const {
         long long elements = 1;
-        for (int axis = 0; axis < Rank; ++axis) elements *= shape.extents[axis];
+        for (int axis = 0; axis < Rank; ++axis) elements *= extent(axis);
         return elements;
     }
-    LAY_ANYWHERE operator View<Element, Rank, Groups, false>() const
+    LAY_ANYWHERE operator View<Element, Rank, Groups, Parts, false>() const
         requires Writable
     {
-        return {shape};
+        return {shapes};
     }
 
     template <class... Indices>
         requires(sizeof...(Indices) == Rank)
     LAY_DEVICE decltype(auto) operator()(Indices... indices) const {
-        const long long* const extents = shape.extents;
-        const Descriptor array{{extents[0], extents[1], extents[2], extents[3]},
-                               shape.capacity,
-                               address_of(shape.blocks),
-                               nullptr,
-                               shape.strides};
-        return Element::bind(Place<Writable, Rank>{array, {static_cast<long long>(indices)...}});
+        Place<Writable, Rank, Parts> at{{}, {static_cast<long long>(indices)...}};
+        for (int part = 0; part < Parts; ++part) {
+            const Shape<Groups>& shape = shapes.each[part];
+            const long long* const extents = shape.extents;
+            at.array.each[part] = {{extents[0], extents[1], extents[2], extents[3]},
+                                   shape.capacity,
+                                   address_of(shape.blocks),
+                                   nullptr,
+                                   shape.strides,
+                                   0};
+        }
+        return Element::bind(at);
     }
     LAY_DEVICE decltype(auto) operator[](long long index) const
         requires(Rank == 1)

@@ -22,6 +22,10 @@ add_executable(sobel sobel/main.cpp)
 lay_add_kernels(sobel sobel/sobel.lay)
 target_link_libraries(sobel PRIVATE Lay::formats)
 
+add_executable(transport transport/main.cpp)
+lay_add_kernels(transport transport/transport.lay)
+target_link_libraries(transport PRIVATE OpenMP::OpenMP_CXX)
+
 function(add_b2hhh name)
     add_executable(${name} b2hhh/main.cpp)
     lay_add_kernels(${name} b2hhh/b2hhh.lay ${ARGN})

@@ -38,6 +38,15 @@ class Examples(Workshop):
         self.write("short.pgm", "P5 4 2")
         self.assertIn("cut short", self.execute(PROGRAMS / "sobel", "short.pgm", "edges.png", fails=True))
 
+    def test_transport_keeps_the_energy_both_ways(self) -> None:
+        sparse, dense, *plates = self.execute(PROGRAMS / "transport").splitlines()
+        self.assertEqual(sparse.removeprefix("sparse"), dense.removeprefix("dense"))
+        _, deposited, leaked, counted, tracks = (int(word) for word in dense.split() if word.isdigit())
+        self.assertEqual(deposited + leaked, 200 * 1_000_000)
+        self.assertAlmostEqual(counted / tracks, 0.9, delta=0.03)
+        # A mark is a GeV, rounded down in each plate.
+        self.assertIn(deposited // 1_000_000 - "".join(plates).count("#"), range(len(plates)))
+
     def test_b2hhh_finds_the_b_meson_under_every_layout(self) -> None:
         for layout, size in (("_aos", 144), ("_soa", 132), ("_split", 132), ("_reduced", 45.75), ("", None)):
             selected, memory, *bins = self.execute(PROGRAMS / f"b2hhh{layout}").splitlines()

@@ -9,7 +9,6 @@ namespace {
 
 constexpr int showers = 200;
 constexpr int plates = 12;
-constexpr std::int64_t primary_energy = 1'000'000;
 /// Of a counter behind the stack.
 constexpr double efficiency = 0.9;
 constexpr std::int64_t energy_per_mark = 1'000'000;
@@ -43,7 +42,7 @@ int main() try {
     transport::Tracks primaries;
     for (int shower = 0; shower < showers; ++shower) {
         const auto number = static_cast<std::uint32_t>(shower);
-        primaries.push_back({.shower = shower, .id = number, .energy = primary_energy, .rng = host::Rng(number)});
+        primaries.push_back({.shower = shower, .id = number, .rng = host::Rng(number)});
     }
     run("sparse", transport::sparse, primaries);
     const transport::Stack stack = run("dense", transport::dense, primaries);

@@ -48,7 +48,7 @@ inline constexpr std::int64_t max_arena_slots = std::int64_t{1} << 33;
 [[gnu::noinline]] inline std::int64_t take(Array& arena, const std::int64_t* format, std::int64_t count,
                                            std::int64_t start, std::int64_t held, Gate* gate) {
     while (true) {
-        std::int64_t used = __atomic_load_n(arena.extents, __ATOMIC_RELAXED);
+        std::int64_t used = __atomic_load_n(&arena.extents[0], __ATOMIC_RELAXED);
         const std::int64_t first = start + held == used ? start : used;
         const std::int64_t end = first + count;
         if (end >= max_arena_slots) return -1;
@@ -61,7 +61,8 @@ inline constexpr std::int64_t max_arena_slots = std::int64_t{1} << 33;
         } else if (gate == nullptr) {
             arena.extents[0] = end;
             return first;
-        } else if (__atomic_compare_exchange_n(arena.extents, &used, end, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+        } else if (__atomic_compare_exchange_n(&arena.extents[0], &used, end, true, __ATOMIC_RELAXED,
+                                               __ATOMIC_RELAXED)) {
             return first;
         }
     }

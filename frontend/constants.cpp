@@ -146,7 +146,11 @@ typed::Constant evaluate_constant(const typed::Expression& expression, const ir:
         evaluator.run(function.body);
         std::vector<ir::Leaf> leaves = leaves_of(module.records, {.type = expression.type.data});
         auto result = function.parameters.begin();
-        for (ir::Leaf& leaf : leaves) leaf.defaults = evaluator.contents(*result++);
+        for (ir::Leaf& leaf : leaves) {
+            // Its lists are empty, and their items keep the defaults that they declare.
+            if (!leaf.list) leaf.defaults = evaluator.contents(*result);
+            ++result;
+        }
         return make_constant(std::move(leaves));
     } catch (const Failure& failure) {
         workspace.diagnostics.error(expression.location, "this constant cannot be computed: " + failure.message)

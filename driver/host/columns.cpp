@@ -2,9 +2,10 @@
 #include <lay/files.hpp>
 
 #include <bit>
+#include <memory>
 #include <vector>
 
-#include "formats/formats.hpp"
+#include "formats/scalars.hpp"
 
 namespace lay::detail {
 namespace {
@@ -44,37 +45,75 @@ void with_host_errors(Work work) {
     }
 }
 
+/// Where the plain value has what the columns hold.
+struct Places {
+    /// For each column its scalar, which for a list is in the plain item.
+    std::vector<void*> scalars;
+    /// One for each of the schema's lists.
+    std::vector<std::unique_ptr<ListItems>> lists;
+};
+
 /// A few elements as columns, between the file and the plain value.
 class Batch {
 public:
-    Batch(const formats::Schema& schema, const std::vector<void*>& scalars) : scalars_(scalars) {
-        for (const formats::Column& column : schema.columns) sizes_.push_back(byte_size(column.scalar));
+    Batch(const formats::Schema& schema, const Places& places) : schema_(schema), places_(places) {}
+
+    const std::vector<void*>& reset(std::int64_t capacity) {
+        room_ = {schema_, capacity};
+        return columns_ = room_.pointers();
     }
 
-    std::vector<void*> resize(std::int64_t capacity) {
-        columns_.resize(sizes_.size());
-        std::vector<void*> starts;
-        for (std::size_t index = 0; index < sizes_.size(); ++index) {
-            columns_[index].resize(capacity * sizes_[index]);
-            starts.push_back(columns_[index].data());
-        }
-        return starts;
+    void to_value(std::size_t row) const {
+        for_each_plain_column([&](std::size_t index, formats::Scalar scalar) {
+            formats::store(places_.scalars[index], 0, scalar, formats::load(columns_[index], row, scalar));
+        });
+        for_each_list([&](ListItems& items, std::size_t first, std::size_t end) {
+            items.clear();
+            for (std::size_t slot = 0; slot < lists(first)[row].size(); ++slot) {
+                for (std::size_t index = first; index < end; ++index)
+                    formats::store(places_.scalars[index], 0, schema_.columns[index].scalar, lists(index)[row][slot]);
+                items.push();
+            }
+        });
     }
 
-    void to_value(std::int64_t row) const {
-        for (std::size_t index = 0; index < sizes_.size(); ++index)
-            std::memcpy(scalars_[index], &columns_[index][row * sizes_[index]], sizes_[index]);
-    }
-
-    void from_value(std::int64_t row) {
-        for (std::size_t index = 0; index < sizes_.size(); ++index)
-            std::memcpy(&columns_[index][row * sizes_[index]], scalars_[index], sizes_[index]);
+    /// Rows come in order.
+    void from_value(std::size_t row) {
+        for_each_plain_column([&](std::size_t index, formats::Scalar scalar) {
+            formats::store(columns_[index], row, scalar, formats::load(places_.scalars[index], 0, scalar));
+        });
+        for_each_list([&](ListItems& items, std::size_t first, std::size_t end) {
+            for (std::size_t slot = 0; slot < items.size(); ++slot) {
+                items.load(slot);
+                for (std::size_t index = first; index < end; ++index)
+                    lists(index).items.push_back(formats::load(places_.scalars[index], 0, schema_.columns[index].scalar));
+            }
+            for (std::size_t index = first; index < end; ++index) lists(index).end_list();
+        });
     }
 
 private:
-    const std::vector<void*>& scalars_;
-    std::vector<std::size_t> sizes_;
-    std::vector<std::vector<char>> columns_;
+    formats::Lists& lists(std::size_t column) const { return *static_cast<formats::Lists*>(columns_[column]); }
+
+    template <class Visit>
+    void for_each_plain_column(const Visit& visit) const {
+        for (std::size_t index = 0; index < columns_.size(); ++index) {
+            if (!schema_.columns[index].is_list) visit(index, schema_.columns[index].scalar);
+        }
+    }
+
+    template <class Visit>
+    void for_each_list(const Visit& visit) const {
+        for (std::size_t index = 0; index < schema_.lists.size(); ++index) {
+            const formats::ListField& list = schema_.lists[index];
+            visit(*places_.lists[index], list.first_column, list.first_column + list.column_count);
+        }
+    }
+
+    const formats::Schema& schema_;
+    const Places& places_;
+    formats::BatchRoom room_;
+    std::vector<void*> columns_;
 };
 
 }  // namespace
@@ -82,8 +121,7 @@ private:
 struct Columns::State {
     formats::Schema schema;
     std::vector<std::string> paths{""};
-    /// Where the plain value has each column's scalar.
-    std::vector<void*> scalars;
+    Places places;
 };
 
 Columns::Columns(const char* array_name, int rank)
@@ -107,11 +145,23 @@ void Columns::add(const Description& column) {
     if (column.low != nullptr) added.limits = {bits_of(column, column.low), bits_of(column, column.high)};
     if (column.has_default) added.default_value = bits_of(column, column.scalar);
     added.cases.assign(column.cases, column.cases + column.case_count);
-    state_->scalars.push_back(column.scalar);
+    state_->places.scalars.push_back(column.scalar);
+}
+
+void Columns::begin_list(ListItems* items, std::int64_t bound) {
+    state_->places.lists.push_back(std::unique_ptr<ListItems>(items));
+    state_->schema.lists.push_back({state_->paths.back(), bound, state_->schema.columns.size()});
+}
+
+void Columns::end_list() {
+    std::vector<formats::Column>& columns = state_->schema.columns;
+    formats::ListField& list = state_->schema.lists.back();
+    list.column_count = columns.size() - list.first_column;
+    for (formats::Column& column : std::span(columns).subspan(list.first_column)) column.is_list = true;
 }
 
 void Columns::read(const char* path, Callback<const std::int64_t*> start, Callback<std::int64_t> store) const {
-    Batch batch(state_->schema, state_->scalars);
+    Batch batch(state_->schema, state_->places);
     formats::Batches batches;
     const auto begin = [&](const formats::Batches& planned) {
         batches = planned;
@@ -120,7 +170,7 @@ void Columns::read(const char* path, Callback<const std::int64_t*> start, Callba
         } catch (const Error& error) {
             throw formats::Error(path, formats::problem_in(error.what()));
         }
-        return batch.resize(batches.capacity);
+        return batch.reset(batches.capacity);
     };
     const auto take = [&](std::int64_t first, std::int64_t count) {
         for (std::int64_t row = 0; row < count; ++row) {
@@ -136,9 +186,9 @@ void Columns::read(const char* path, Callback<const std::int64_t*> start, Callba
 }
 
 void Columns::write(const char* path, const std::int64_t* extents, Callback<std::int64_t> load) const {
-    Batch batch(state_->schema, state_->scalars);
+    Batch batch(state_->schema, state_->places);
     const auto fetch = [&](std::int64_t first, std::int64_t count) {
-        const std::vector<void*> starts = batch.resize(count);
+        const std::vector<void*>& starts = batch.reset(count);
         for (std::int64_t row = 0; row < count; ++row) {
             load(first + row);
             batch.from_value(row);

@@ -30,6 +30,32 @@ private:
     void (*call_)(const void* function, Argument argument);
 };
 
+/// Moves the items of one list in a plain value through one plain item.
+class ListItems {
+public:
+    virtual ~ListItems() = default;
+    virtual std::size_t size() const = 0;
+    virtual void clear() = 0;
+    virtual void push() = 0;
+    virtual void load(std::size_t slot) = 0;
+};
+
+template <class Node>
+class ListItemsOf final : public ListItems {
+public:
+    explicit ListItemsOf(typename Node::Value& list) : list_(list) {}
+
+    std::size_t size() const override { return list_.size(); }
+    void clear() override { list_.clear(); }
+    void push() override { list_.push_back(item); }
+    void load(std::size_t slot) override { item = list_[slot]; }
+
+    typename Node::ListItem::Value item = Node::default_item();
+
+private:
+    typename Node::Value& list_;
+};
+
 /// Moves a file's elements through one plain value, whose scalars are the columns. Faults are thrown as lay::Error.
 class Columns {
 public:
@@ -58,6 +84,9 @@ public:
     void enter(std::size_t index);
     void leave();
     void add(const Description& column);
+    /// The columns between these two are the scalars of the plain item. This deletes `items` in the end.
+    void begin_list(ListItems* items, std::int64_t bound);
+    void end_list();
 
     /// Tells `start` the extents, and then `store` the row-major position of each element that the value holds.
     void read(const char* path, Callback<const std::int64_t*> start, Callback<std::int64_t> store) const;
@@ -100,11 +129,18 @@ void add_column(Columns& columns, typename Node::Value& value, bool has_default)
     }
 }
 
-template <class Traits>
-void describe(Columns& columns, typename Traits::Element::Value& value) {
-    each_scalar<typename Traits::Element>(
-        value, Traits::declares_default, columns,
-        [&]<class Node>(Node, auto& leaf, bool has_default) { add_column<Node>(columns, leaf, has_default); });
+template <class Root>
+void describe(Columns& columns, typename Root::Value& value, bool declares_default) {
+    each_scalar<Root>(value, declares_default, columns, [&]<class Node>(Node, auto& leaf, bool has_default) {
+        if constexpr (requires { typename Node::ListItem; }) {
+            auto* items = new ListItemsOf<Node>(leaf);
+            columns.begin_list(items, Node::bound);
+            describe<typename Node::ListItem>(columns, items->item, has_default);
+            columns.end_list();
+        } else {
+            add_column<Node>(columns, leaf, has_default);
+        }
+    });
 }
 
 /// A C string, a std::string or a std::filesystem::path.
@@ -128,7 +164,7 @@ void read(detail::FileName path, Target&& target) {
     Container<Traits> fresh(array.memory());
     auto value = Traits::default_value();
     detail::Columns columns(Traits::name, Traits::rank);
-    detail::describe<Traits>(columns, value);
+    detail::describe<typename Traits::Element>(columns, value, Traits::declares_default);
     const auto start = [&](const std::int64_t* extents) {
         std::array<std::int64_t, Traits::rank> shape;
         for (int axis = 0; axis < Traits::rank; ++axis) {
@@ -148,7 +184,7 @@ void write(detail::FileName path, const Source& source) {
     using Traits = detail::TraitsOf<Source>;
     auto value = Traits::default_value();
     detail::Columns columns(Traits::name, Traits::rank);
-    detail::describe<Traits>(columns, value);
+    detail::describe<typename Traits::Element>(columns, value, Traits::declares_default);
     columns.write(path.text, source.array().descriptor().extents,
                   [&](std::int64_t position) { value = source.begin()[position]; });
 }

@@ -11,8 +11,8 @@ struct NoPath {
     void leave() {}
 };
 
-/// Calls `leaf(node, value, has_default)` for each number, enum and extern value in the order of memory, telling `path`
-/// the way there.
+/// Calls `leaf(node, value, has_default)` for each number, enum, extern value and list in the order of memory, telling
+/// `path` the way there.
 template <class Node, class Path, class Leaf>
 void each_scalar(typename Node::Value& value, bool has_default, Path& path, const Leaf& leaf) {
     const auto descend = [&]<class Inner>(Inner /*node*/, auto step, auto& part, bool declares_default) {
@@ -20,7 +20,7 @@ void each_scalar(typename Node::Value& value, bool has_default, Path& path, cons
         each_scalar<Inner>(part, has_default || declares_default, path, leaf);
         path.leave();
     };
-    if constexpr (requires { typename Node::Rule; }) {
+    if constexpr (requires { typename Node::Rule; } || requires { typename Node::ListItem; }) {
         leaf(Node{}, value, has_default);
     } else if constexpr (requires { typename Node::Item; }) {
         for (std::size_t index = 0; index < value.size(); ++index)

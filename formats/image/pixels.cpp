@@ -73,7 +73,7 @@ void unpack_row(const Raster& raster, const unsigned char* bytes, std::span<std:
     }
 }
 
-void read_pixels(const std::string& path, const Raster& raster, const RowReader& read_row, const Schema& schema,
+void read_pixels(const std::string& path, const Raster& raster, const SampleReader& read_row, const Schema& schema,
                  const Receiver& receiver, const Progress& progress) try {
     const auto channels = channels_to_read(path, schema, raster.channels);
     const Batches batches =

@@ -31,9 +31,9 @@ std::string pixel_text(std::size_t row, std::size_t column);
 void unpack_row(const Raster& raster, const unsigned char* bytes, std::span<std::uint16_t> samples);
 
 /// Asked for each row in turn, from the top.
-using RowReader = std::function<void(std::size_t row, std::span<std::uint16_t> samples)>;
+using SampleReader = std::function<void(std::size_t row, std::span<std::uint16_t> samples)>;
 
-void read_pixels(const std::string& path, const Raster& raster, const RowReader& read_row, const Schema& schema,
+void read_pixels(const std::string& path, const Raster& raster, const SampleReader& read_row, const Schema& schema,
                  const Receiver& receiver, const Progress& progress);
 
 /// Checks every value, so that nothing is written of an array that does not fit.

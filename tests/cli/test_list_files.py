@@ -95,4 +95,6 @@ class ListFiles(LaycTest):
         profiled = self.layc("profile rows.lay rows=/dev/stdin --target scalar --out rows=-", input=ROWS_CSV)
         self.assertIn(PUSHED, profiled.stdout)
         tuned = self.layc("tune rows.lay rows=/dev/stdin --target scalar --threads 1 --budget 600", input=ROWS_CSV)
-        self.assertIn("identical", tuned.stdout)
+        trials = tuned.stdout.split("\n\n")[0].splitlines()[1:]
+        self.assertGreater(len(trials), 1)
+        self.assertEqual({trial.split()[5] for trial in trials}, {"same"})

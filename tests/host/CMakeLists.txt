@@ -8,6 +8,7 @@ add_test(NAME host/program COMMAND host_program)
 
 add_executable(host_lists lists.cpp)
 lay_add_kernels(host_lists lists.lay)
+target_link_libraries(host_lists PRIVATE Lay::formats)
 target_compile_options(host_lists PRIVATE -O0)
 add_test(NAME host/lists COMMAND host_lists)
 

@@ -2,6 +2,7 @@
 #include "lists.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <vector>
 
 #include "check.hpp"
@@ -165,6 +166,32 @@ void test_views_grow_no_list() {
     CHECK(lists::total(copy) == copied);
 }
 
+void test_lists_in_files() {
+    lay::write("graph.csv", vertices(5000));
+    lists::Rows rows;
+    lay::read("graph.csv", rows);
+    CHECK(rows.size() == 5000 && rows[4999].id == 4999 && follows_ids(rows));
+    CHECK_THROWS("a .npy file cannot hold the list 'neighbors'", lay::write("graph.npy", rows));
+    CHECK_THROWS("cannot be read into a view", lay::read("graph.csv", lay::subrange(rows, 0, 5000)));
+
+    const char* const header = "hits.pads[0],hits.pads[1],sides[1],tags.kind,tags.rng[1],flags\n";
+    std::ofstream("events.csv") << header << "[1 2],[3 4],\"[7, 8]\",[Pion],[5],[true false]\n[],[],,,,\n";
+    lists::Events events;
+    lay::read("events.csv", events);
+    lay::write("events.tsv", events);
+    events.clear();
+    lay::read("events.tsv", events);
+    lists::Event first = events[0];
+    CHECK(first.hits.size() == 2 && first.hits[1].energy == 2 && first.hits[1].pads[1] == 4);
+    CHECK(first.sides[0].empty() && first.sides[1] == std::vector<std::uint16_t>{7, 8});
+    CHECK(first.tags[0].kind == lists::Kind::Pion && first.tags[0].rng.next() == 6);
+    CHECK(first.flags == std::vector{true, false} && events.size() == 2 && events[1].hits.empty());
+
+    std::ofstream("events.csv") << header << "[],[],,,,1\n[1],[16],,,,\n";
+    CHECK_THROWS("events.csv:3: error: the value 16 does not fit", lay::read("events.csv", events));
+    CHECK(events[0].hits.size() == 2);
+}
+
 }  // namespace
 
 int main() {
@@ -173,4 +200,5 @@ int main() {
     test_items_of_every_kind();
     test_lists_are_copied();
     test_views_grow_no_list();
+    test_lists_in_files();
 }

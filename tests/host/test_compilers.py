@@ -50,7 +50,7 @@ class Lists(Workshop):
 
     def test_ranges_with_sanitizers(self) -> None:
         self.generate("aosoa(3) { neighbors: inline(3) whole; }")
-        self.execute(CLANG, *COMMON_FLAGS, *WARNINGS.split(), *SANITIZERS.split(), HERE / "lists.cpp")
+        self.execute(CLANG, *COMMON_FLAGS, *WARNINGS.split(), *SANITIZERS.split(), HERE / "lists.cpp", *FORMATS)
         self.execute("./a.out")
 
     def test_memory_with_threads_that_do_not_race(self) -> None:

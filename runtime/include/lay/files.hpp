@@ -155,12 +155,14 @@ struct FileName {
 
 }  // namespace detail
 
-/// Gives a container the file's extents and values; a view must have those extents. If it throws, the array is as it
-/// was.
+/// Gives a container the file's extents and values; a view must have those extents, and no lists. If it throws, the
+/// array is as it was.
 template <detail::WritableArray Target>
 void read(detail::FileName path, Target&& target) {
     using Traits = detail::TraitsOf<Target>;
     Container<Traits>& array = target.array();
+    if (Traits::has_lists && array.is_view())
+        detail::fail("error: a file cannot be read into a view whose elements hold lists; use the array itself");
     Container<Traits> fresh(array.memory());
     auto value = Traits::default_value();
     detail::Columns columns(Traits::name, Traits::rank);

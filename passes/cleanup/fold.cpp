@@ -161,6 +161,8 @@ private:
 
     /// Or the least of that and something else.
     bool is_list_length(Value value) const {
+        // One that is a bit field loads as a u32.
+        if (function_.type(value) != Scalar::I32) return false;
         const Op* op = function_.definition(value);
         if (op != nullptr && op->code == Opcode::Min) op = function_.definition(op->operands[0]);
         if (op == nullptr || op->code != Opcode::Load || !function_.storage(op->storage).is_array()) return false;

@@ -12,6 +12,17 @@ class Emulation(Workshop):
         self.execute(GCC, *COMMON_FLAGS, "-Wall", "-Wextra", "-Werror", "-x", "c++", HERE / "host_api.cu")
         self.assertIn("passed", self.execute("./a.out"))
 
+    def test_device_code_of_the_user_grows_no_list(self) -> None:
+        self.execute(LAYC, HERE / "roads.lay", "--target=cuda", "-o", "roads.cuh")
+        self.write(
+            "wrong.cpp",
+            '#include "roads.cuh"\n'
+            "void f(roads::cuda::Lanes::View all) { all[0].cars.push_back(1); roads::Lane lane = all[1]; }",
+        )
+        errors = self.execute(CLANG, *COMMON_FLAGS, "-fsyntax-only", "wrong.cpp", fails=True)
+        self.assertIn("cannot grow or assign a list", errors)
+        self.assertIn("cannot copy a list", errors)
+
     def test_faults_are_noticed(self) -> None:
         self.execute(*SANITIZED, *COMMON_FLAGS, "-x", "c++", HERE / "faults.cu")
         self.execute("./a.out", "none", LAY_EMULATE_THREADS="1")

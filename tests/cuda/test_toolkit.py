@@ -6,7 +6,6 @@ import re
 import shutil
 import unittest
 
-
 from headers import EVERYTHING, HERE, write_for_host_api
 from workshop import BUILD, CMAKE, COMMON_FLAGS, LAYC, ROOT, Workshop
 

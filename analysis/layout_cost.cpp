@@ -263,4 +263,11 @@ LayoutCost layout_cost(const Traversal& traversal, const std::vector<Leaf>& leav
     return Coster(traversal, leaves, layout, machine).run();
 }
 
+double stored_bytes(const Layout& layout) {
+    std::int64_t bits = 0;
+    for (std::size_t index = 0; index < layout.stored.size(); ++index)
+        bits += layout.placements[index].bits * layout.stored[index].slot_count();
+    return static_cast<double>(bits) / byte_bits;
+}
+
 }  // namespace layc::analysis

@@ -16,4 +16,7 @@ struct LayoutCost {
 LayoutCost layout_cost(const Traversal& traversal, const std::vector<ir::Leaf>& leaves, const ir::Layout& layout,
                        const ir::Machine& machine);
 
+/// For each element, without padding and arenas.
+double stored_bytes(const ir::Layout& layout);
+
 }  // namespace layc::analysis

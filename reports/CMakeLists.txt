@@ -1,1 +1,1 @@
-lay_component(lay_reports lay_ir)
+lay_component(lay_reports lay_analysis)

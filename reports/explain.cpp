@@ -6,6 +6,8 @@
 #include <map>
 #include <sstream>
 
+#include "analysis/layout_cost.hpp"
+
 namespace layc::reports {
 namespace {
 
@@ -21,10 +23,7 @@ std::string comment(std::string text) {
 }
 
 std::string size_of(const Module& module, const ArrayType& type) {
-    double stored = 0;
-    for (std::size_t index = 0; index < type.layout.stored.size(); ++index)
-        stored += static_cast<double>(type.layout.placements[index].bits * type.layout.stored[index].slot_count()) /
-                  byte_bits;
+    const double stored = analysis::stored_bytes(type.layout);
     const double bytes = type.layout.bytes_per_element();
     std::string text = fmt::format("{}: {:.12g} {} per element{}.", type.name, bytes, bytes == 1 ? "byte" : "bytes",
                                    bytes > stored ? fmt::format(", {:.6g} of them padding", bytes - stored) : "");

@@ -87,16 +87,17 @@ void FileColumns::read(const DataFile& file, const formats::Receiver& receiver, 
     });
 }
 
-ListLengths FileColumns::list_lengths(DataFile& file, const Listener& listener) const {
-    ListLengths lengths;
+std::map<int, ir::ListLengths> FileColumns::list_lengths(DataFile& file, const Listener& listener) const {
+    std::map<int, ir::ListLengths> lengths;
     if (schema_.lists.empty()) return lengths;
     if (!file.loaded) file.loaded = std::make_shared<LoadedFile>(false);
     with_progress(file, listener, [&](const formats::Schema& schema, const formats::Progress& progress) {
         file.loaded->load(file.path, schema, progress);
     });
     for (std::size_t list = 0; list < schema_.lists.size(); ++list) {
-        auto& counts = lengths[length_leaves_[list]];
-        file.loaded->for_each_length(schema_.lists[list].first_column, [&](std::int64_t length) { ++counts[length]; });
+        ir::ListLengths& counts = lengths[length_leaves_[list]];
+        file.loaded->for_each_length(schema_.lists[list].first_column,
+                                     [&](std::int64_t length) { counts.add(length); });
     }
     return lengths;
 }

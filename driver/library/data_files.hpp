@@ -13,9 +13,6 @@ namespace layc::driver {
 /// Reads an argument's text as a table's cell is read.
 ir::Bits parse_scalar(const Value& value, const ir::Column& column, const std::string& name, const std::string& text);
 
-/// For the leaf of each list's length, how many lists have each length.
-using ListLengths = std::map<int, std::map<std::int64_t, std::int64_t>>;
-
 /// What files see of an array parameter, whatever its layout.
 class FileColumns {
 public:
@@ -25,7 +22,8 @@ public:
     /// One for each of the schema's. Those of a list are the scalars of its item, with no slot in their paths.
     const std::vector<ir::Column>& columns() const { return columns_; }
     /// If the element has lists, reads the file and leaves its contents with `file` for a later `read`.
-    ListLengths list_lengths(DataFile& file, const Listener& listener) const;
+    /// The answer is by the leaf of each length.
+    std::map<int, ir::ListLengths> list_lengths(DataFile& file, const Listener& listener) const;
     /// Into an array that lies as columns. Leaves that are not `kept` are only checked.
     void read(const DataFile& file, HostArray& array, const std::vector<bool>& kept, const Listener& listener) const;
     void read(const DataFile& file, const formats::Receiver& receiver, const Listener& listener) const;

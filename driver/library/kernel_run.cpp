@@ -16,6 +16,19 @@ std::unique_ptr<std::FILE, int (*)(std::FILE*)> open_nowhere() {
     return {stream, std::fclose};
 }
 
+ir::KnownLengths lengths_in_files(const Program& program, const ir::Kernel& kernel, std::vector<Argument>& arguments) {
+    ir::KnownLengths known;
+    for (std::size_t position = 0; position < arguments.size(); ++position) {
+        auto* file = std::get_if<DataFile>(std::get_if<ArraySource>(&arguments[position]));
+        if (file == nullptr) continue;
+        const ir::Kernel::Parameter& parameter = kernel.parameters[position];
+        for (const auto& [leaf, lengths] :
+             FileColumns(program.module(), parameter).list_lengths(*file, program.listener()))
+            known[{*parameter.array_type, leaf}].add(lengths);
+    }
+    return known;
+}
+
 }  // namespace
 
 KernelRun::KernelRun(Program& program, const RunRequest& request) {
@@ -32,8 +45,9 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
         file->loaded = request.loaded->try_emplace(position, std::make_shared<LoadedFile>(true)).first->second;
     }
 
-    // From all kernels, so that the layouts are those of the header and of `layc explain`.
-    program.choose_layouts();
+    // From all kernels, so that the layouts are those of the header and of `layc explain`, but for what the files
+    // tell of lists.
+    program.choose_layouts(lengths_in_files(program, kernel, arguments));
     program.keep_only(kernel);
     prepare_arguments(module, kernel, std::move(arguments), request.backend);
     runner_.emplace(program, request.backend, request.threads);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/layout_cost.hpp"
+#include "analysis/list_cost.hpp"
+
 namespace layc::passes {
 namespace {
 
@@ -27,14 +30,15 @@ constexpr double negligible_items = 0.002;
 
 bool is_short(std::int64_t slots, double bytes) { return slots <= short_slots && static_cast<double>(slots) * bytes <= short_bytes; }
 
-}  // namespace
-
+/// As it is declared.
 double item_bytes(const std::vector<Leaf>& leaves, int length) {
     std::int64_t bytes = 0;
     for (const int item : item_leaves(leaves, length))
         bytes += byte_size(leaves[item].scalar) * (leaves[item].slot_count() / leaves[length].slot_count());
     return static_cast<double>(bytes);
 }
+
+}  // namespace
 
 double csr_bytes(const std::vector<Leaf>& leaves, int length, const LengthEstimate& lengths) {
     return length_bytes + item_bytes(leaves, length) * lengths.mean();
@@ -74,6 +78,19 @@ std::vector<std::int64_t> inline_sizes_to_try(const std::vector<Leaf>& leaves, i
         if (is_guess ? is_short(slots, item_bytes(leaves, length)) : std::ranges::binary_search(allowed, slots)) sizes.insert(slots);
     }
     return {sizes.begin(), sizes.end()};
+}
+
+bool pads_lists_too_much(const std::vector<Leaf>& leaves, const Layout& layout, const analysis::ListEstimates& lengths) {
+    if (layout.arenas.empty()) return false;
+    double others = 0;
+    for (const Leaf& leaf : leaves) others += leaf.list ? 0 : static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
+    if (layout.bytes_per_element() - analysis::stored_bytes(layout) <= (memory_factor - 1) * others) return false;
+    double csr = others;
+    for (const auto& [length, estimate] : lengths) {
+        if (estimate.source() == LengthEstimate::Source::Guess) return true;
+        csr += csr_bytes(leaves, length, estimate) * static_cast<double>(leaves[length].slot_count());
+    }
+    return layout.bytes_per_element() + arena_slack * analysis::arena_bytes(layout, lengths) > memory_factor * csr;
 }
 
 }  // namespace layc::passes

@@ -42,6 +42,8 @@ std::string slots_reason(const ArrayType& type, int length, Slots slots, const a
     const char* name = slots == Slots::Split ? "split" : "whole";
     if (busiest == nullptr) return fmt::format("{}, as the rest of its group is", name);
     const std::string place = fmt::format("`{}` (line {})", busiest->kernel, busiest->location.line);
+    if (slots == Slots::Split && !busiest->step)
+        return fmt::format("split, although {} visits the lists in no order: rows would cost more in all", place);
     if (slots == Slots::Split)
         return fmt::format("split, since {} visits the lists in order, and so reads one slot of many together", place);
     return fmt::format("whole, since {} {}", place,

@@ -31,6 +31,8 @@ constexpr double size_penalty = 0.01;
 constexpr double arena_penalty = 0.03;
 constexpr double whole_list_penalty = 0.01;
 constexpr double whole_array_penalty = 0.1;
+/// It outweighs nearly any speed, but a request may leave nothing else.
+constexpr double waste_penalty = 2;
 /// Guessed counts may be far off, so the loops also have this much say as equals, however seldom they seem to run.
 constexpr double equal_say = 0.15;
 /// For the least size, padding outweighs any speed.
@@ -213,10 +215,11 @@ private:
             if (draft[index].is_whole) penalty += bundles_[index].list ? whole_list_penalty : whole_array_penalty;
         }
         penalty += arena_penalty * static_cast<double>(layout.arenas.size());
+        if (pads_lists_too_much(type_.leaves, layout, lengths_)) penalty += waste_penalty;
         return {cost, (cost > 0 ? std::log(cost) : 0) + hedge + penalty};
     }
 
-    /// Host code holds plain references to the leaves that cannot be reduced. Spill words want to be aligned too.
+    /// Host code holds plain references to the leaves that cannot be reduced. A GPU wants spill words aligned too.
     bool keeps_references_aligned(const Layout& layout) const {
         for (std::size_t index = 0; index < layout.plan.cells.size(); ++index) {
             const Cell& cell = layout.plan.cells[index];
@@ -233,7 +236,7 @@ private:
         return std::ranges::all_of(layout.lists, [&](const ListLayout& list) {
             const int group = *layout.plan.cells[list.length].group;
             const bool is_packed = layout.plan.groups[group].kind == GroupKind::AosPacked;
-            return !list.arena || !is_packed || group < std::ssize(type_.request.groups);
+            return !list.arena || !is_packed || options_.machine.target != Target::Cuda || group < std::ssize(type_.request.groups);
         });
     }
 

@@ -4,7 +4,6 @@
 
 #include "analysis/effects.hpp"
 #include "ir/array_operations.hpp"
-#include "ir/list_operations.hpp"
 #include "passes/profile/counting.hpp"
 
 namespace layc::passes {
@@ -87,14 +86,8 @@ private:
         for (const analysis::Place& place : std::exchange(accumulated_, {})) {
             const Leaf leaf = module_.leaf(function_.storage(place.first), place.second);
             for_each_index(builder, extents_of(builder, place.first), true, [&](const Values& element) {
-                const auto record = [&](int each, const Values& indices) {
-                    if (each == place.second) record_value(builder, place, builder.load(place.first, each, indices));
-                };
-                const int length = place.second - (leaf.list ? leaf.list->distance : 0);
-                for_each_slot(builder, module_.leaf(function_.storage(place.first), length).extents, [&](const Values& inner) {
-                    const ListPlace list{place.first, length, joined(element, inner)};
-                    if (!leaf.list) return record(place.second, list.indices);
-                    for_each_item_scalar(builder, list, builder.index(0), list_length(builder, list), record);
+                for_each_slot(builder, leaf.extents, [&](const Values& inner) {
+                    record_value(builder, place, builder.load(place.first, place.second, joined(element, inner)));
                 });
             });
         }

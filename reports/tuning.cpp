@@ -12,7 +12,7 @@ namespace {
 /// The factor by which two measurements of one layout often differ.
 constexpr double usual_noise = 1.05;
 
-/// A layout in a few words: how many fields each group has, and how many have each option.
+/// A layout in a few words: how many fields each group has, how many have each option, and the slots of its lists.
 std::string digest(const LayoutPanel& panel) {
     const ir::LayoutPlan& plan = panel.layout.plan;
     std::vector<int> sizes(plan.groups.size());
@@ -33,6 +33,12 @@ std::string digest(const LayoutPanel& panel) {
     std::string text = fmt::format("{} = {}", panel.title, fmt::join(groups, " + "));
     if (plan.order) text += " " + to_string(*plan.order);
     for (const auto& [option, count] : options) text += fmt::format(", {} {}", count, option);
+    for (const ir::ListLayout& list : panel.layout.lists) {
+        text += fmt::format(", {} inline({})", panel.layout.stored[list.length].path,
+                            list.arena ? std::to_string(list.inline_slots) : "all");
+        const std::optional<ir::Slots> slots = plan.cells[list.items.front()].slots;
+        if (slots) text += slots == ir::Slots::Split ? " split" : " whole";
+    }
     return text;
 }
 

@@ -28,7 +28,9 @@ constexpr double memory_factor = 2;
 constexpr double short_memory_factor = 3;
 constexpr double negligible_items = 0.002;
 
-bool is_short(std::int64_t slots, double bytes) { return slots <= short_slots && static_cast<double>(slots) * bytes <= short_bytes; }
+bool is_short(std::int64_t slots, double bytes) {
+    return slots <= short_slots && static_cast<double>(slots) * bytes <= short_bytes;
+}
 
 /// As it is declared.
 double item_bytes(const std::vector<Leaf>& leaves, int length) {
@@ -56,34 +58,40 @@ std::vector<std::int64_t> inline_sizes(const std::vector<Leaf>& leaves, int leng
     for (const double share : {0.5, 0.75, 0.9, 0.97, 0.99, 0.999, 1.0}) sizes.insert(lengths.slots_for(share));
     for (std::int64_t slots = 1; slots <= std::min(short_slots, lengths.slots_for(0.999)); ++slots) sizes.insert(slots);
 
+    const double csr = csr_bytes(leaves, length, lengths);
     std::vector<std::int64_t> allowed{0};
     for (const std::int64_t slots : sizes) {
         const double in_place = static_cast<double>(slots) * bytes;
         if (slots == 0 || slots > std::min(bound, most_slots) || in_place > most_inline_bytes) continue;
         const double beyond = lengths.items_beyond(slots);
-        const double memory = length_bytes + in_place + (slots < bound ? spill_word_bytes + arena_slack * beyond * bytes : 0);
+        const double memory =
+            length_bytes + in_place + (slots < bound ? spill_word_bytes + arena_slack * beyond * bytes : 0);
         const bool holds_all = is_short(slots, bytes) && beyond <= negligible_items * lengths.mean();
-        if (memory <= (holds_all ? short_memory_factor : memory_factor) * csr_bytes(leaves, length, lengths))
-            allowed.push_back(slots);
+        const double most = (holds_all ? short_memory_factor : memory_factor) * csr;
+        if (memory <= std::max(most, csr + spill_word_bytes)) allowed.push_back(slots);
     }
     return allowed;
 }
 
-std::vector<std::int64_t> inline_sizes_to_try(const std::vector<Leaf>& leaves, int length, const LengthEstimate& lengths) {
+std::vector<std::int64_t> inline_sizes_to_try(const std::vector<Leaf>& leaves, int length,
+                                              const LengthEstimate& lengths) {
     const std::vector<std::int64_t> allowed = inline_sizes(leaves, length, lengths, false);
     std::set<std::int64_t> sizes{0, allowed.back()};
     for (const double share : {0.5, 0.9, 1.0}) {
         const std::int64_t slots = lengths.slots_for(share);
         const bool is_guess = lengths.source() == LengthEstimate::Source::Guess;
-        if (is_guess ? is_short(slots, item_bytes(leaves, length)) : std::ranges::binary_search(allowed, slots)) sizes.insert(slots);
+        if (is_guess ? is_short(slots, item_bytes(leaves, length)) : std::ranges::binary_search(allowed, slots))
+            sizes.insert(slots);
     }
     return {sizes.begin(), sizes.end()};
 }
 
-bool pads_lists_too_much(const std::vector<Leaf>& leaves, const Layout& layout, const analysis::ListEstimates& lengths) {
+bool pads_lists_too_much(const std::vector<Leaf>& leaves, const Layout& layout,
+                         const analysis::ListEstimates& lengths) {
     if (layout.arenas.empty()) return false;
     double others = 0;
-    for (const Leaf& leaf : leaves) others += leaf.list ? 0 : static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
+    for (const Leaf& leaf : leaves)
+        others += leaf.list ? 0 : static_cast<double>(byte_size(leaf.scalar) * leaf.slot_count());
     if (layout.bytes_per_element() - analysis::stored_bytes(layout) <= (memory_factor - 1) * others) return false;
     double csr = others;
     for (const auto& [length, estimate] : lengths) {

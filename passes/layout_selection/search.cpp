@@ -176,6 +176,7 @@ private:
             move(draft[index]);
             if (kind == GroupKind::Soa) try_storages(best, draft, index);
             if (target < existing || kind == GroupKind::Aos) keep_better(best, draft);
+            try_inline_sizes(best, draft, index);
             if (!leads) continue;
             for (Pick& pick : draft) {
                 if (is_beside(pick)) move(pick);
@@ -205,7 +206,8 @@ private:
         }
         const double hedge = equal_say * logarithms / std::max(loops, 1.0);
 
-        const double size = (layout.bytes_per_element() + analysis::arena_bytes(layout, lengths_)) / std::max(declared_bytes_, 1.0);
+        const double size =
+            (layout.bytes_per_element() + analysis::arena_bytes(layout, lengths_)) / std::max(declared_bytes_, 1.0);
         double penalty = options_.optimizes_size ? size_exponent * std::log(size) : cost > 0 ? size_penalty * size : 0;
         std::set<std::pair<GroupKind, int>> groups;
         for (const Pick& pick : draft) groups.emplace(pick.kind, pick.number);
@@ -236,7 +238,8 @@ private:
         return std::ranges::all_of(layout.lists, [&](const ListLayout& list) {
             const int group = *layout.plan.cells[list.length].group;
             const bool is_packed = layout.plan.groups[group].kind == GroupKind::AosPacked;
-            return !list.arena || !is_packed || options_.machine.target != Target::Cuda || group < std::ssize(type_.request.groups);
+            return !list.arena || !is_packed || options_.machine.target != Target::Cuda ||
+                   group < std::ssize(type_.request.groups);
         });
     }
 
@@ -260,7 +263,8 @@ SearchResult search_layouts(const Module& module, const ArrayType& type, const a
 }
 
 std::vector<PricedPlan> list_variants(const Module& module, const ArrayType& type, const LayoutPlan& plan,
-     const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, const Options& options) {
+                                      const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths,
+                                      const Options& options) {
     const LayoutPlan request = spelled_out_request(type);
     std::vector<PricedPlan> variants;
     const auto add = [&](int length, std::int64_t size, Slots slots) {

@@ -35,13 +35,12 @@ std::vector<Bundle::Storage> storages_for(const Cell& cell, const Leaf& leaf, bo
 bool are_alike(const Bundle& a, const Bundle& b) {
     const auto is_close = [](double x, double y) { return x <= y * share_step && y <= x * share_step; };
     return std::ranges::equal(a.shares, b.shares, is_close) && a.is_link == b.is_link && a.group == b.group &&
-           a.storages == b.storages && a.list == b.list;
+           a.storages == b.storages && a.list == b.list && a.is_walked == b.is_walked;
 }
 
-/// The words of an extern value always lie together.
-bool has_several_slots(const Cell& cell, const Leaf& leaf) {
-    const bool is_extern = leaf.named_type && !leaf.limits;
-    return leaf.is_item() || (!cell.slot && leaf.slot_count() > (is_extern ? leaf.extents.back() : 1));
+Slots slots_for(const Pick& pick) {
+    const bool has_rows = pick.kind != Arrangement::Kind::Soa && pick.kind != Arrangement::Kind::Aosoa;
+    return pick.is_whole || has_rows ? Slots::Whole : Slots::Split;
 }
 
 /// Into groups of about equal size, in the order of the leaves.
@@ -49,7 +48,8 @@ void divide_large_blocks(LayoutPlan& plan, int group, const std::vector<Leaf>& l
     const auto bits_of = [&](const Cell& cell) {
         const Leaf& leaf = leaves[cell.leaf];
         // A length takes no room here, so that it stays with its first item.
-        const std::int64_t slots = cell.slot ? 1 : leaf.slot_count() * (leaf.is_length() ? 0 : cell.inline_slots.value_or(1));
+        const std::int64_t slots =
+            cell.slot ? 1 : leaf.slot_count() * (leaf.is_length() ? 0 : cell.inline_slots.value_or(1));
         return cell.group != group ? 0 : cell.encoding->bits_for(leaf.scalar) * slots;
     };
     std::int64_t total = 0;
@@ -78,8 +78,8 @@ void set_inline_slots(LayoutPlan& plan, const std::vector<Leaf>& leaves, int len
 
 bool leaves_no_choice(const ArrayType& type) {
     return type.request.is_complete() && std::ranges::all_of(spelled_out_request(type).cells, [&](const Cell& cell) {
-        return cell.inline_slots || !type.leaves[cell.leaf].list;
-    });
+               return cell.inline_slots || !type.leaves[cell.leaf].list;
+           });
 }
 
 LayoutPlan spelled_out_request(const ArrayType& type) {
@@ -90,36 +90,39 @@ LayoutPlan spelled_out_request(const ArrayType& type) {
     return request;
 }
 
-LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, bool optimizes_size)
+LayoutSpace::LayoutSpace(const ArrayType& type, const analysis::AccessSummary& traversals,
+                         const analysis::ListEstimates& lengths, bool optimizes_size)
     : leaves_(type.leaves), request_(spelled_out_request(type)) {
     std::vector<std::vector<double>> shares(type.leaves.size(), std::vector<double>(traversals.size()));
     std::vector<bool> is_compared(type.leaves.size());
     std::vector<bool> is_link(type.leaves.size());
+    std::vector<bool> is_walked(type.leaves.size());
     for (std::size_t index = 0; index < traversals.size(); ++index) {
         for (const analysis::LeafUse& use : traversals[index].uses) {
             const int leaf = use.leaf + (type.leaves[use.leaf].is_length() ? 1 : 0);
             shares[leaf][index] = std::max(shares[leaf][index], use.share);
             if (use.spread && !type.leaves[leaf].list) is_compared[leaf] = true;
             if (use.is_link) is_link[leaf] = true;
+            if (use.inner_lanes > 1 && !type.leaves[leaf].list) is_walked[leaf] = true;
         }
     }
     for (std::size_t index = 0; index < request_.cells.size(); ++index) {
         const Cell& cell = request_.cells[index];
         const Leaf& leaf = type.leaves[cell.leaf];
         if (leaf.is_length()) continue;
-        Bundle bundle{{},
-                      storages_for(cell, leaf, is_compared[cell.leaf], optimizes_size),
-                      cell.group,
-                      shares[cell.leaf]};
+        Bundle bundle{
+            {}, storages_for(cell, leaf, is_compared[cell.leaf], optimizes_size), cell.group, shares[cell.leaf]};
         bundle.is_link = is_link[cell.leaf];
+        bundle.is_walked = is_walked[cell.leaf];
         if (leaf.list) bundle.list = cell.leaf - leaf.list->distance;
         auto found = std::ranges::find_if(bundles_, [&](const Bundle& other) { return are_alike(bundle, other); });
         if (found == bundles_.end()) found = bundles_.insert(found, std::move(bundle));
         found->is_one_scalar = found->cells.empty() && (cell.slot || leaf.extents.empty());
-        found->has_open_slots |= !cell.group && !cell.slots && has_several_slots(cell, leaf);
+        found->has_open_slots |= !cell.group && !cell.slots && leaf.is_item();
         if (leaf.list && leaf.list->distance == 1) {
-            found->inline_sizes = cell.inline_slots ? std::vector{*cell.inline_slots}
-                 : inline_sizes(type.leaves, *found->list, lengths.at(*found->list), optimizes_size);
+            found->inline_sizes =
+                cell.inline_slots ? std::vector{*cell.inline_slots}
+                                  : inline_sizes(type.leaves, *found->list, lengths.at(*found->list), optimizes_size);
         }
         found->cells.push_back(index);
     }
@@ -149,24 +152,18 @@ Draft LayoutSpace::normalized(Draft draft) const {
             pick.number = numbers.try_emplace({pick.kind, number}, numbers.size()).first->second;
         }
         if (pick.kind != Arrangement::Kind::Soa && bundle.storages[pick.storage].needs_plane) pick.storage = 0;
-        pick.is_whole &= pick.kind == Arrangement::Kind::Soa && bundle.has_open_slots && !bundle.storages[pick.storage].needs_plane;
+        pick.is_whole &=
+            pick.kind == Arrangement::Kind::Soa && bundle.has_open_slots && !bundle.storages[pick.storage].needs_plane;
     }
     return draft;
-}
-
-/// A list's text always says which they are, and a fixed array's only where its group does not.
-void LayoutSpace::set_slots(Cell& cell, const Pick& pick) const {
-    const Leaf& leaf = leaves_[cell.leaf];
-    if (cell.slots || !has_several_slots(cell, leaf) || cell.inline_slots == 0) return;
-    const bool has_rows = pick.kind != Arrangement::Kind::Soa && pick.kind != Arrangement::Kind::Aosoa;
-    if (pick.is_whole || leaf.list) cell.slots = pick.is_whole || has_rows ? Slots::Whole : Slots::Split;
 }
 
 LayoutPlan LayoutSpace::plan_for(const Draft& draft) const {
     LayoutPlan plan = request_;
     for (std::size_t index = 0; index < draft.size(); ++index) {
         const Bundle& bundle = bundles_[index];
-        if (!bundle.inline_sizes.empty()) set_inline_slots(plan, leaves_, *bundle.list, bundle.inline_sizes[draft[index].inline_size]);
+        if (!bundle.inline_sizes.empty())
+            set_inline_slots(plan, leaves_, *bundle.list, bundle.inline_sizes[draft[index].inline_size]);
     }
     for (std::size_t index = 0; index < draft.size(); ++index) {
         const Pick& pick = draft[index];
@@ -179,7 +176,7 @@ LayoutPlan LayoutSpace::plan_for(const Draft& draft) const {
             cell.group = group;
             cell.encoding = bundle.storages[pick.storage].encoding;
             cell.key_bits = bundle.storages[pick.storage].key_bits;
-            set_slots(cell, pick);
+            if (!cell.slots && cell.inline_slots > 0) cell.slots = slots_for(pick);
             if (!leaves_[cell.leaf].list || leaves_[cell.leaf].list->distance != 1) continue;
             Cell& length = plan.cells[member - 1];
             length = {.leaf = length.leaf, .group = group, .encoding = Encoding{}, .inline_slots = cell.inline_slots};

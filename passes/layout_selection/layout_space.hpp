@@ -28,12 +28,14 @@ struct Bundle {
     std::vector<double> shares;
     double heat = 0;
     bool is_link = false;
+    /// A loop runs along its fixed arrays, which may so be better whole when other leaves are in planes.
+    bool is_walked = false;
     bool is_one_scalar = false;
     /// The length's leaf of the list that it holds items of. The length goes with the first item.
     std::optional<int> list;
     /// Those to choose from, if it holds that length.
     std::vector<std::int64_t> inline_sizes;
-    /// It has slots that may be whole or split.
+    /// It has items whose slots may be whole or split.
     bool has_open_slots = false;
 };
 
@@ -45,7 +47,7 @@ struct Pick {
     std::size_t storage = 0;
     /// Index into its inline sizes.
     std::size_t inline_size = 0;
-    /// Slots stay together, though the group has planes.
+    /// A list's slots stay together, though the group has planes.
     bool is_whole = false;
 
     bool shares_group(const Pick& other) const { return kind == other.kind && number == other.number; }
@@ -57,7 +59,8 @@ using Draft = std::vector<Pick>;
 
 class LayoutSpace {
 public:
-    LayoutSpace(const ir::ArrayType& type, const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, bool optimizes_size);
+    LayoutSpace(const ir::ArrayType& type, const analysis::AccessSummary& traversals,
+                const analysis::ListEstimates& lengths, bool optimizes_size);
 
     /// The hottest first.
     const std::vector<Bundle>& bundles() const { return bundles_; }
@@ -66,8 +69,6 @@ public:
     ir::LayoutPlan plan_for(const Draft& draft) const;
 
 private:
-    void set_slots(ir::Cell& cell, const Pick& pick) const;
-
     const std::vector<ir::Leaf>& leaves_;
     ir::LayoutPlan request_;
     std::vector<Bundle> bundles_;

@@ -83,8 +83,6 @@ void add_storages(Lines& lines, const ArrayType& type, bool optimizes_size) {
     for (std::size_t index = 0; index < request.cells.size(); ++index) {
         const Cell& cell = type.layout.plan.cells[index];
         const Leaf& leaf = type.leaves[cell.leaf];
-        if (cell.slots && !request.cells[index].slots && !leaf.list)
-            by_reason["whole, since loops use the slots of one element together"].insert(cell.leaf);
         if (request.cells[index].encoding || leaf.is_length()) continue;
         const int bits = cell.encoding->bits_for(leaf.scalar);
         const int least = encodings_for(leaf, true).front().bits_for(leaf.scalar);
@@ -127,8 +125,8 @@ void add_estimate(Lines& lines, const ArrayType& type, const analysis::AccessSum
 
 }  // namespace
 
-std::string reasons_for(const ArrayType& type, const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, const SearchResult& search,
-                        const Options& options) {
+std::string reasons_for(const ArrayType& type, const analysis::AccessSummary& traversals,
+                        const analysis::ListEstimates& lengths, const SearchResult& search, const Options& options) {
     Lines lines;
     if (!type.request.groups.empty()) lines.emplace_back("A `layout` asks for part of it.");
     if (traversals.empty()) {

@@ -27,10 +27,9 @@ constexpr std::size_t max_hot_bundles = 12;
 constexpr double group_penalties[] = {0.015, 0.028, 0.022, 0.018, 0.045};
 constexpr double storage_penalty = 0.002;
 constexpr double size_penalty = 0.01;
-/// And those for a list's arena, and for slots that stay together among planes: a list's, and a fixed array's.
+/// And those for a list's arena, and for its slots staying together among planes.
 constexpr double arena_penalty = 0.03;
 constexpr double whole_list_penalty = 0.01;
-constexpr double whole_array_penalty = 0.1;
 /// It outweighs nearly any speed, but a request may leave nothing else.
 constexpr double waste_penalty = 2;
 /// Guessed counts may be far off, so the loops also have this much say as equals, however seldom they seem to run.
@@ -213,9 +212,7 @@ private:
         for (const Pick& pick : draft) groups.emplace(pick.kind, pick.number);
         for (const auto& [kind, number] : groups) penalty += group_penalties[static_cast<int>(kind)];
         for (const Pick& pick : draft) penalty += pick.storage != 0 ? storage_penalty : 0;
-        for (std::size_t index = 0; index < draft.size(); ++index) {
-            if (draft[index].is_whole) penalty += bundles_[index].list ? whole_list_penalty : whole_array_penalty;
-        }
+        for (const Pick& pick : draft) penalty += pick.is_whole ? whole_list_penalty : 0;
         penalty += arena_penalty * static_cast<double>(layout.arenas.size());
         if (pads_lists_too_much(type_.leaves, layout, lengths_)) penalty += waste_penalty;
         return {cost, (cost > 0 ? std::log(cost) : 0) + hedge + penalty};

@@ -105,11 +105,10 @@ TEST_CASE("items are stored in as little as their declarations allow") {
     check_holds(choice("record R { xs: list<f64> within 1e-5 } array A: R[];"), {"as f32 inline(0)"});
 }
 
-TEST_CASE("a long fixed array stays whole among planes where that pays") {
-    CHECK(choice("record R { row: f32[64], gain: f32, bias: f32 } array A: R[];"
-                 "kernel k(a: mut A) { parallel for r in a { for s in r.row { s *= r.gain; } } }"
-                 "kernel j(a: mut A) { for n in 0..50 { parallel for r in a { r.gain += r.bias; } } }")
-              .find("row: aos") != std::string::npos);
+TEST_CASE("a fixed array that a loop runs along stays whole, while one that is used across elements is split") {
+    CHECK(choice("record R { row: f32[32], pos: f32[3], vel: f32[3] } array A: R[];"
+                 "kernel k(a: mut A) -> f32 { var all: f32 = 0; parallel for r in a { r.pos[0] += r.vel[0];"
+                 "if r.pos[0] > 1 { for s in r.row { s *= 2; } } } return all; }") == "{ pos, vel: soa; row: aos; }");
 }
 
 TEST_CASE("loops over lists learn the mean length") {

@@ -115,8 +115,8 @@ private:
     }
 
     void add_items(const ListLayout& list) {
-        const Sweep sweep{lanes_ != Lanes::None, [this](const Placement& each) { return is_contiguous(each); }};
-        const ListCost cost = list_cost(traversal_, sweep, leaves_, layout_, list, machine_);
+        const LaneFit fit{lanes_ != Lanes::None, [this](const Placement& each) { return is_contiguous(each); }};
+        const ListCost cost = list_cost(traversal_, fit, leaves_, layout_, list, machine_);
         extra_cycles_ += cost.cycles;
         for (const Touch& touch : cost.touched) {
             sampled_slots_ += touch.share;

@@ -24,9 +24,9 @@ constexpr double second_miss_factor = 1.5;
 
 class ListCoster {
 public:
-    ListCoster(const Sweep& sweep, const std::vector<Leaf>& leaves, const Layout& layout, const ListLayout& list,
+    ListCoster(const LaneFit& fit, const std::vector<Leaf>& leaves, const Layout& layout, const ListLayout& list,
                const Machine& machine, const LengthEstimate& lengths)
-        : sweep_(sweep),
+        : fit_(fit),
           leaves_(leaves),
           layout_(layout),
           list_(list),
@@ -110,11 +110,14 @@ private:
     void touch_arena(const LeafUse& use, double share, double items) {
         if (!list_.arena) return;
         const Layout& arena = layout_.arenas[*list_.arena];
-        const int index = arena.placements[std::ranges::find(list_.items, stored_leaf(use)) - list_.items.begin()].group;
-        const double bytes = static_cast<double>(arena.groups[index].block_bits * arena.groups[index].planes) / byte_bits;
+        const int index =
+            arena.placements[std::ranges::find(list_.items, stored_leaf(use)) - list_.items.begin()].group;
+        const double bytes =
+            static_cast<double>(arena.groups[index].block_bits * arena.groups[index].planes) / byte_bits;
         const auto add = [&](bool writes) {
             ArenaUse& all = arena_[{index, writes}];
-            all = {std::max(all.share, use.share * share), std::max(all.bytes, items * bytes), spilled_items_ * bytes, writes};
+            all = {std::max(all.share, use.share * share), std::max(all.bytes, items * bytes), spilled_items_ * bytes,
+                   writes};
         };
         add(false);
         if (use.writes) add(true);
@@ -130,8 +133,8 @@ private:
     void add_single(const LeafUse& use) {
         const double in_arena = use.item ? (*use.item < list_.inline_slots ? 0 : 1) : spilled_items_ / mean_;
         const double testing = list_.arena && list_.inline_slots > 0 && !use.item ? prices_.instruction : 0;
-        const bool is_one_load = use.item && in_arena == 0 && sweep_.has_lanes &&
-                                 sweep_.is_contiguous(layout_.placements[stored_leaf(use)]);
+        const bool is_one_load =
+            use.item && in_arena == 0 && fit_.has_lanes && fit_.is_contiguous(layout_.placements[stored_leaf(use)]);
         const double access = is_one_load ? prices_.instruction / prices_.lanes : scalar_price_;
         cost_.cycles += use.share * use.repeats * (access * instructions_of(use) + testing + choosing(in_arena));
     }
@@ -145,15 +148,17 @@ private:
         const Leaf& leaf = leaves_[use.leaf];
         const double items = use.share * use.repeats / mean_;
         const double scalar = scalar_price_ * instructions_of(use);
-        const double vector = prices_.instruction * instructions_of(use) * (bit_size(leaf.scalar) > 32 ? 2 : 1) / prices_.lanes;
+        const double vector =
+            prices_.instruction * instructions_of(use) * (bit_size(leaf.scalar) > 32 ? 2 : 1) / prices_.lanes;
         const double by_lane = vector + (use.writes ? prices_.scattered : prices_.gathered);
         const bool is_dense_row = layout_.groups[placement.group].planes == 1 && !placement.is_bit_field &&
                                   placement.inner_strides[leaf.list->axis] == placement.bits;
-        const bool is_dense_run = list_.arena && layout_.arenas[*list_.arena].groups.size() == list_.items.size() && scalars_of(leaf) == 1;
+        const bool is_dense_run =
+            list_.arena && layout_.arenas[*list_.arena].groups.size() == list_.items.size() && scalars_of(leaf) == 1;
         loop_.share = std::max(loop_.share, use.share);
         loop_.passes = std::max(loop_.passes, items);
         loop_.scalar += items * scalar;
-        loop_.across += items * (sweep_.is_contiguous(placement) ? vector : by_lane);
+        loop_.across += items * (fit_.is_contiguous(placement) ? vector : by_lane);
         loop_.along_inline += items * (is_dense_row ? vector : by_lane);
         loop_.along_arena += items * (is_dense_run ? vector : by_lane);
         loop_.fills_lanes &= use.inner_lanes > 1;
@@ -172,11 +177,14 @@ private:
     double loop_cycles() const {
         if (loop_.share == 0) return 0;
         const double ending = loop_.share * lengths_.unevenness() * prices_.mispredicted_branch;
-        const double in_arena =
-            spilling_ == 0 ? 0 : loop_.share * choosing(spilling_) + spilling_ * (alone(spilled_items_ / spilling_, loop_.along_arena) + ending);
+        const double in_arena = spilling_ == 0
+                                    ? 0
+                                    : loop_.share * choosing(spilling_) +
+                                          spilling_ * (alone(spilled_items_ / spilling_, loop_.along_arena) + ending);
         if (list_.inline_slots == 0) return in_arena;
-        const double one_by_one = alone(mean_ - spilled_items_, loop_.along_inline) + (1 - spilling_) * ending + in_arena;
-        if (!sweep_.has_lanes) return one_by_one;
+        const double one_by_one =
+            alone(mean_ - spilled_items_, loop_.along_inline) + (1 - spilling_) * ending + in_arena;
+        if (!fit_.has_lanes) return one_by_one;
 
         // A vector goes round until its longest list ends.
         double rounds = 0;
@@ -187,7 +195,7 @@ private:
         return std::min(one_by_one, (rounds * cost_.scale * round + ending / prices_.lanes) / loop_.share + detours);
     }
 
-    const Sweep& sweep_;
+    const LaneFit& fit_;
     const std::vector<Leaf>& leaves_;
     const Layout& layout_;
     const ListLayout& list_;
@@ -208,20 +216,21 @@ private:
 
 }  // namespace
 
-ListCost list_cost(const Traversal& traversal, const Sweep& sweep, const std::vector<Leaf>& leaves, const Layout& layout,
-                   const ListLayout& list, const Machine& machine) {
+ListCost list_cost(const Traversal& traversal, const LaneFit& fit, const std::vector<Leaf>& leaves,
+                   const Layout& layout, const ListLayout& list, const Machine& machine) {
     const int length = layout.plan.cells[list.length].leaf;
     std::vector<const LeafUse*> uses;
     for (const LeafUse& use : traversal.uses) {
         if (leaves[use.leaf].list && use.leaf - leaves[use.leaf].list->distance == length) uses.push_back(&use);
     }
     if (uses.empty()) return {};
-    return ListCoster(sweep, leaves, layout, list, machine, traversal.lengths->at(length)).run(uses);
+    return ListCoster(fit, leaves, layout, list, machine, traversal.lengths->at(length)).run(uses);
 }
 
 Traffic arena_traffic(const ArenaUse& use, std::optional<double> step, const MemoryPrices& prices) {
     const double bytes = use.share * (use.bytes + prices.line);
-    const double missed = use.share * (second_miss_factor * prices.missed_line + use.bytes / prices.line * prices.next_line);
+    const double missed =
+        use.share * (second_miss_factor * prices.missed_line + use.bytes / prices.line * prices.next_line);
     if (!step) return {bytes, missed};
     const double swept = *step * use.bytes_per_element;
     return {std::min(bytes, swept), std::min(missed, swept * prices.streamed_byte)};
@@ -232,7 +241,8 @@ double arena_bytes(const Layout& layout, const ListEstimates& lengths) {
     for (const ListLayout& list : layout.lists) {
         if (!list.arena) continue;
         const double items = lengths.at(layout.plan.cells[list.length].leaf).items_beyond(list.inline_slots);
-        bytes += items * static_cast<double>(layout.stored[list.length].slot_count()) * layout.arenas[*list.arena].bytes_per_element();
+        bytes += items * static_cast<double>(layout.stored[list.length].slot_count()) *
+                 layout.arenas[*list.arena].bytes_per_element();
     }
     return bytes;
 }

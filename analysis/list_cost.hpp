@@ -31,7 +31,7 @@ struct ListCost {
 };
 
 /// How the loop of a traversal can run under a layout.
-struct Sweep {
+struct LaneFit {
     bool has_lanes = false;
     /// Whether neighbouring lanes find a stored leaf side by side.
     std::function<bool(const ir::Placement&)> is_contiguous;
@@ -39,7 +39,7 @@ struct Sweep {
 
 /// Lanes hold either one slot of many lists or many slots of one, whichever is cheaper. A list that does not fit its
 /// inline slots takes a detour on its own.
-ListCost list_cost(const Traversal& traversal, const Sweep& sweep, const std::vector<ir::Leaf>& leaves,
+ListCost list_cost(const Traversal& traversal, const LaneFit& fit, const std::vector<ir::Leaf>& leaves,
                    const ir::Layout& layout, const ir::ListLayout& list, const ir::Machine& machine);
 
 /// In order, an arena is swept. Otherwise each visit waits for its spill word, and then misses again.

@@ -16,7 +16,7 @@ using analysis::LengthEstimate;
 constexpr std::int64_t short_slots = 16;
 constexpr double short_bytes = 512;
 /// Beyond these, an arena's extra step is too small a part of the work to matter.
-constexpr std::int64_t most_slots = 128;
+constexpr std::int64_t most_inline_slots = 128;
 constexpr double most_inline_bytes = 4096;
 
 constexpr double length_bytes = 4;
@@ -28,7 +28,7 @@ constexpr double memory_factor = 2;
 constexpr double short_memory_factor = 3;
 constexpr double negligible_items = 0.002;
 
-bool is_short(std::int64_t slots, double bytes) {
+bool is_short_list(std::int64_t slots, double bytes) {
     return slots <= short_slots && static_cast<double>(slots) * bytes <= short_bytes;
 }
 
@@ -51,7 +51,7 @@ std::vector<std::int64_t> inline_sizes(const std::vector<Leaf>& leaves, int leng
     const std::int64_t bound = leaves[length].list->bound;
     const double bytes = item_bytes(leaves, length);
     if (lengths.source() == LengthEstimate::Source::Guess) {
-        if (!is_short(bound, bytes)) return {0};
+        if (!is_short_list(bound, bytes)) return {0};
         return optimizes_size ? std::vector<std::int64_t>{0, bound} : std::vector{bound};
     }
     std::set<std::int64_t> sizes{bound};
@@ -62,11 +62,11 @@ std::vector<std::int64_t> inline_sizes(const std::vector<Leaf>& leaves, int leng
     std::vector<std::int64_t> allowed{0};
     for (const std::int64_t slots : sizes) {
         const double in_place = static_cast<double>(slots) * bytes;
-        if (slots == 0 || slots > std::min(bound, most_slots) || in_place > most_inline_bytes) continue;
+        if (slots == 0 || slots > std::min(bound, most_inline_slots) || in_place > most_inline_bytes) continue;
         const double beyond = lengths.items_beyond(slots);
         const double memory =
             length_bytes + in_place + (slots < bound ? spill_word_bytes + arena_slack * beyond * bytes : 0);
-        const bool holds_all = is_short(slots, bytes) && beyond <= negligible_items * lengths.mean();
+        const bool holds_all = is_short_list(slots, bytes) && beyond <= negligible_items * lengths.mean();
         const double most = (holds_all ? short_memory_factor : memory_factor) * csr;
         if (memory <= std::max(most, csr + spill_word_bytes)) allowed.push_back(slots);
     }
@@ -80,7 +80,7 @@ std::vector<std::int64_t> inline_sizes_to_try(const std::vector<Leaf>& leaves, i
     for (const double share : {0.5, 0.9, 1.0}) {
         const std::int64_t slots = lengths.slots_for(share);
         const bool is_guess = lengths.source() == LengthEstimate::Source::Guess;
-        if (is_guess ? is_short(slots, item_bytes(leaves, length)) : std::ranges::binary_search(allowed, slots))
+        if (is_guess ? is_short_list(slots, item_bytes(leaves, length)) : std::ranges::binary_search(allowed, slots))
             sizes.insert(slots);
     }
     return {sizes.begin(), sizes.end()};

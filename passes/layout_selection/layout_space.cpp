@@ -38,9 +38,9 @@ bool are_alike(const Bundle& a, const Bundle& b) {
            a.storages == b.storages && a.list == b.list && a.is_walked == b.is_walked;
 }
 
-Slots slots_for(const Pick& pick) {
+ir::Slots slots_for(const Pick& pick) {
     const bool has_rows = pick.kind != Arrangement::Kind::Soa && pick.kind != Arrangement::Kind::Aosoa;
-    return pick.is_whole || has_rows ? Slots::Whole : Slots::Split;
+    return pick.is_whole || has_rows ? ir::Slots::Whole : ir::Slots::Split;
 }
 
 /// Into groups of about equal size, in the order of the leaves.

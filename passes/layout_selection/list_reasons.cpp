@@ -27,7 +27,7 @@ std::string size_reason(const ListLayout& list, const Leaf& length, const Length
 }
 
 /// By the traversal that touches most items.
-std::string slots_reason(const ArrayType& type, int length, Slots slots, const analysis::AccessSummary& traversals) {
+std::string slots_reason(const ArrayType& type, int length, ir::Slots slots, const analysis::AccessSummary& traversals) {
     const analysis::Traversal* busiest = nullptr;
     double most = 0;
     for (const analysis::Traversal& traversal : traversals) {
@@ -39,12 +39,12 @@ std::string slots_reason(const ArrayType& type, int length, Slots slots, const a
         }
         if (items > most) most = items, busiest = &traversal;
     }
-    const char* name = slots == Slots::Split ? "split" : "whole";
+    const char* name = slots == ir::Slots::Split ? "split" : "whole";
     if (busiest == nullptr) return fmt::format("{}, as the rest of its group is", name);
     const std::string place = fmt::format("`{}` (line {})", busiest->kernel, busiest->location.line);
-    if (slots == Slots::Split && !busiest->step)
+    if (slots == ir::Slots::Split && !busiest->step)
         return fmt::format("split, although {} visits the lists in no order: rows would cost more in all", place);
-    if (slots == Slots::Split)
+    if (slots == ir::Slots::Split)
         return fmt::format("split, since {} visits the lists in order, and so reads one slot of many together", place);
     return fmt::format("whole, since {} {}", place,
                        busiest->step ? "does best to take one list at a time" : "visits the lists in no order");

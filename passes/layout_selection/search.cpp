@@ -264,7 +264,7 @@ std::vector<PricedPlan> list_variants(const Module& module, const ArrayType& typ
                                       const Options& options) {
     const LayoutPlan request = spelled_out_request(type);
     std::vector<PricedPlan> variants;
-    const auto add = [&](int length, std::int64_t size, Slots slots) {
+    const auto add = [&](int length, std::int64_t size, ir::Slots slots) {
         PricedPlan variant{plan};
         set_inline_slots(variant.plan, type.leaves, length, size);
         for (std::size_t index = 0; index < plan.cells.size(); ++index) {
@@ -285,7 +285,7 @@ std::vector<PricedPlan> list_variants(const Module& module, const ArrayType& typ
         std::vector<std::int64_t> sizes;
         if (!asked) sizes = inline_sizes_to_try(type.leaves, length, estimate);
         sizes.push_back(*std::ranges::find(plan.cells, length, &Cell::leaf)->inline_slots);
-        for (const std::int64_t size : sizes) add(length, size, Slots::Split), add(length, size, Slots::Whole);
+        for (const std::int64_t size : sizes) add(length, size, ir::Slots::Split), add(length, size, ir::Slots::Whole);
     }
     return variants;
 }

@@ -1,4 +1,4 @@
-// Usage: PROGRAM lay|vectors|flat OBJECTS. Prints the items' sum, and for Lay the bytes and the layout.
+// Usage: PROGRAM lay|vectors|flat OBJECTS. Prints the items' sum, and for Lay its bytes.
 // The peers take their data from the generated header's kernels.
 #include "increment.hpp"
 
@@ -49,7 +49,7 @@ int main(int, char** argv) {
     increment::fill(objects);
     if (way == "lay") {
         contender::measure(repeats, [] {}, [&] { increment::add(objects); });
-        std::printf("%ld\n", increment::total(objects));
+        std::printf("%ld %zu\n", increment::total(objects), objects.capacity_bytes());
         return 0;
     }
     const std::vector<increment::Object> plain(objects.begin(), objects.end());

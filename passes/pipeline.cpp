@@ -44,6 +44,7 @@
 #include "passes/storage/apply_storage.hpp"
 #include "passes/storage/share_words.hpp"
 #include "passes/vectorize/choose_vector_loops.hpp"
+#include "passes/loops/prefetch_targets.hpp"
 #include "passes/vectorize/vectorize.hpp"
 
 namespace layc::passes {
@@ -108,6 +109,7 @@ constexpr Pass passes[] = {
     {"user-orders", [](Unit u) { apply_user_orders(u.module, u.function) ? tidy(u) : void(); }},
     {"selective", [](Unit u) { make_loops_selective(u.module, u.function, u.options), tidy(u); }, Runs::OnCpu},
     {"vectorize", [](Unit u) { vectorize(u.module, u.function, u.options.machine); }, Runs::OnCpu},
+    {"prefetch-targets", [](Unit u) { prefetch_targets(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"accumulate", [](Unit u) { expand_accumulations(u.module, u.function), tidy(u), hoist(u); }},
     {"fast-math", [](Unit u) { apply_fast_math(u.module, u.function, u.options.machine), tidy(u), hoist(u); }},
     {"legalize", [](Unit u) { legalize_arithmetic(u.module, u.function); }},

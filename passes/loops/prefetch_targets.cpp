@@ -120,7 +120,7 @@ private:
         std::optional<Path> path = element_path(access, 0);
         if (!path || !path->moves || path->hops == 0 || path->hops > max_hops || targets_.size() == max_targets) return;
         const Layout& layout = module_.array_types[function_.storage(access.storage).array_type].layout;
-        if (!groups_.emplace(access.storage, layout.placements[access.leaf].group).second) return;
+        if (!groups_.emplace(access.storage, layout.placements[access.leaf].group, path->hops).second) return;
         targets_.push_back({&access, path->hops});
         read_ahead_.merge(path->arrays);
     }
@@ -169,7 +169,8 @@ private:
 analysis::Effects around_;
     std::set<const Op*> inside_;
     std::vector<Target> targets_;
-    std::set<std::pair<StorageId, int>> groups_;
+    /// Each with its hops.
+std::set<std::tuple<StorageId, int, int>> groups_;
     std::set<StorageId> read_ahead_;
 };
 

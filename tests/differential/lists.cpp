@@ -79,7 +79,7 @@ private:
     Text add_list(Element& leaves) {
         ListField list{static_cast<int>(lists_.size())};
         list.item = random_.percent(50) ? Type{.scalar = types_.scalar()} : types_.field();
-        if (random_.percent(45)) list.bound = random_.pick({2, 3, 6, 12, 20});
+        if (random_.percent(45)) list.bound = random_.pick({2, 3, 6, 12, 40});
         const bool is_nested = random_.percent(25);
         const Text extent = random_.percent(25) ? "[2]" : "";
         list.path = {{format(".l{}", list.number)}};
@@ -122,8 +122,8 @@ private:
         line(format("fn digest_{}(x: {}) -> u32 {{ return {}; }}", list.number, name(list.item), sum));
     }
 
-    /// Of the variable `h`.
-    Text hash() { return format("(h * {} >> 12)", 1000000001 + 2 * random_.below(500000000)); }
+    /// Of the variable `h`. The `^` spares the race checker a long and hopeless proof.
+    Text hash() { return format("(h * {} >> 12 ^ 5)", 1000000001 + 2 * random_.below(500000000)); }
     Text below(const Text& count) { return format("i64({}) % {}", hash(), count); }
     Text item(const ListField& list) { return format("item_{}({})", list.number, hash()); }
 

@@ -11,7 +11,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${CMAKE_CURRENT_BINARY_DI
 add_test(NAME differential COMMAND differential --count 28)
 add_test(NAME differential_nests COMMAND differential --nests --count 6)
 add_test(NAME differential_stencils COMMAND differential --stencils --count 10)
-add_test(NAME differential_lists COMMAND differential --lists --count 3)
+add_test(NAME differential_lists COMMAND differential --lists --count 4)
 add_test(NAME differential_cpp COMMAND differential --seed 1001 --count 4 --layc $<TARGET_FILE:layc>)
 add_test(NAME differential_cuda COMMAND differential --seed 2001 --count 8 --cuda)
 set_property(TEST differential_cuda PROPERTY ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER} -O0")

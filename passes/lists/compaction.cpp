@@ -171,18 +171,29 @@ private:
         return fields;
     }
 
-    /// Whether a serial loop can leave behind ever more slots that no item needs. On a GPU, one that does not resize
-    /// arrays is worth more as a single launch.
-    bool may_leak(const Op& loop, const Fields& fields) const {
+    /// Whether a serial loop can leave behind slots that no item needs. Without `counts_shortening`, ever more of them.
+    static bool may_leak(const Op& loop, const Fields& fields, bool counts_shortening) {
         bool found = false;
         walk_inside(loop, [&](const Op& op) {
             for (const auto& [field, location] : fields) {
-                const bool shortens = op.code == Opcode::Store && op.leaf == field.second && !is_on_gpu_;
+                const bool shortens = op.code == Opcode::Store && op.leaf == field.second && counts_shortening;
                 found |=
                     op.storage == field.first && (shortens || op.code == Opcode::Resize || op.code == Opcode::Swap);
             }
         });
         return found;
+    }
+
+    /// An inner loop that replaces elements may run for too long to wait for the next round of the outer one.
+    void guard_inner_loops(Op& loop) {
+        std::vector<std::pair<Op*, Fields>> leaking;
+        walk_inside(loop, [&](Op& inner) {
+            if (inner.code != Opcode::For && inner.code != Opcode::Loop) return;
+            if (Fields fields = grown_in(inner); may_leak(inner, fields, false))
+                leaking.emplace_back(&inner, std::move(fields));
+        });
+        for (const auto& [inner, fields] : leaking)
+            insert(inner->body(), inner->body().ops.begin(), fields, When::Doubled);
     }
 
     /// Returns the fields that are lengthened outside of the region's loops.
@@ -197,12 +208,17 @@ private:
                 if (op->code == Opcode::Grow) rest.merge(fields);
                 continue;
             }
-            const bool drives_loops = !op->parallel && analysis::effects_of(op->body()).has_parallel_loop;
-            if (drives_loops || (!op->parallel && may_leak(*op, fields))) {
+            const analysis::Effects effects = analysis::effects_of(op->body());
+            const bool drives_loops = !op->parallel && effects.has_parallel_loop;
+            // On a GPU, a loop that resizes no array is worth more as a single launch.
+            if (drives_loops || (!op->parallel && may_leak(*op, fields, !is_on_gpu_))) {
+                if (!drives_loops) guard_inner_loops(*op);
                 // At the start, where every way round the loop passes.
                 insert(op->body(), op->body().ops.begin(), drives_loops ? visit(op->body()) : fields, When::Doubled);
             }
-            op->code == Opcode::For ? insert(region, next, fields, When::Grown) : rest.merge(fields);
+            // A `break` would jump past what follows the loop.
+            op->code == Opcode::For&& effects.exits.empty() ? insert(region, next, fields, When::Grown)
+                                                            : rest.merge(fields);
         }
         return rest;
     }

@@ -16,11 +16,13 @@ class Rationed : public std::pmr::memory_resource {
 public:
     int grants = 1 << 30;
     std::size_t held = 0;
+    std::size_t peak = 0;
 
 private:
     void* do_allocate(std::size_t bytes, std::size_t alignment) override {
         if (grants-- <= 0) throw std::bad_alloc();
         held += bytes;
+        peak = std::max(peak, held);
         return std::pmr::new_delete_resource()->allocate(bytes, alignment);
     }
     void do_deallocate(void* memory, std::size_t bytes, std::size_t alignment) override {
@@ -105,6 +107,16 @@ void test_elements_that_come_and_go_do_not_leak() {
     CHECK(all_count_from_zero(graph));
 }
 
+void test_an_inner_loop_that_replaces_elements_does_not_leak() {
+    Rationed resource;
+    lists::Rows rows(1, &resource);
+    rows[0].neighbors.resize(9);
+    lists::churn(rows, 2, 100);
+    const std::size_t early = resource.peak;
+    lists::churn(rows, 2, 10'000);
+    CHECK(resource.peak <= 2 * early && rows[0].neighbors.size() == 9);
+}
+
 /// With threads, they also make the arena grow under each other.
 void test_power_law_lengths_take_little_more_than_csr() {
     std::minstd_rand random(2);
@@ -135,5 +147,6 @@ int main() {
     test_no_memory_leaves_the_array_valid();
     test_refills_do_not_leak();
     test_elements_that_come_and_go_do_not_leak();
+    test_an_inner_loop_that_replaces_elements_does_not_leak();
     test_power_law_lengths_take_little_more_than_csr();
 }

@@ -32,6 +32,8 @@ struct DataFile {
     std::vector<std::pair<std::size_t, std::string>> named_columns;
     /// Where its contents are held, if they are.
     std::shared_ptr<LoadedFile> loaded;
+    /// Whether errors may advise `--column`.
+    bool has_column_option = true;
 };
 
 using ArraySource = std::variant<EmptyArray, Extents, DataFile>;

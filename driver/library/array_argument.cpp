@@ -28,22 +28,21 @@ bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
 
 }  // namespace
 
-ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, ArraySource source,
+ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
+                             Backend backend, bool is_output)
+    : ArrayArgument(module, kernel.parameters[position], leaves_read(module, kernel, position), std::move(source), backend, is_output) {}
+
+ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept, ArraySource source,
                              Backend backend, bool is_output)
     : columns_(module, parameter),
       is_mut_(parameter.is_mut),
       is_output_(is_output),
       is_staged_(needs_staging(module, *parameter.array_type, backend)),
+      kept_(std::move(kept)),
       source_(std::move(source)),
       batch_(parameter.field.name, 1, columns_layout(module.array_types[*parameter.array_type])),
       lists_(parameter.field.name, columns_),
-      array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {}
-
-ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
-                             Backend backend, bool is_output)
-    : ArrayArgument(module, kernel.parameters[position], std::move(source), backend, is_output) {
-    const ir::Kernel::Parameter& parameter = kernel.parameters[position];
-    kept_ = leaves_read(module, kernel, position);
+      array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {
     if (is_output_) kept_.assign(kept_.size(), true);
     const bool is_file = std::holds_alternative<DataFile>(source_);
     if (std::holds_alternative<Extents>(source_) ||

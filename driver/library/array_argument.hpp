@@ -17,7 +17,13 @@ public:
     ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
                   Backend backend, bool is_output);
 
+    /// The same without a kernel. Only the leaves that are `kept` get the values that a file has for them.
+    ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept, ArraySource source,
+                  Backend backend, bool is_output);
+
     lay::Array& descriptor() { return array_.descriptor(); }
+    HostArray& array() { return array_; }
+    const std::vector<bool>& kept() const { return kept_; }
 
     void fill(const Runner& runner, const Listener& listener);
 
@@ -31,9 +37,6 @@ public:
     formats::ArrayView view(const Runner& runner);
 
 private:
-    ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, ArraySource source, Backend backend,
-                  bool is_output);
-
     void import(const DataFile& file, const Runner& runner, const Listener& listener);
     /// Moves these items between the array and the batch. If that fails, `reached_` is the item at fault.
     void transfer(const Runner& runner, const std::string& function, std::int64_t first, std::int64_t count,

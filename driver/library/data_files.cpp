@@ -53,6 +53,7 @@ FileColumns::FileColumns(const ir::Module& module, const ir::Kernel::Parameter& 
 
 void FileColumns::with_progress(const DataFile& file, const Listener& listener, const Reading& reading) const {
     formats::Schema schema = schema_;
+    schema.has_column_option = file.has_column_option;
     for (const auto& [index, header] : file.named_columns) schema.columns[index].source_name = header;
     const auto progress = [&](double fraction) {
         if (listener.progress) listener.progress(file.path, fraction);

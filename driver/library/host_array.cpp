@@ -22,6 +22,16 @@ HostArray::HostArray(std::string name, int rank, const ir::Layout& layout)
 HostArray::HostArray(std::string name, int rank, Formats formats)
     : name_(std::move(name)), rank_(rank), formats_(std::move(formats)), parts_(formats_.size()) {}
 
+HostArray& HostArray::operator=(HostArray&& other) noexcept {
+    std::swap(name_, other.name_);
+    std::swap(rank_, other.rank_);
+    std::swap(formats_, other.formats_);
+    std::swap(parts_, other.parts_);
+    std::swap(borrowed_, other.borrowed_);
+    other.release();
+    return *this;
+}
+
 void HostArray::require_memory(bool has_it) const {
     if (!has_it) throw Error(ir::out_of_memory_text(name_).front());
 }
@@ -33,6 +43,31 @@ void HostArray::allocate(std::span<const std::int64_t> extents) {
 
 void HostArray::release() {
     for (lay::Array& part : parts_) lay::detail::release(part);
+}
+
+void HostArray::borrow(std::span<const std::int64_t> extents, std::vector<std::byte*> blocks) {
+    release();
+    borrowed_ = std::move(blocks);
+    std::ranges::copy(extents, descriptor().extents);
+    descriptor().capacity = size();
+    descriptor().blocks = borrowed_.data();
+    constexpr std::int64_t dense[] = {0, lay::detail::Order::dense};
+    require_memory(lay::detail::measure(descriptor().geometry, lay::detail::Order(dense), extents.data(), rank_));
+}
+
+HostArray HostArray::alias() const {
+    HostArray twin(name_, rank_, formats_);
+    twin.parts_ = parts_;
+    for (lay::Array& part : twin.parts_) part.allocation = nullptr;
+    return twin;
+}
+
+std::int64_t HostArray::bytes_in_arenas() const {
+    std::size_t bytes = 0;
+    for (const lay::Array& arena : std::span(parts_).subspan(1)) {
+        if (arena.allocation != nullptr) bytes += static_cast<const lay::detail::Allocation*>(arena.allocation)->bytes;
+    }
+    return static_cast<std::int64_t>(bytes);
 }
 
 void HostArray::bring_to_host() {

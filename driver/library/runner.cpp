@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "backends/jit/jit.hpp"
 #include "driver/library/errors.hpp"
+#include "frontend/deep_stack.hpp"
 
 namespace layc::driver {
 namespace {
@@ -28,6 +30,14 @@ Location location_of(const std::string& message, const Sources& sources) {
 Runner::Runner(Program& program, Backend backend, int threads)
     : sources_(program.sources()), executable_(load(program, backend)), threads_(threads) {
     program.finished("loaded the code");
+}
+
+Runner::Runner(ir::Module module, const passes::Options& options, int threads, const Sources& sources)
+    : sources_(sources), threads_(threads) {
+    frontend::run_with_deep_stack([&] {
+        passes::compile(module, options);
+        executable_ = jit::load(module, options.machine.target);
+    });
 }
 
 void Runner::call(const std::string& function, std::vector<void*> arguments, std::FILE* output) const {

@@ -5,6 +5,7 @@
 #include "ir/array_operations.hpp"
 #include "ir/list_operations.hpp"
 #include "ir/trial_stores.hpp"
+#include "ir/words.hpp"
 
 namespace layc::driver {
 namespace {
@@ -66,20 +67,6 @@ struct ListTransfer {
         return index;
     }
 };
-
-/// The integer type that has a float's bits; any other type itself.
-ir::Scalar pattern_of(ir::Scalar scalar) {
-    return scalar == ir::Scalar::F32 ? ir::Scalar::U32 : scalar == ir::Scalar::F64 ? ir::Scalar::I64 : scalar;
-}
-
-ir::Value from_word(ir::Builder& builder, ir::Value word, ir::Scalar scalar) {
-    if (scalar == ir::Scalar::Bool) return builder.equal(word, builder.index(1));
-    return builder.bitcast(builder.convert(word, pattern_of(scalar)), scalar);
-}
-
-ir::Value to_word(ir::Builder& builder, ir::Value value) {
-    return builder.convert(builder.bitcast(value, pattern_of(builder.type(value).scalar)), ir::Scalar::I64);
-}
 
 /// Reading or writing the file takes far longer than this loop, so it is left scalar, which compiles fastest.
 std::string add_transfer(ir::Module& module, const std::string& verb, const ir::Kernel::Parameter& parameter,
@@ -175,6 +162,80 @@ bool lies_as_columns(const ir::Module& module, int array_type) {
            ir::format_table(type.layout) == ir::format_table(ir::lay_out(module.records, type.element, soa));
 }
 
+std::string add_column_transfer(ir::Module& module, const ir::Kernel::Parameter& parameter, int leaf, bool stores) {
+    using Kind = ir::Storage::Kind;
+    const int words_type = add_batch_type(module, words_layout());
+    const ir::ArrayType& type = module.array_types[*parameter.array_type];
+    const ir::Leaf& declared = type.leaves[leaf];
+    ir::Builder builder = start_function(module, "column", {});
+    const ir::StorageId array = add_array(builder, parameter.field.name, *parameter.array_type);
+    const ir::StorageId words = add_array(builder, parameter.field.name, words_type);
+    const ir::StorageId numbers = add_numbers(builder, Kind::Argument, "numbers", {2 + std::ssize(declared.extents)});
+    const auto number = [&](std::int64_t index) { return builder.load(numbers, 0, {builder.index(index)}); };
+    const ir::StorageId cursor = builder.declare(ir::Scalar::I64, {}, "cursor");
+    const ListTransfer stream{{}, words, cursor, 1};
+    const auto take_word = [&] { return builder.load(words, 0, {stream.advance(builder)}); };
+    const auto add_word = [&](ir::Value word) {
+        builder.store(words, 0, {builder.insert({.code = ir::Opcode::Append, .storage = words}, ir::Scalar::I64)}, word);
+    };
+    const auto move = [&](ir::StorageId target, const ir::Values& at) {
+        if (!stores) return add_word(ir::to_word(builder, builder.load(array, leaf, at)));
+        const ir::Value value = ir::from_word(builder, take_word(), declared.scalar);
+        ir::check_limits(builder, target, leaf, value);
+        builder.store(target, leaf, at, value);
+    };
+    const auto move_element = [&](ir::StorageId target, ir::Value position) {
+        ir::Values at(type.rank);
+        for (int axis = type.rank - 1; axis > 0; --axis) {
+            at[axis] = builder.apply(ir::Opcode::Rem, {position, builder.extent(array, axis)});
+            position = builder.apply(ir::Opcode::Div, {position, builder.extent(array, axis)});
+        }
+        at[0] = position;
+        for (std::int64_t axis = 0; axis < std::ssize(declared.extents); ++axis) at.push_back(number(2 + axis));
+        if (!declared.list) return move(target, at);
+        const int slot = type.rank + declared.list->axis;
+        const ir::ListPlace list{array, leaf - declared.list->distance, {at.begin(), at.begin() + slot}};
+        const ir::Value length = stores ? take_word() : ir::list_length(builder, list);
+        if (!stores) add_word(length);
+        if (stores && target == array) ir::resize_list(builder, list, length);
+        builder.for_range(builder.index(0), length, [&](ir::Value item) { at[slot] = item, move(target, at); }).cold = true;
+    };
+    const auto move_all = [&](ir::StorageId target) {
+        builder.store(cursor, builder.index(0));
+        builder.for_range(number(0), number(1), [&](ir::Value position) { move_element(target, position); }).cold = true;
+    };
+    if (stores) move_all(ir::trial_array(builder, parameter.field.name, *parameter.array_type));
+    move_all(array);
+    builder.yield();
+    return builder.function().name;
+}
+
+std::string add_validation(ir::Module& module, const ir::Kernel::Parameter& parameter) {
+    // Loads from this twin promise nothing about their values.
+    ir::Layout raw = module.array_types[*parameter.array_type].layout;
+    for (ir::Leaf& leaf : raw.stored)
+        leaf = {leaf.path, leaf.scalar == ir::Scalar::Bool ? ir::Scalar::U8 : leaf.scalar, leaf.extents};
+    const int raw_type = add_batch_type(module, raw);
+    const ir::ArrayType& type = module.array_types[*parameter.array_type];
+    module.array_types[raw_type].rank = type.rank;
+    ir::Builder builder = start_function(module, "validate", {});
+    const ir::StorageId array = add_array(builder, parameter.field.name, raw_type);
+    const ir::StorageId declared = ir::trial_array(builder, parameter.field.name, *parameter.array_type);
+    ir::for_each_index(builder, ir::extents_of(builder, array), true, [&](const ir::Values& element) {
+        for (int leaf = 0; leaf < std::ssize(type.leaves); ++leaf) {
+            ir::for_each_slot(builder, type.leaves[leaf].extents, [&](const ir::Values& inner) {
+                const ir::Value value = builder.load(array, leaf, ir::joined(element, inner));
+                if (type.leaves[leaf].scalar != ir::Scalar::Bool) return ir::check_limits(builder, declared, leaf, value);
+                const std::string name = module.place_name(builder.function().storage(declared), leaf);
+                builder.check(builder.less_equal(value, builder.integer(ir::Scalar::U8, 1)),
+                              {"the bool '" + name + "' holds ", ", which is neither 0 nor 1"}, {value});
+            });
+        }
+    });
+    builder.yield();
+    return builder.function().name;
+}
+
 std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parameter) {
     const int rank = module.array_types[*parameter.array_type].rank;
     ir::Builder builder = start_function(module, "create", parameter.field);
@@ -204,7 +265,7 @@ std::string add_import(ir::Module& module, const ir::Kernel::Parameter& paramete
         const ir::Value length = next_word();
         ir::grow_list(builder, transfer.list, length);
         ir::for_each_item_scalar(builder, transfer.list, builder.index(0), length, [&](int leaf, const ir::Values& at) {
-            store(builder, transfer.list.array, leaf, at, from_word(builder, next_word(), leaves[leaf].scalar));
+            store(builder, transfer.list.array, leaf, at, ir::from_word(builder, next_word(), leaves[leaf].scalar));
         });
     };
     return add_transfer(module, "import", parameter, move, move_list);
@@ -226,7 +287,7 @@ std::string add_export(ir::Module& module, const ir::Kernel::Parameter& paramete
                         .storage = transfer.words});
         add_word(length);
         ir::for_each_item_scalar(builder, transfer.list, builder.index(0), length, [&](int leaf, const ir::Values& at) {
-            add_word(to_word(builder, builder.load(transfer.list.array, leaf, at)));
+            add_word(ir::to_word(builder, builder.load(transfer.list.array, leaf, at)));
         });
     };
     return add_transfer(module, "export", parameter, move, move_list);

@@ -33,4 +33,11 @@ std::string add_import(ir::Module& module, const ir::Kernel::Parameter& paramete
 /// Takes the same, and fills the batch.
 std::string add_export(ir::Module& module, const ir::Kernel::Parameter& parameter);
 
+/// (array, words, i64[] numbers) adds to the words one scalar of some elements, or `stores` them there, but only if
+/// all fit. The numbers are the first row-major position, the one after the last, and the leaf's inner indices. For an
+/// item, an element's words are its list's length and then that scalar of each item.
+std::string add_column_transfer(ir::Module& module, const ir::Kernel::Parameter& parameter, int leaf, bool stores);
+/// (array) fails unless every value in memory that others have written is within its limits. The layout is plain.
+std::string add_validation(ir::Module& module, const ir::Kernel::Parameter& parameter);
+
 }  // namespace layc::driver

@@ -1,0 +1,1 @@
+lay_unit_tests(driver_tests lay_driver)

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <set>
 
 #include "frontend/limits.hpp"
@@ -48,31 +48,15 @@ private:
     }
 
     ast::File read(const std::string& path, Location wanted_at) {
-        std::ifstream stream(path, std::ios::binary);
-        std::string text;
-        for (char buffer[1 << 14]; stream && text.size() <= limits::file_bytes; text.append(buffer, stream.gcount())) {
-            stream.read(buffer, sizeof buffer);
-        }
-        if (!stream.is_open() || stream.bad()) {
-            diagnostics_.error(wanted_at, fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
-            return {.is_incomplete = true};
-        }
+        std::optional<std::string> text = read_source(path, wanted_at, diagnostics_);
+        if (!text) return {.is_incomplete = true};
         program_.paths.push_back(path);
-        return parse(path, std::move(text), wanted_at);
+        return parse(path, std::move(*text), wanted_at);
     }
 
     ast::File parse(const std::string& path, std::string text, Location wanted_at) {
-        if (text.size() > limits::file_bytes) {
-            diagnostics_.error(wanted_at,
-                               fmt::format("'{}' is too large: the limit is {} MiB", path, limits::file_bytes >> 20));
-            return {.is_incomplete = true};
-        }
-        if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-        // A lone CR ends a line too.
-        for (std::size_t at = 0; at < text.size(); ++at) {
-            if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
-        }
-        return parse_file(sources_, sources_.add(path, std::move(text)), diagnostics_);
+        const std::optional<std::uint32_t> file = add_source(path, std::move(text), wanted_at, sources_, diagnostics_);
+        return file ? parse_file(sources_, *file, diagnostics_) : ast::File{.is_incomplete = true};
     }
 
     void add(const std::string& path, ast::File file) {
@@ -108,6 +92,39 @@ private:
 };
 
 }  // namespace
+
+std::optional<std::string> read_source(std::FILE* stream, const std::string& name, Location wanted_at,
+                                       Diagnostics& diagnostics) {
+    std::string text;
+    while (stream != nullptr && std::ferror(stream) == 0) {
+        if (std::feof(stream) != 0 || text.size() > limits::file_bytes) return text;
+        char buffer[1 << 14];
+        text.append(buffer, std::fread(buffer, 1, sizeof buffer, stream));
+    }
+    diagnostics.error(wanted_at, fmt::format("cannot read '{}': {}", name, std::strerror(errno)));
+    return std::nullopt;
+}
+
+std::optional<std::string> read_source(const std::string& path, Location wanted_at, Diagnostics& diagnostics) {
+    const auto close = [](std::FILE* stream) { std::fclose(stream); };
+    const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(path.c_str(), "rb"), close);
+    return read_source(stream.get(), path, wanted_at, diagnostics);
+}
+
+std::optional<std::uint32_t> add_source(const std::string& path, std::string text, Location wanted_at, Sources& sources,
+                                        Diagnostics& diagnostics) {
+    if (text.size() > limits::file_bytes) {
+        diagnostics.error(wanted_at,
+                          fmt::format("'{}' is too large: the limit is {} MiB", path, limits::file_bytes >> 20));
+        return std::nullopt;
+    }
+    if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+    // A lone CR ends a line too.
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+    }
+    return sources.add(path, std::move(text));
+}
 
 Program load_program(const Request& request, Sources& sources, Diagnostics& diagnostics) {
     return Loader(sources, diagnostics).load(request);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+
 #include "frontend/frontend.hpp"
 #include "frontend/syntax/ast.hpp"
 
@@ -19,5 +21,15 @@ struct Program {
 };
 
 Program load_program(const Request& request, Sources& sources, Diagnostics& diagnostics);
+
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+/// The bytes of a file, or of a stream, which is null if it could not be opened. Reading stops soon past the limit.
+std::optional<std::string> read_source(const std::string& path, Location wanted_at, Diagnostics& diagnostics);
+std::optional<std::string> read_source(std::FILE* stream, const std::string& name, Location wanted_at,
+                                       Diagnostics& diagnostics);
+/// Adds those bytes as the parser takes them, unless there are too many.
+std::optional<std::uint32_t> add_source(const std::string& path, std::string text, Location wanted_at, Sources& sources,
+                                        Diagnostics& diagnostics);
 
 }  // namespace layc::frontend

@@ -148,8 +148,8 @@ public:
     }
 
     /// The words that are no options, after the file.
-    void rest(const std::string& name, const std::string& help, const Take& take) {
-        single(name, "", help, take)->take_all()->expected(-1)->allow_extra_args();
+    CLI::Option* rest(const std::string& name, const std::string& help, const Take& take) {
+        return single(name, "", help, take)->take_all()->expected(-1)->allow_extra_args();
     }
 
 private:
@@ -287,6 +287,14 @@ void add_options(Options options, ExplainCommand& explain) {
     add_compile_options(options, explain.compile);
 }
 
+void add_options(Options options, FormatCommand& format) {
+    options.flag("--check", format.only_checks, "Change nothing: name the files that would change, and exit with 1");
+    options
+        .rest("FILE", "Programs, folders of them, or '-' for stdin to stdout",
+              [&](auto& word) { format.paths.push_back(word); })
+        ->required();
+}
+
 class Parser {
 public:
     Parser() {
@@ -300,6 +308,7 @@ public:
         add_command("profile", "Run a kernel and count what it does", profile_)->footer(argument_forms);
         add_command("tune", "Measure layouts, or narrower storage, on your data", tune_)->footer(argument_forms);
         add_command("explain", "Print each array's layout, why it was chosen, and what became of each loop", explain_);
+        add_command("fmt", "Format programs in place", format_);
     }
 
     Command parse(Words words) {
@@ -384,6 +393,7 @@ private:
     ProfileCommand profile_;
     TuneCommand tune_;
     ExplainCommand explain_;
+    FormatCommand format_;
     std::optional<Command> chosen_;
 };
 

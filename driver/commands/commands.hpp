@@ -85,6 +85,12 @@ struct ExplainCommand {
     std::optional<std::string> svg;
 };
 
+struct FormatCommand {
+    /// Files and folders, or `-`.
+    std::vector<std::string> paths;
+    bool only_checks = false;
+};
+
 /// `--help` or `--version`.
 struct PrintCommand {
     std::string text;
@@ -96,10 +102,11 @@ void execute(const RunCommand& command);
 void execute(const ProfileCommand& command);
 void execute(const TuneCommand& command);
 void execute(const ExplainCommand& command);
+void execute(const FormatCommand& command);
 inline void execute(const PrintCommand& command) { write_to_stdout(command.text); }
 
-using Command =
-    std::variant<BuildCommand, CheckCommand, RunCommand, ProfileCommand, TuneCommand, ExplainCommand, PrintCommand>;
+using Command = std::variant<BuildCommand, CheckCommand, RunCommand, ProfileCommand, TuneCommand, ExplainCommand,
+                             FormatCommand, PrintCommand>;
 
 /// The words are those after the program's name.
 Command parse_command_line(std::vector<std::string> words);

@@ -73,6 +73,7 @@ class Recovery : public antlr4::ANTLRErrorStrategy {
 public:
     Recovery(const Tokens& tokens, Diagnostics& diagnostics) : tokens_(tokens), reporter_(tokens, diagnostics) {}
 
+    const Tokens& tokens() const { return tokens_; }
     bool has_failed() const { return reporter_.count() > 0; }
 
     void reset(antlr4::Parser*) override {}
@@ -232,6 +233,18 @@ ast::File parse_file(const Sources& sources, std::uint32_t file, Diagnostics& di
     };
     std::optional<ast::File> result = parse<ast::File>(sources, file, diagnostics, read);
     return result ? std::move(*result) : ast::File{.has_syntax_errors = true, .is_incomplete = true};
+}
+
+std::optional<Outline> parse_outline(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {
+    const std::size_t errors = diagnostics.error_count();
+    const auto read = [&](LayParser& parser, TreeBuilder builder, const Recovery& recovery) {
+        LayParser::FileContext* tree = parser.file();
+        // The builder finds the errors that the grammar lets through.
+        builder.file(tree, recovery.skipped);
+        if (diagnostics.error_count() > errors) throw GiveUp{};
+        return outline_of(*tree, recovery.tokens());
+    };
+    return parse<Outline>(sources, file, diagnostics, read);
 }
 
 std::optional<ast::Layout> parse_layout(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {

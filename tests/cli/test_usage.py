@@ -16,7 +16,7 @@ class Usage(LaycTest):
 
     def test_the_reference_has_every_option(self):
         reference = (Path(__file__).resolve().parents[2] / "docs" / "commands.md").read_text()
-        for command in ["build", "check", "run", "explain", "profile", "tune"]:
+        for command in ["build", "check", "run", "explain", "profile", "tune", "fmt"]:
             for option in re.findall(r"--[a-z-]+", self.layc(f"{command} --help").stdout):
                 self.assertTrue(option in reference, f"docs/commands.md lacks {option}")
 

@@ -59,7 +59,7 @@ def in_vim(text: str, script: str) -> str:
 
 def marked_by_vim(text: str) -> str:
     lines = []
-    for line, groups in zip(text.splitlines(), in_vim(text, DUMP_GROUPS).splitlines()):
+    for line, groups in zip(text.splitlines(), in_vim(text, DUMP_GROUPS).splitlines(), strict=True):
         marks = [MARKS.get(group, "") for group in groups.split(",")]
         for word in reversed(list(re.finditer(WORD, line))):
             line = line[: word.start()] + marks[word.start()] + line[word.start() :]

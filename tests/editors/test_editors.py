@@ -52,7 +52,8 @@ def in_vim(text: str, script: str) -> str:
         file.write_text(text)
         commands.write_text(f"{script}\nwrite\n")
         setup = "let &runtimepath = $LAY_VIM . ',' . $VIMRUNTIME | syntax on | filetype plugin indent on"
-        command = ["vim", "-Nnes", "-u", "NONE", "-i", "NONE", "--cmd", setup, "-S", commands, "-c", "qa!", file]
+        command = ["vim", "-Nnes", "-u", "NONE", "-i", "NONE"]
+        command += ["--cmd", setup, "-S", str(commands), "-c", "qa!", str(file)]
         subprocess.run(command, check=True, stdin=subprocess.DEVNULL, env=os.environ | {"LAY_VIM": str(VIM)})
         return file.read_text()
 

@@ -83,7 +83,7 @@ private:
     double registers(Value value) const { return byte_size(function_.type(value).scalar) == 8 ? 2 : 1; }
 
     double of(const Op& op, bool is_masked) {
-        if (is_access(op.code)) return of_access(op, is_masked);
+        if (is_access(op.code)) return of_access(op, is_masked && op.padded_slots == 0);
         if (op.code == Opcode::Append) return 16;
         if (op.code == Opcode::Check) return shapes_.are_uniform(op.operands) ? 1 : 3;
         if (!op.regions.empty()) return shapes_.diverges(op) ? static_cast<double>(op.results.size()) : 1;

@@ -65,6 +65,9 @@ struct Op {
     bool is_row = false;
     /// An If whose first region a vector loop had better run for one lane after another.
     bool by_lane = false;
+    /// A Load or Store of an inline item in a loop over its whole list, whose slot is the loop's index: how many slots
+    /// are inline. Those past the length exist too, and are the iteration's own, so lanes past it need no mask.
+    std::int64_t padded_slots = 0;
     /// The last operand is a mask.
     bool masked = false;
     /// A Load or Store of a bit field in a word that another thread may be writing, or a Grow of a list that other

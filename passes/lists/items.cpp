@@ -55,10 +55,21 @@ private:
         return found;
     }
 
+    bool is_length_of(Value value, const ListPlace& list) const {
+        const Op* widening = function_.defined_by(value, Opcode::Convert);
+        const Op* load = widening != nullptr ? function_.defined_by(widening->operands[0], Opcode::Load) : nullptr;
+        return load != nullptr && load->storage == list.array && load->leaf == list.length &&
+               load->operands == list.indices;
+    }
+
     std::optional<Values> split(Builder& builder, Op& loop) const {
         auto accesses = accesses_along(loop);
         if (accesses.empty()) return std::nullopt;
         const auto layout_of = [&](const auto& access) -> const ListLayout& { return arenas_.layout(access.second); };
+        for (const auto& access : accesses) {
+            if (is_length_of(loop.operands[1], access.second))
+                access.first->padded_slots = layout_of(access).inline_slots;
+        }
         const auto mixed = std::ranges::find_if(accesses, [&](const auto& access) {
             return layout_of(access).arena && layout_of(access).inline_slots > 0;
         });
@@ -117,6 +128,7 @@ private:
         const auto slot = op.operands.begin() + std::ssize(list.indices);
         const auto insert = [&](StorageId storage, int leaf, Values operands) {
             Op access{.code = op.code, .operands = std::move(operands), .storage = storage, .leaf = leaf};
+            if (storage == op.storage) access.padded_slots = op.padded_slots;
             const Scalar code = module_.scalar(function_.storage(storage), leaf);
             if (op.code == Opcode::Address) return Values{builder.insert(std::move(access), Scalar::Pointer)};
             if (op.code == Opcode::Load)

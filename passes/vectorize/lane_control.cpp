@@ -28,6 +28,7 @@ LaneEmitter::LaneEmitter(Builder& builder, const analysis::LaneShapes& shapes, i
 Values LaneEmitter::emit_body(const Op& loop, Value first, const Values& carried) {
     const Values& arguments = loop.body().arguments;
     values_[arguments[0]] = first;
+    if (function_.constant(loop.operands[0]) == Bits{0}) common_indices_.insert(arguments[0]);
     function_.values[index_of(first)].name = function_.values[index_of(arguments[0])].name;
     for (std::size_t index = 0; index < carried.size(); ++index) values_[arguments[index + 1]] = carried[index];
     Values next;
@@ -214,6 +215,7 @@ void LaneEmitter::emit_uniform_loop(const Op& op) {
 
 void LaneEmitter::emit_divergent_for(const Op& op) {
     const Value index = op.body().arguments[0];
+    if (all_active_) common_indices_.insert(index);
     const Variables counter = declare(std::span(&index, 1));
     const Variables carried = declare(std::span(op.body().arguments).subspan(1));
     const Variables results = declare(op.results);

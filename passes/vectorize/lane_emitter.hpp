@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <set>
 #include "analysis/lane_shapes.hpp"
 #include "ir/builder.hpp"
 
@@ -61,6 +62,8 @@ private:
     void emit_divergent_for(const ir::Op& op);
 
     void emit_operation(const ir::Op& op);
+    /// Whether lanes that are not live have places of their own at this access, which may be read and written back.
+    bool has_padding(const ir::Op& access) const;
     void emit_access(const ir::Op& op);
     void emit_check(const ir::Op& op);
     void emit_append(const ir::Op& op);
@@ -81,6 +84,8 @@ private:
     /// Known here, whatever the data.
     bool all_active_;
     ir::ValueMap values_;
+    /// The indices of inner loops that all lanes have entered, and the vector loop's own if it counts from 0.
+    std::set<ir::Value> common_indices_;
     std::map<ir::Label, Exit> exits_;
     /// An iteration's own fixed arrays, with the lane as a last index.
     std::map<ir::StorageId, ir::StorageId> privates_;

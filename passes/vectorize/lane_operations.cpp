@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/list_operations.hpp"
 #include "passes/vectorize/lane_emitter.hpp"
 
 namespace layc::passes {
@@ -42,6 +43,17 @@ void LaneEmitter::emit_operation(const Op& op) {
     values_[op.result()] = result;
 }
 
+bool LaneEmitter::has_padding(const Op& access) const {
+    if (access.padded_slots == 0) return false;
+    const std::span<const Value> indices = access.indices();
+    const std::size_t slot = list_of(builder_.module(), function_, access)->indices.size();
+    if (!common_indices_.contains(indices[slot]) || !shapes_.are_uniform(indices.subspan(slot + 1))) return false;
+    if (shapes_.are_uniform(indices.first(slot)))
+        return shapes_.of(indices[slot]).stride == 1 && access.padded_slots % lanes_ == 0;
+    const auto is_strided = [&](Value index) { return shapes_.of(index).stride != 0; };
+    return shapes_.of(indices[slot]).is_uniform() && std::ranges::any_of(indices, is_strided);
+}
+
 void LaneEmitter::emit_access(const Op& op) {
     const bool is_private = shapes_.is_private(op.storage);
     const std::span<const Value> indices = op.indices();
@@ -58,8 +70,8 @@ void LaneEmitter::emit_access(const Op& op) {
     Values at;
     for (const Value source : indices) at.push_back(index(source));
     if (is_private) at.push_back(lane_numbers());
-    // Every lane of a private row exists, so reading it, and writing back what was read, needs no mask.
-    const bool is_whole_row = is_private && shapes_.are_uniform(indices);
+    // Every lane of a private or padded row exists, so reading it, and writing back what was read, needs no mask.
+    const bool is_whole_row = is_private ? shapes_.are_uniform(indices) : has_padding(op);
     const Value mask = all_active_ ? Value::None : active();
     const auto add_mask = [&](Op& access) {
         access.shared = op.shared;

@@ -81,7 +81,8 @@ Frequencies::Trips trips_along_lists(const Function& function, const std::vector
 
 class Summarizer {
 public:
-    Summarizer(const Module& module, const Kernel& kernel, const std::vector<Order>& orders, const std::vector<ListEstimates>& lengths, const Profile* profile)
+    Summarizer(const Module& module, const Kernel& kernel, const std::vector<Order>& orders,
+               const std::vector<ListEstimates>& lengths, const Profile* profile)
         : module_(module),
           orders_(orders),
           lengths_(lengths),
@@ -273,9 +274,11 @@ private:
         use.is_shared_total = op.code == Opcode::Accumulate;
         use.grows = op.code == Opcode::Grow;
         const bool is_push = type.leaves[op.leaf].list && is_part_of_push(module_, function_, op);
-        if (type.leaves[op.leaf].is_item()) note_item(use, op.indices()[type.rank + type.leaves[op.leaf].list->axis], depth);
+        if (type.leaves[op.leaf].is_item())
+            note_item(use, op.indices()[type.rank + type.leaves[op.leaf].list->axis], depth);
         // An access that an inner loop repeats at one place is made once.
-        const double count = std::min(frequencies_.needs(op), is_push ? HUGE_VAL : levels_[depth_of(op.indices())].rounds);
+        const double count =
+            std::min(frequencies_.needs(op), is_push ? HUGE_VAL : levels_[depth_of(op.indices())].rounds);
         const double entries = depth + 1 < levels_.size() ? levels_[depth + 1].entries : rounds;
         if (count == 0) return;
         use.share = std::min({count, entries, rounds}) / rounds;
@@ -293,7 +296,8 @@ private:
         const std::optional<Bits> constant = function_.constant(slot);
         if (constant && *constant < max_list_length) use.item = static_cast<std::int64_t>(*constant);
         const std::size_t own_depth = depth_of({&slot, 1});
-        use.is_along_list = own_depth > depth && motion(slot).kind == Motion::Kind::Linear && std::abs(motion(slot).stride) == 1;
+        use.is_along_list =
+            own_depth > depth && motion(slot).kind == Motion::Kind::Linear && std::abs(motion(slot).stride) == 1;
         use.inner_lanes = use.is_along_list && levels_[own_depth].fills_lanes ? max_list_length : 1;
     }
 
@@ -334,7 +338,8 @@ private:
 
 }  // namespace
 
-AccessSummary summarize_accesses(const Module& module, const std::vector<Order>& orders, const std::vector<ListEstimates>& lengths, const Profile* profile) {
+AccessSummary summarize_accesses(const Module& module, const std::vector<Order>& orders,
+                                 const std::vector<ListEstimates>& lengths, const Profile* profile) {
     AccessSummary summary;
     for (const Kernel& kernel : module.kernels) {
         for (Traversal& traversal : Summarizer(module, kernel, orders, lengths, profile).run())

@@ -65,7 +65,8 @@ double LengthEstimate::items_beyond(std::int64_t slots) const {
 }
 
 std::int64_t LengthEstimate::slots_for(double share) const {
-    return std::ranges::find_if(tails_, [&](const Tail& tail) { return share_longer(tail.length) <= 1 - share; })->length;
+    return std::ranges::find_if(tails_, [&](const Tail& tail) { return share_longer(tail.length) <= 1 - share; })
+        ->length;
 }
 
 std::vector<ListEstimates> estimate_lengths(const Module& module, const Profile* profile, const KnownLengths& loaded) {
@@ -73,7 +74,8 @@ std::vector<ListEstimates> estimate_lengths(const Module& module, const Profile*
     for (int type = 0; type < std::ssize(estimates); ++type) {
         const std::vector<Leaf>& leaves = module.array_types[type].leaves;
         for (int leaf = 0; leaf < std::ssize(leaves); ++leaf) {
-            if (leaves[leaf].is_length()) estimates[type].emplace(leaf, estimate_for(module, type, leaf, profile, loaded));
+            if (leaves[leaf].is_length())
+                estimates[type].emplace(leaf, estimate_for(module, type, leaf, profile, loaded));
         }
     }
     return estimates;

@@ -27,7 +27,8 @@ void check_holds_lists(const std::string& path, const Schema& schema) {
     if (schema.lists.empty() || (schema.rank == 1 && (format == Format::Table || format == Format::TabTable))) return;
     const std::string list = "the list " + shown(schema.lists.front().path);
     if (schema.rank > 1) {
-        throw Error(path, "only a table can hold " + list + ", and only in an array of rank 1; copy the elements to one");
+        throw Error(path,
+                    "only a table can hold " + list + ", and only in an array of rank 1; copy the elements to one");
     }
     throw Error(path, (format == Format::Npy ? "a .npy file" : "an image") + (" cannot hold " + list) +
                           "; write a table, such as a .csv file");

@@ -26,9 +26,12 @@ struct ListLengths {
     /// The length is from 0 to max_list_length.
     static std::int64_t bin_of(std::int64_t length) {
         if (length < short_bins) return length;
-        return short_bins + static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(length))) - short_bits - 1;
+        return short_bins + static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(length))) - short_bits -
+               1;
     }
-    static std::int64_t shortest_in(std::int64_t bin) { return std::min(bin, short_bins) << std::max<std::int64_t>(bin - short_bins, 0); }
+    static std::int64_t shortest_in(std::int64_t bin) {
+        return std::min(bin, short_bins) << std::max<std::int64_t>(bin - short_bins, 0);
+    }
 
     /// Of a bin that holds lists. It is within the bin even if the counts come from a damaged file.
     std::int64_t mean_in(std::int64_t bin) const {

@@ -16,6 +16,7 @@
 #include "passes/lists/lower_lists.hpp"
 #include "passes/loops/hoist_invariants.hpp"
 #include "passes/loops/peel_borders.hpp"
+#include "passes/loops/prefetch_targets.hpp"
 #include "passes/loops/spread_over_threads.hpp"
 #include "passes/loops/unroll.hpp"
 #include "passes/loops/version_checked_loops.hpp"
@@ -44,7 +45,6 @@
 #include "passes/storage/apply_storage.hpp"
 #include "passes/storage/share_words.hpp"
 #include "passes/vectorize/choose_vector_loops.hpp"
-#include "passes/loops/prefetch_targets.hpp"
 #include "passes/vectorize/vectorize.hpp"
 
 namespace layc::passes {

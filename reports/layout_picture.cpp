@@ -103,7 +103,9 @@ public:
     void paint() {
         y_ += 26;
         const double bytes = layout_->bytes_per_element();
-        text(edge, y_, fmt::format("{}: {:.6g} byte{} per element{}", panel_.title, bytes, bytes == 1 ? "" : "s", layout_->arenas.empty() ? "" : ", and more in arenas"),
+        text(edge, y_,
+             fmt::format("{}: {:.6g} byte{} per element{}", panel_.title, bytes, bytes == 1 ? "" : "s",
+                         layout_->arenas.empty() ? "" : ", and more in arenas"),
              R"(class="title")");
         y_ += 20;
         for (std::int64_t bit = 0; bit < line_bits_; bit += line_bits_ / 8) {
@@ -149,7 +151,8 @@ private:
         layout_ = &layout_->arenas[*list.arena];
         y_ += 6;
         note(fmt::format("The arena of {}: {}, {:.6g} bytes each, in a run that its spill word points to.", path,
-                         list.inline_slots == 0 ? "the items of a list" : fmt::format("a list's items from [{}] on", list.inline_slots),
+                         list.inline_slots == 0 ? "the items of a list"
+                                                : fmt::format("a list's items from [{}] on", list.inline_slots),
                          layout_->bytes_per_element()));
         paint_groups();
     }
@@ -178,8 +181,11 @@ private:
         const Leaf& leaf = type_.leaves[cell.leaf];
         const auto [slot, item] = slot_and_item(code);
         const auto found = paths_.find({cell.leaf, slot});
-        if (kind == Content::Kind::SpillWord) return "spill(" + (found == paths_.end() ? leaf.path : found->second) + ")";
-        const std::string name = found == paths_.end() ? long_field_name(leaf) : field_name(leaf, found->second, is_arena() ? "" : std::to_string(item));
+        if (kind == Content::Kind::SpillWord)
+            return "spill(" + (found == paths_.end() ? leaf.path : found->second) + ")";
+        const std::string name = found == paths_.end()
+                                     ? long_field_name(leaf)
+                                     : field_name(leaf, found->second, is_arena() ? "" : std::to_string(item));
         return name + (kind == Content::Kind::Key ? " key" : "");
     }
 

@@ -57,8 +57,7 @@ private:
             const Leaf& leaf = type_.leaves[column.leaf];
             const bool is_whole = leaf.slot_count() > Profile::max_slots;
             if (is_whole && column.slot > 0) continue;
-            ProfileSummary::Field field{is_whole ? long_field_name(leaf) : field_name(leaf, column.path),
-                                        column.leaf};
+            ProfileSummary::Field field{is_whole ? long_field_name(leaf) : field_name(leaf, column.path), column.leaf};
             if (!is_whole) field.slot = column.slot;
             if (const auto& range = ranges_[column.leaf]) field.range = range_text(leaf, *range);
             positions_[{field.leaf, field.slot}] = summary_.fields.size();
@@ -184,7 +183,9 @@ std::string field_name(const Leaf& leaf, std::string path, const std::string& it
     return path.replace(bracket + 1, 1, item);
 }
 
-std::string long_field_name(const Leaf& leaf) { return leaf.is_length() ? "len(" + leaf.path + "[])" : leaf.path + "[]"; }
+std::string long_field_name(const Leaf& leaf) {
+    return leaf.is_length() ? "len(" + leaf.path + "[])" : leaf.path + "[]";
+}
 
 double warmth_at(double heat, double hottest) {
     return heat <= 0 ? 0 : std::clamp(1 + std::log10(heat / hottest) / heat_decades, 0.01, 1.0);

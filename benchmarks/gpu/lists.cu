@@ -44,7 +44,8 @@ void compare(std::int64_t count) {
     std::int64_t calls = 0;
     const double seconds = best_seconds([&] { add(objects), ++calls; });
     std::printf("%ld objects as %s\n", count, Device::layout());
-    report("increment", seconds, "a thread for each row", flat_seconds(host), 1, total(objects) == before + calls * gain);
+    report("increment", seconds, "a thread for each row", flat_seconds(host), 1,
+           total(objects) == before + calls * gain);
 }
 
 }  // namespace

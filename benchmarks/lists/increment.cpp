@@ -2,8 +2,8 @@
 // The peers take their data from the generated header's kernels.
 #include "increment.hpp"
 
-#include <numeric>
 #include <functional>
+#include <numeric>
 #include <string>
 
 #include "lists/flat.hpp"
@@ -12,15 +12,19 @@ namespace {
 
 constexpr int repeats = 15;
 
-std::int64_t sum_of(std::span<const std::int32_t> items) { return std::accumulate(items.begin(), items.end(), std::int64_t{0}); }
+std::int64_t sum_of(std::span<const std::int32_t> items) {
+    return std::accumulate(items.begin(), items.end(), std::int64_t{0});
+}
 
 std::int64_t with_vectors(std::vector<increment::Object> objects) {
-    contender::measure(repeats, [] {}, [&] {
-        for (increment::Object& object : objects) {
-            const std::int32_t step = object.increment;
-            for (std::int32_t& item : object.items) item += step;
-        }
-    });
+    contender::measure(
+        repeats, [] {},
+        [&] {
+            for (increment::Object& object : objects) {
+                const std::int32_t step = object.increment;
+                for (std::int32_t& item : object.items) item += step;
+            }
+        });
     std::int64_t sum = 0;
     for (const increment::Object& object : objects) sum += sum_of(object.items);
     return sum;
@@ -30,12 +34,14 @@ std::int64_t with_flat_arrays(const std::vector<increment::Object>& objects) {
     const FlatLists lists(objects, std::mem_fn(&increment::Object::items));
     const std::int32_t* steps = column(objects, &increment::Object::increment);
     const std::size_t count = objects.size();
-    contender::measure(repeats, [] {}, [&] {
-        for (std::size_t i = 0; i < count; ++i) {
-            const std::int32_t step = steps[i];
-            for (std::int32_t& item : lists[i]) item += step;
-        }
-    });
+    contender::measure(
+        repeats, [] {},
+        [&] {
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::int32_t step = steps[i];
+                for (std::int32_t& item : lists[i]) item += step;
+            }
+        });
     std::int64_t sum = 0;
     for (std::size_t i = 0; i < count; ++i) sum += sum_of(lists[i]);
     return sum;

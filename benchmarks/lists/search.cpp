@@ -12,7 +12,8 @@ namespace {
 constexpr int repeats = 3;
 
 template <class Distance, class Finder, class Neighbors>
-std::int64_t breadth_first(std::size_t count, std::int32_t source, Distance distance, Finder finder, Neighbors neighbors) {
+std::int64_t breadth_first(std::size_t count, std::int32_t source, Distance distance, Finder finder,
+                           Neighbors neighbors) {
     for (std::size_t v = 0; v < count; ++v) distance(v) = -1;
     distance(source) = 0;
     std::vector<std::int32_t> frontier{source};
@@ -61,7 +62,8 @@ int main(int, char** argv) {
         report([&] {
             return breadth_first(
                 plain.size(), source, [&](std::size_t v) -> auto& { return plain[v].distance; },
-                [&](std::size_t v) -> auto& { return plain[v].finder; }, [&](std::size_t v) -> auto& { return plain[v].neighbors; });
+                [&](std::size_t v) -> auto& { return plain[v].finder; },
+                [&](std::size_t v) -> auto& { return plain[v].neighbors; });
         });
         return 0;
     }

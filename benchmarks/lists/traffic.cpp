@@ -62,7 +62,8 @@ struct WithVectors {
 
 /// Paths change, so each has a row of fixed length.
 auto with_flat_arrays(const WithVectors& town) {
-    return [cells = town.cells.size(), cars = town.cars.size(), exits = FlatLists(town.cells, std::mem_fn(&traffic::Cell::exits)),
+    return [cells = town.cells.size(), cars = town.cars.size(),
+            exits = FlatLists(town.cells, std::mem_fn(&traffic::Cell::exits)),
             limits = column(town.cells, &traffic::Cell::limit), is_free = column(town.cells, &traffic::Cell::is_free),
             is_red = column(town.cells, &traffic::Cell::is_red), places = column(town.cars, &traffic::Car::cell),
             top_speeds = column(town.cars, &traffic::Car::top_speed), dices = column(town.cars, &traffic::Car::dice),

@@ -86,7 +86,8 @@ public:
             for (std::size_t slot = 0; slot < items.size(); ++slot) {
                 items.load(slot);
                 for (std::size_t index = first; index < end; ++index)
-                    lists(index).items.push_back(formats::load(places_.scalars[index], 0, schema_.columns[index].scalar));
+                    lists(index).items.push_back(
+                        formats::load(places_.scalars[index], 0, schema_.columns[index].scalar));
             }
             for (std::size_t index = first; index < end; ++index) lists(index).end_list();
         });

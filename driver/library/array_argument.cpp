@@ -30,10 +30,11 @@ bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
 
 ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
                              Backend backend, bool is_output)
-    : ArrayArgument(module, kernel.parameters[position], leaves_read(module, kernel, position), std::move(source), backend, is_output) {}
+    : ArrayArgument(module, kernel.parameters[position], leaves_read(module, kernel, position), std::move(source),
+                    backend, is_output) {}
 
-ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept, ArraySource source,
-                             Backend backend, bool is_output)
+ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept,
+                             ArraySource source, Backend backend, bool is_output)
     : columns_(module, parameter),
       is_mut_(parameter.is_mut),
       is_output_(is_output),
@@ -94,7 +95,8 @@ void ArrayArgument::transfer(const Runner& runner, const std::string& function, 
         stride *= extents[axis];
     }
     batch_.descriptor().extents[0] = count;
-    runner.call(function, {&array_.descriptor(), &batch_.descriptor(), &first, strides.data(), &reached_, &lists_.descriptor()});
+    runner.call(function,
+                {&array_.descriptor(), &batch_.descriptor(), &first, strides.data(), &reached_, &lists_.descriptor()});
 }
 
 void ArrayArgument::save() {

@@ -18,8 +18,8 @@ public:
                   Backend backend, bool is_output);
 
     /// The same without a kernel. Only the leaves that are `kept` get the values that a file has for them.
-    ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept, ArraySource source,
-                  Backend backend, bool is_output);
+    ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept,
+                  ArraySource source, Backend backend, bool is_output);
 
     lay::Array& descriptor() { return array_.descriptor(); }
     HostArray& array() { return array_; }

@@ -13,8 +13,7 @@ constexpr const char* converter = "lay_convert";
 
 ir::Module conversion_module(const StoredType& from, const StoredType& to, const std::vector<bool>& kept) {
     const std::string name = to.type.name.empty() ? "array" : to.type.name;
-    if (!have_one_element(from, to))
-        throw Error(fmt::format("the array's rank or fields are not those of '{}'", name));
+    if (!have_one_element(from, to)) throw Error(fmt::format("the array's rank or fields are not those of '{}'", name));
     ir::Module module;
     const int target_type = to.add_to(module);
     const int source_type = from.add_to(module);
@@ -35,8 +34,8 @@ ir::Module conversion_module(const StoredType& from, const StoredType& to, const
     builder.yield();
 
     const auto is_unused = [&](const ir::Op& op) {
-        return op.code == ir::Opcode::Store && op.storage == target && op.leaf < std::ssize(kept) &&
-               !kept[op.leaf] && !to.type.leaves[op.leaf].list;
+        return op.code == ir::Opcode::Store && op.storage == target && op.leaf < std::ssize(kept) && !kept[op.leaf] &&
+               !to.type.leaves[op.leaf].list;
     };
     walk(function.body, [&](ir::Op& op) {
         for (ir::Region& region : op.regions) region.ops.remove_if(is_unused);

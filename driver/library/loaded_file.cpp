@@ -33,7 +33,8 @@ void LoadedFile::replay(const formats::Receiver& receiver) {
         try {
             receiver.take(part.first, part.count);
         } catch (const formats::Refusal& refusal) {
-            if (!part.lines.empty()) throw formats::Error(path_, part.lines[refusal.item - part.first], refusal.problem);
+            if (!part.lines.empty())
+                throw formats::Error(path_, part.lines[refusal.item - part.first], refusal.problem);
             throw formats::Error(path_,
                                  fmt::format("element {}: {}", batches_->position(refusal.item), refusal.problem));
         }

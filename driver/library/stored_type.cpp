@@ -32,7 +32,8 @@ std::shared_ptr<const ir::Function> renamed(const std::shared_ptr<const ir::Func
 
 std::vector<std::string> fragment_texts(const StoredType& stored) {
     std::vector<std::string> texts;
-    for (const auto& fragment : stored.fragments) texts.push_back(ir::to_string({}, *renamed(fragment, fragment->name)));
+    for (const auto& fragment : stored.fragments)
+        texts.push_back(ir::to_string({}, *renamed(fragment, fragment->name)));
     return texts;
 }
 
@@ -62,7 +63,8 @@ int StoredType::add_to(ir::Module& module) const {
     const auto move_over = [&](ir::Field& field) {
         if (field.type.record) *field.type.record += first_record;
     };
-    for (const ir::Record& record : records) std::ranges::for_each(module.records.emplace_back(record).fields, move_over);
+    for (const ir::Record& record : records)
+        std::ranges::for_each(module.records.emplace_back(record).fields, move_over);
 
     const auto rename = [&](std::string& name) {
         const auto is_taken = [&](const auto& fragment) { return fragment->name == name; };
@@ -103,7 +105,8 @@ bool lie_alike(const StoredType& first, const StoredType& second) {
     const auto place = [](const ir::Placement& at) {
         return std::tie(at.group, at.offset, at.lane_stride, at.inner_strides, at.bits);
     };
-    return have_one_element(first, second) && std::ranges::equal(first.type.leaves, second.type.leaves, allow_the_same) &&
+    return have_one_element(first, second) &&
+           std::ranges::equal(first.type.leaves, second.type.leaves, allow_the_same) &&
            one.plan.groups == other.plan.groups && one.plan.cells == other.plan.cells && one.order() == other.order() &&
            ir::format_table(one) == ir::format_table(other) &&
            std::ranges::equal(one.placements, other.placements, {}, place, place) &&

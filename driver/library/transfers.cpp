@@ -71,7 +71,7 @@ struct ListTransfer {
 /// Reading or writing the file takes far longer than this loop, so it is left scalar, which compiles fastest.
 std::string add_transfer(ir::Module& module, const std::string& verb, const ir::Kernel::Parameter& parameter,
                          const std::function<void(ir::Builder&, const Transfer&)>& move,
-const std::function<void(ir::Builder&, const ListTransfer&)>& move_list) {
+                         const std::function<void(ir::Builder&, const ListTransfer&)>& move_list) {
     using Kind = ir::Storage::Kind;
     const int batch_type = add_batch_type(module, columns_layout(module.array_types[*parameter.array_type]));
     const bool has_lists = ir::has_lists(module.array_types[*parameter.array_type].leaves);
@@ -176,7 +176,8 @@ std::string add_column_transfer(ir::Module& module, const ir::Kernel::Parameter&
     const ListTransfer stream{{}, words, cursor, 1};
     const auto take_word = [&] { return builder.load(words, 0, {stream.advance(builder)}); };
     const auto add_word = [&](ir::Value word) {
-        builder.store(words, 0, {builder.insert({.code = ir::Opcode::Append, .storage = words}, ir::Scalar::I64)}, word);
+        builder.store(words, 0, {builder.insert({.code = ir::Opcode::Append, .storage = words}, ir::Scalar::I64)},
+                      word);
     };
     const auto move = [&](ir::StorageId target, const ir::Values& at) {
         if (!stores) return add_word(ir::to_word(builder, builder.load(array, leaf, at)));
@@ -198,11 +199,13 @@ std::string add_column_transfer(ir::Module& module, const ir::Kernel::Parameter&
         const ir::Value length = stores ? take_word() : ir::list_length(builder, list);
         if (!stores) add_word(length);
         if (stores && target == array) ir::resize_list(builder, list, length);
-        builder.for_range(builder.index(0), length, [&](ir::Value item) { at[slot] = item, move(target, at); }).cold = true;
+        builder.for_range(builder.index(0), length, [&](ir::Value item) { at[slot] = item, move(target, at); }).cold =
+            true;
     };
     const auto move_all = [&](ir::StorageId target) {
         builder.store(cursor, builder.index(0));
-        builder.for_range(number(0), number(1), [&](ir::Value position) { move_element(target, position); }).cold = true;
+        builder.for_range(number(0), number(1), [&](ir::Value position) { move_element(target, position); }).cold =
+            true;
     };
     if (stores) move_all(ir::trial_array(builder, parameter.field.name, *parameter.array_type));
     move_all(array);
@@ -225,7 +228,8 @@ std::string add_validation(ir::Module& module, const ir::Kernel::Parameter& para
         for (int leaf = 0; leaf < std::ssize(type.leaves); ++leaf) {
             ir::for_each_slot(builder, type.leaves[leaf].extents, [&](const ir::Values& inner) {
                 const ir::Value value = builder.load(array, leaf, ir::joined(element, inner));
-                if (type.leaves[leaf].scalar != ir::Scalar::Bool) return ir::check_limits(builder, declared, leaf, value);
+                if (type.leaves[leaf].scalar != ir::Scalar::Bool)
+                    return ir::check_limits(builder, declared, leaf, value);
                 const std::string name = module.place_name(builder.function().storage(declared), leaf);
                 builder.check(builder.less_equal(value, builder.integer(ir::Scalar::U8, 1)),
                               {"the bool '" + name + "' holds ", ", which is neither 0 nor 1"}, {value});
@@ -250,7 +254,8 @@ std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parame
 
 std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter, const std::vector<bool>& kept) {
     const std::vector<ir::Leaf> leaves = module.array_types[*parameter.array_type].leaves;
-    const auto store = [&](ir::Builder& builder, ir::StorageId target, int leaf, const ir::Values& at, ir::Value value) {
+    const auto store = [&](ir::Builder& builder, ir::StorageId target, int leaf, const ir::Values& at,
+                           ir::Value value) {
         if (leaves[leaf].tolerance) ir::check_limits(builder, target, leaf, value);
         builder.store(target, leaf, at, value);
     };

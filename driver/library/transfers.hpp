@@ -14,8 +14,8 @@ ir::Layout columns_layout(const ir::ArrayType& type);
 /// Whether the type's memory is just that.
 bool lies_as_columns(const ir::Module& module, int array_type);
 
-/// The lists of a batch, as i64s. For each element, length leaf and slot of that leaf in turn there is a length, and then
-/// each item's scalars as Bits, by leaf and slot.
+/// The lists of a batch, as i64s. For each element, length leaf and slot of that leaf in turn there is a length, and
+/// then each item's scalars as Bits, by leaf and slot.
 ir::Layout words_layout();
 
 /// For each leaf of the kernel's array parameter at this position, whether the kernel can see what it held at first.
@@ -28,7 +28,8 @@ std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parame
 
 /// (array, batch, i64 first, i64[rank] strides, i64 result) stores the batch, a rank-1 array that lies as columns,
 /// from item `first` on. Each index of an item is `item / stride % extent`. The result is the last item that it tried.
-/// Leaves that are not `kept` are only checked, unless they are in lists. If the element has lists, their words come last.
+/// Leaves that are not `kept` are only checked, unless they are in lists. If the element has lists, their words come
+/// last.
 std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter, const std::vector<bool>& kept);
 /// Takes the same, and fills the batch.
 std::string add_export(ir::Module& module, const ir::Kernel::Parameter& parameter);

@@ -109,7 +109,8 @@ private:
                 throw wrong_shape(": it gives each element " + counted(width, "unnamed value") + ", and " + problem);
             }
             sources_ = sources_in_order(schema_, width);
-        } else if (!header_.structured && element_count(inner_shape_) != std::ranges::count(schema_.columns, false, &Column::is_list)) {
+        } else if (!header_.structured &&
+                   element_count(inner_shape_) != std::ranges::count(schema_.columns, false, &Column::is_list)) {
             throw wrong_shape("");
         }
         fields_ = repeated(file_, header_.fields, header_.item_size, inner_shape_);

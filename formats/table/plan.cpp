@@ -107,7 +107,8 @@ struct Header {
 class Planner {
 public:
     Planner(const InputFile& file, const Schema& schema) : file_(file), schema_(schema), matcher_(schema) {
-        for (const Separator separator : separators) samples_.emplace_back(file, Dialect{separator, !schema.lists.empty()});
+        for (const Separator separator : separators)
+            samples_.emplace_back(file, Dialect{separator, !schema.lists.empty()});
         for (const Column& column : schema.columns) cases_.insert(column.cases.begin(), column.cases.end());
     }
 
@@ -145,7 +146,8 @@ private:
     std::optional<Header> as_header(const Sample& sample, const SampledRow& row, std::size_t next_row) const {
         const Cells cells = sample.cells(row);
         const auto names_a_leaf = [&](std::string_view cell) { return matcher_.names_a_leaf(cell); };
-        if (!shows_separator(cells, sample.dialect.separator) || std::ranges::none_of(cells, names_a_leaf)) return std::nullopt;
+        if (!shows_separator(cells, sample.dialect.separator) || std::ranges::none_of(cells, names_a_leaf))
+            return std::nullopt;
         Header header{&sample, plan_below(sample, row)};
         header.match = matcher_.match(header.plan.names);
         header.plan.sources = header.match.sources;
@@ -223,12 +225,14 @@ private:
             if (index >= sample.rows.size()) continue;
             const Cells cells = sample.cells(sample.rows[index]);
             if (cells.size() < 2) continue;
-            if (std::ranges::all_of(cells, [&](std::string_view cell) { return is_sound(cell, sample.dialect.separator); })) {
+            if (std::ranges::all_of(cells,
+                                    [&](std::string_view cell) { return is_sound(cell, sample.dialect.separator); })) {
                 return sample;
             }
             if (cutting == nullptr) cutting = &sample;
         }
-        return cutting != nullptr ? *cutting : samples_[std::ranges::find(separators, Separator::Comma) - separators.begin()];
+        return cutting != nullptr ? *cutting
+                                  : samples_[std::ranges::find(separators, Separator::Comma) - separators.begin()];
     }
 
     TablePlan plan_without_header() const {
@@ -237,7 +241,9 @@ private:
             if (index >= sample.rows.size()) throw lack_of_rows(sample);
             const Cells cells = sample.cells(sample.rows[index]);
             const auto filled = std::ssize(cells) - std::ranges::count(cells, std::string_view());
-            const auto is_data = [&](std::string_view cell) { return looks_like_data(cell) || cases_.contains(cell) || is_list(cell); };
+            const auto is_data = [&](std::string_view cell) {
+                return looks_like_data(cell) || cases_.contains(cell) || is_list(cell);
+            };
             if (2 * std::ranges::count_if(cells, is_data) >= filled) return plan_from_row(sample, index);
         }
     }

@@ -215,11 +215,13 @@ private:
         if (commas == Commas::Lone) {
             problem = " could be two items, or one with a decimal comma; put a blank after the comma, or use a point";
         } else if (commas == Commas::Mixed) {
-            problem = " separates its items in more than one way; use only blanks, only commas or only semicolons, "
-                      "and no thousands separators";
+            problem =
+                " separates its items in more than one way; use only blanks, only commas or only semicolons, "
+                "and no thousands separators";
         } else if (commas == Commas::DecimalMarks && !has_semicolons()) {
-            problem = " has commas within its items; thousands separators are not read, and decimal commas only in a "
-                      "file whose cells are separated by semicolons";
+            problem =
+                " has commas within its items; thousands separators are not read, and decimal commas only in a "
+                "file whose cells are separated by semicolons";
         }
         if (problem != nullptr) throw cell_error(cell, column, shown(cells_[cell]) + problem);
         return commas;

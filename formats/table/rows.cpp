@@ -141,7 +141,8 @@ bool RowReader::read_more() {
     const std::size_t held = buffer_.size();
     const std::size_t longest = dialect_.has_lists ? longest_row_with_lists : longest_row;
     if (held > longest * chunk_size) {
-        throw Error(file_.path(), position_.line, "this row is longer than " + std::to_string(longest) + " MiB, the limit; is a quote left open?");
+        throw Error(file_.path(), position_.line,
+                    "this row is longer than " + std::to_string(longest) + " MiB, the limit; is a quote left open?");
     }
     buffer_.resize(held + chunk_size);
     buffer_.resize(held + file_.read(position_.offset + held, buffer_.data() + held, chunk_size));

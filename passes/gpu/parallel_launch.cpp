@@ -185,7 +185,8 @@ void launch_in_parallel(Module& module, Function& function, Region& region, Buil
         // No index is one thread's own any more.
         indices = loop->body().arguments;
         if (!loop->cold && !loop->synthetic)
-            module.remarks.push_back({function.name, loop->location, "a warp shares the inner loops of each iteration"});
+            module.remarks.push_back(
+                {function.name, loop->location, "a warp shares the inner loops of each iteration"});
     }
     host.when(host.less(host.index(0), loop->operands[1]),
               [&] { ParallelLauncher(module, host, *loop, indices).run(); });

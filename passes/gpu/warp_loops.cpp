@@ -28,8 +28,12 @@ public:
         // No thread waits for the others, so none may use what another writes.
         for (const analysis::Effects& writer : parts_) {
             for (const analysis::Place& place : writer.written) {
-                const auto reads = [&](const analysis::Effects& other) { return &other != &writer && other.read.contains(place); };
-                const auto writes = [&](const analysis::Effects& other) { return &other != &writer && other.written.contains(place); };
+                const auto reads = [&](const analysis::Effects& other) {
+                    return &other != &writer && other.read.contains(place);
+                };
+                const auto writes = [&](const analysis::Effects& other) {
+                    return &other != &writer && other.written.contains(place);
+                };
                 if (is_only_accumulated(place)) continue;
                 if (std::ranges::any_of(parts_, reads) || std::ranges::any_of(parts_, writes)) return {};
             }
@@ -82,7 +86,11 @@ private:
             const Group& group = type.layout.groups[placement.group];
             for (int axis = 0; axis < std::ssize(op.indices()); ++axis) {
                 // Split slots are a plane or a run of lanes apart.
-                const bool is_near = axis < type.rank ? type.rank == 1 : group.planes == 1 && (group.block_length == 1 || placement.inner_strides[axis - type.rank] < placement.lane_stride);
+                const bool is_near =
+                    axis < type.rank
+                        ? type.rank == 1
+                        : group.planes == 1 && (group.block_length == 1 ||
+                                                placement.inner_strides[axis - type.rank] < placement.lane_stride);
                 found |= is_near && along.of(op.indices()[axis]) == analysis::Shape{false, 1};
             }
         });
@@ -125,9 +133,10 @@ void share_rounds(const Builder& outer, Region& region, const std::vector<Op*>& 
         const Value first = builder.add(op->operands[0], lane);
         const Value rounded = builder.add(trips_of(builder, first, op->operands[1]), builder.index(warp_size - 1));
         op->operands[0] = builder.index(0);
-        recount(builder, *op, builder.apply(Opcode::Shr, {rounded, builder.index(warp_shift)}), [&](Builder& inside, Value round) {
-            return inside.add(first, inside.mul(round, inside.index(warp_size)));
-        });
+        recount(builder, *op, builder.apply(Opcode::Shr, {rounded, builder.index(warp_shift)}),
+                [&](Builder& inside, Value round) {
+                    return inside.add(first, inside.mul(round, inside.index(warp_size)));
+                });
     }
 }
 

@@ -17,7 +17,8 @@ std::vector<std::int64_t> inline_sizes_to_try(const std::vector<ir::Leaf>& leave
                                               const analysis::LengthEstimate& lengths);
 
 /// Whether it is padding that takes a layout with arenas beyond that limit on memory.
-bool pads_lists_too_much(const std::vector<ir::Leaf>& leaves, const ir::Layout& layout, const analysis::ListEstimates& lengths);
+bool pads_lists_too_much(const std::vector<ir::Leaf>& leaves, const ir::Layout& layout,
+                         const analysis::ListEstimates& lengths);
 
 /// The bytes of a list in CSR: an offset and its items.
 double csr_bytes(const std::vector<ir::Leaf>& leaves, int length, const analysis::LengthEstimate& lengths);

@@ -27,7 +27,8 @@ std::string size_reason(const ListLayout& list, const Leaf& length, const Length
 }
 
 /// By the traversal that touches most items.
-std::string slots_reason(const ArrayType& type, int length, ir::Slots slots, const analysis::AccessSummary& traversals) {
+std::string slots_reason(const ArrayType& type, int length, ir::Slots slots,
+                         const analysis::AccessSummary& traversals) {
     const analysis::Traversal* busiest = nullptr;
     double most = 0;
     for (const analysis::Traversal& traversal : traversals) {

@@ -21,11 +21,13 @@ struct SearchResult {
 /// Prices a few promising layouts, and improves the best of them one change at a time. The work is bounded, and the
 /// same on every run.
 SearchResult search_layouts(const ir::Module& module, const ir::ArrayType& type,
-                            const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, const Options& options);
+                            const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths,
+                            const Options& options);
 
 /// A layout with other inline sizes, and with `whole` and `split` exchanged, for one list at a time and as far as the
 /// request leaves these open.
 std::vector<PricedPlan> list_variants(const ir::Module& module, const ir::ArrayType& type, const ir::LayoutPlan& plan,
-     const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths, const Options& options);
+                                      const analysis::AccessSummary& traversals, const analysis::ListEstimates& lengths,
+                                      const Options& options);
 
 }  // namespace layc::passes

@@ -22,7 +22,10 @@ constexpr double telling_difference = 1.04;
 class Survey {
 public:
     Survey(const Module& module, const Options& options)
-        : optimizes_size_(options.optimizes_size), orders_(module, options), lengths_(analysis::estimate_lengths(module, options.profile.get(), options.loaded_lengths)), traversals_(module.array_types.size()) {
+        : optimizes_size_(options.optimizes_size),
+          orders_(module, options),
+          lengths_(analysis::estimate_lengths(module, options.profile.get(), options.loaded_lengths)),
+          traversals_(module.array_types.size()) {
         for (analysis::Traversal& traversal :
              analysis::summarize_accesses(module, orders_.orders(), lengths_, options.profile.get()))
             traversals_[traversal.array_type].push_back(std::move(traversal));
@@ -100,7 +103,8 @@ void select_layouts(Module& module, const Options& options) {
             type.layout = lay_out(module.records, type.element, type.request);
             type.layout_reason = chooses_order ? "A `layout` asks for all but the order." : "A `layout` asks for it.";
         } else {
-            const SearchResult search = search_layouts(module, type, survey.traversals(index), survey.lengths()[index], options);
+            const SearchResult search =
+                search_layouts(module, type, survey.traversals(index), survey.lengths()[index], options);
             type.layout = lay_out(module.records, type.element, search.ranking.front().plan);
             type.layout_reason = reasons_for(type, survey.traversals(index), survey.lengths()[index], search, options);
         }
@@ -128,7 +132,8 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
         const ArrayType& type = module.array_types[index];
         if (type.name.empty()) continue;
         std::vector<RankedLayouts>& choices = by_type.emplace_back();
-        const SearchResult search = search_layouts(module, type, survey.traversals(index), survey.lengths()[index], options);
+        const SearchResult search =
+            search_layouts(module, type, survey.traversals(index), survey.lengths()[index], options);
         const auto add = [&](LayoutPlan plan, const Order& order, double cost, bool is_uniform) {
             if (type.rank > 1) plan.order = order;
             const std::string text = to_string(survey.request_for(module, index, plan), module.records, type.element);
@@ -139,7 +144,8 @@ std::vector<RankedLayouts> rank_layouts(const Module& module, const Options& opt
                 std::ranges::count(search.uniform, priced.plan, &PricedPlan::plan) > 0);
         }
         const PricedPlan& best = search.ranking.front();
-        for (const PricedPlan& priced : list_variants(module, type, best.plan, survey.traversals(index), survey.lengths()[index], options))
+        for (const PricedPlan& priced :
+             list_variants(module, type, best.plan, survey.traversals(index), survey.lengths()[index], options))
             add(priced.plan, survey.orders().orders()[index], priced.cost, true);
         for (const auto& [order, relative_cost] : survey.orders().alternatives(index))
             add(best.plan, order, best.cost * relative_cost, order.is_strided() || order.is_bricked());

@@ -21,14 +21,15 @@ constexpr std::size_t max_targets = 6;
 class TargetPrefetcher {
 public:
     TargetPrefetcher(const Module& module, Function& function, Op& loop, analysis::Effects around)
- : module_(module), function_(function), loop_(loop), around_(std::move(around)) {
+        : module_(module), function_(function), loop_(loop), around_(std::move(around)) {
         walk_inside(loop, [&](const Op& op) { inside_.insert(&op); });
     }
 
     bool run(std::int64_t cache_bytes) {
         bool has_varying_loop = false;
         walk_inside(loop_, [&](const Op& op) {
-            has_varying_loop |= op.code == Opcode::Loop || (op.code == Opcode::For && !op.cold && is_inside(op.operands[1]));
+            has_varying_loop |=
+                op.code == Opcode::Loop || (op.code == Opcode::For && !op.cold && is_inside(op.operands[1]));
             if (is_access(op.code) && is_plain_array(op)) add_target(op);
         });
         if (!has_varying_loop || targets_.empty()) return false;
@@ -37,9 +38,12 @@ public:
         builder.location = loop_.location;
         // What stays in the cache needs no help, and what is empty cannot be read.
         const Op& first = *targets_.front().access;
-        const double bytes = module_.array_types[function_.storage(first.storage).array_type].layout.bytes_per_element();
-        Value pays = builder.less(builder.index(static_cast<std::int64_t>(static_cast<double>(cache_bytes) / bytes)), builder.extent(first.storage, 0));
-        for (const StorageId array : read_ahead_) pays = builder.both(pays, builder.less(builder.index(0), builder.extent(array, 0)));
+        const double bytes =
+            module_.array_types[function_.storage(first.storage).array_type].layout.bytes_per_element();
+        Value pays = builder.less(builder.index(static_cast<std::int64_t>(static_cast<double>(cache_bytes) / bytes)),
+                                  builder.extent(first.storage, 0));
+        for (const StorageId array : read_ahead_)
+            pays = builder.both(pays, builder.less(builder.index(0), builder.extent(array, 0)));
         builder.when(pays, [&] { prefetch(builder); }).synthetic = true;
         return true;
     }
@@ -82,7 +86,8 @@ private:
 
     std::optional<Path> path_to(Value value, int depth = 0) const {
         if (value == loop_.body().arguments[0]) return Path{.moves = true};
-        if (value == Value::None || depth > max_index_size || function_.definition(value) == &loop_) return std::nullopt;
+        if (value == Value::None || depth > max_index_size || function_.definition(value) == &loop_)
+            return std::nullopt;
         if (!is_inside(value)) return Path{};
         const Op& op = *function_.definition(value);
         if (!op.regions.empty()) {
@@ -166,26 +171,29 @@ private:
     Function& function_;
     Op& loop_;
     /// Of the loop, or of all threads that it is a part of.
-analysis::Effects around_;
+    analysis::Effects around_;
     std::set<const Op*> inside_;
     std::vector<Target> targets_;
     /// Each with its hops.
-std::set<std::tuple<StorageId, int, int>> groups_;
+    std::set<std::tuple<StorageId, int, int>> groups_;
     std::set<StorageId> read_ahead_;
 };
 
-bool prefetch_targets_in(const Module& module, Function& function, Region& region, const Op* threads, std::int64_t cache_bytes) {
+bool prefetch_targets_in(const Module& module, Function& function, Region& region, const Op* threads,
+                         std::int64_t cache_bytes) {
     bool found = false;
     for (Op& op : region.ops) {
         if (op.code == Opcode::For && op.cold) continue;
         bool is_inner = false;
         for (Region& inner : std::span(op.regions).subspan(op.cold && op.code == Opcode::If ? 1 : 0))
-            is_inner |= prefetch_targets_in(module, function, inner, op.code == Opcode::Chunks ? &op : threads, cache_bytes);
+            is_inner |=
+                prefetch_targets_in(module, function, inner, op.code == Opcode::Chunks ? &op : threads, cache_bytes);
         found |= is_inner;
         if (op.code != Opcode::For || is_inner || op.synthetic) continue;
         const analysis::Effects effects = analysis::effects_of(op.body());
         if (!effects.has_loop || effects.has_parallel_loop) continue;
-        found |= TargetPrefetcher(module, function, op, threads != nullptr ? analysis::effects_of(*threads) : effects).run(cache_bytes);
+        found |= TargetPrefetcher(module, function, op, threads != nullptr ? analysis::effects_of(*threads) : effects)
+                     .run(cache_bytes);
     }
     return found;
 }

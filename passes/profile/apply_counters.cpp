@@ -88,7 +88,8 @@ private:
         }
         for (const auto& [length, first] : site.histograms) {
             for (std::int64_t bin = 0; bin < ListLengths::bin_count; ++bin)
-                array.lengths[length].bins[bin] = {counters.sums[first + bin], counters.sums[first + ListLengths::bin_count + bin]};
+                array.lengths[length].bins[bin] = {counters.sums[first + bin],
+                                                   counters.sums[first + ListLengths::bin_count + bin]};
         }
         profile_.arrays.push_back(std::move(array));
     }

@@ -33,7 +33,8 @@ public:
         Builder builder(module_, function_, function_.body, std::prev(function_.body.ops.end()));
         builder.location = function_.location;
         for (const StorageId parameter : function_.parameters) {
-            if (has_lists(parameter)) count_elements(builder, parameter, builder.index(0), sample_stride(builder, parameter));
+            if (has_lists(parameter))
+                count_elements(builder, parameter, builder.index(0), sample_stride(builder, parameter));
         }
     }
 
@@ -52,7 +53,8 @@ private:
             if (op->code == Opcode::Store) {
                 count_emptied(builder, *op);
             } else if (op->code == Opcode::Resize) {
-                count_elements(builder, op->storage, builder.apply(Opcode::Max, {op->operands[0], builder.index(0)}), builder.index(1));
+                count_elements(builder, op->storage, builder.apply(Opcode::Max, {op->operands[0], builder.index(0)}),
+                               builder.index(1));
             } else if (op->code == Opcode::Release || op->code == Opcode::Allocate) {
                 count_elements(builder, op->storage, builder.index(0), builder.index(1));
             }
@@ -72,11 +74,14 @@ private:
     Value sample_stride(Builder& builder, StorageId storage) const {
         Value rounds = builder.index(0);
         for (const std::int64_t sum : kernel_.round_sums)
-            rounds = builder.add(rounds, builder.convert(builder.load(kernel_.sums, 0, {builder.index(sum)}), Scalar::I64));
+            rounds =
+                builder.add(rounds, builder.convert(builder.load(kernel_.sums, 0, {builder.index(sum)}), Scalar::I64));
         Value elements = builder.index(1);
         for (const Value extent : extents_of(builder, storage)) elements = builder.mul(elements, extent);
-        const Value sample = builder.add(builder.index(least_sample), builder.mul(rounds, builder.index(sample_per_round)));
-        return builder.add(builder.apply(Opcode::Div, {builder.sub(elements, builder.index(1)), sample}), builder.index(1));
+        const Value sample =
+            builder.add(builder.index(least_sample), builder.mul(rounds, builder.index(sample_per_round)));
+        return builder.add(builder.apply(Opcode::Div, {builder.sub(elements, builder.index(1)), sample}),
+                           builder.index(1));
     }
 
     /// Both numbers are along the first axis.
@@ -88,10 +93,11 @@ private:
             element[0] = builder.add(first, builder.mul(element[0], stride));
             for (const auto& histogram : kernel_.array(storage)->histograms) {
                 const int leaf = histogram.first;
-                for_each_slot(builder, module_.leaf(function_.storage(storage), leaf).extents, [&](const Values& inner) {
-                    const ListPlace list{storage, leaf, joined(element, inner)};
-                    count(builder, list, list_length(builder, list));
-                });
+                for_each_slot(builder, module_.leaf(function_.storage(storage), leaf).extents,
+                              [&](const Values& inner) {
+                                  const ListPlace list{storage, leaf, joined(element, inner)};
+                                  count(builder, list, list_length(builder, list));
+                              });
             }
         });
     }

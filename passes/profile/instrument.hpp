@@ -32,7 +32,8 @@ struct Instrumented {
 /// moves them. The answer is in the order of the kernels.
 std::vector<Instrumented> add_counters(ir::Module& module);
 
-/// After `check`, adds what the race checker would refuse, or needs its verdicts: steps, value ranges and the lengths of lists.
+/// After `check`, adds what the race checker would refuse, or needs its verdicts: steps, value ranges and the lengths
+/// of lists.
 void finish_counters(ir::Module& module, const std::vector<Instrumented>& kernels);
 
 }  // namespace layc::passes

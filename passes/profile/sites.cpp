@@ -51,7 +51,11 @@ void find_needed(const Region& region, std::vector<bool>& is_needed) {
 class SiteFinder {
 public:
     SiteFinder(const Module& module, Function& function)
-        : module_(module), function_(function), numbers_(function.values.size()), depths_(function.values.size()), is_needed_(function.values.size()) {}
+        : module_(module),
+          function_(function),
+          numbers_(function.values.size()),
+          depths_(function.values.size()),
+          is_needed_(function.values.size()) {}
 
     Sites run() {
         find_arrays();
@@ -102,7 +106,8 @@ private:
             stretches_.back().current = {&region, op};
             if (is_access(op->code) && op->synthetic) continue;
             number(*op);
-            if (is_access(op->code) && function_.storage(op->storage).is_array() && !is_incidental(region, op)) add_access(*op);
+            if (is_access(op->code) && function_.storage(op->storage).is_array() && !is_incidental(region, op))
+                add_access(*op);
             if (!op->regions.empty()) add_control(*op);
         }
         stretches_.pop_back();

@@ -33,7 +33,7 @@ public:
           totals_(loop.operands.begin() + 2, loop.operands.end()) {}
 
     Values run(const Machine& machine) {
- const int register_lanes = machine.lanes();
+        const int register_lanes = machine.lanes();
         const Value begin = loop_.operands[0];
         const Value end = loop_.operands[1];
         const Value count = builder_.select(builder_.less(begin, end), builder_.sub(end, begin), builder_.index(0));
@@ -47,7 +47,8 @@ public:
         Value whole = builder_.index(0);
         // With two loops, a short one of varying length would have two ends to mispredict.
         const int short_trips = register_lanes * (machine.has_mask_registers() ? max_short_rounds : 1);
-        const bool is_short = loop_.trips && *loop_.trips <= static_cast<float>(short_trips) && !builder_.function().constant(end);
+        const bool is_short =
+            loop_.trips && *loop_.trips <= static_cast<float>(short_trips) && !builder_.function().constant(end);
         if (!is_short && analysis::effects_of(loop_).size <= max_size_with_unmasked_copy) {
             whole = builder_.both(count, builder_.index(-loop_.lanes));
             emit_part({begin, whole, loop_.lanes, false});

@@ -128,8 +128,7 @@ TEST_CASE("a list of records has a column for each scalar") {
 TEST_CASE("a row may hold over a million items, or many open brackets") {
     std::string huge = "[0";
     for (int item = 0; item < 1'100'000; ++item) huge += " 1";
-    CHECK((rewritten("id v\n1 " + huge + "]\n2 [3]\n", with_list("id:i8 v:i8")) ==
-           ("1," + huge + "]|2,[3]|").c_str()));
+    CHECK((rewritten("id v\n1 " + huge + "]\n2 [3]\n", with_list("id:i8 v:i8")) == ("1," + huge + "]|2,[3]|").c_str()));
     std::string open;
     for (int cell = 0; cell < 50'000; ++cell) open += "[,";
     CHECK(rewritten("id,v\n1," + open + "\n", with_list("id:i8 v:i8")) == Contains("never closed"));

@@ -64,7 +64,8 @@ void BatchRoom::copy_to(const std::vector<void*>& targets, std::int64_t count) c
     for (std::size_t index = 0; index < columns_.size(); ++index) {
         const Values& values = columns_[index];
         if (values.size == 0) *static_cast<Lists*>(targets[index]) = values.lists;
-        std::copy_n(values.bytes.data(), count * values.size, static_cast<char*>(targets[index]));
+        if (targets[index] != nullptr)
+            std::copy_n(values.bytes.data(), count * values.size, static_cast<char*>(targets[index]));
     }
 }
 

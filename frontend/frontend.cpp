@@ -1,11 +1,12 @@
 #include "frontend/frontend.hpp"
 
-#include "frontend/check/declarations.hpp"
+#include "frontend/check/checker.hpp"
 #include "frontend/check/layouts.hpp"
 #include "frontend/deep_stack.hpp"
 #include "frontend/emit/emit.hpp"
 #include "frontend/limits.hpp"
 #include "frontend/prelude.hpp"
+#include "frontend/session.hpp"
 
 namespace layc::frontend {
 namespace {
@@ -21,6 +22,10 @@ void run_stages(const Request& request, Sources& sources, Diagnostics& diagnosti
     Declarations declarations(translation.module, workspace);
     const std::vector<const typed::Function*> kernels = declarations.check(program);
     request_layouts(program, declarations);
+    if (request.session && request.session->input) {
+        if (diagnostics.has_errors()) return;
+        return emit_kernel(Checker(declarations).input(*request.session->input), translation.module, workspace);
+    }
     for (const typed::Function* kernel : kernels) emit_kernel(*kernel, translation.module, workspace);
 }
 

@@ -8,6 +8,8 @@
 
 namespace layc::frontend {
 
+struct Session;
+
 struct Request {
     std::string path;
     /// The program's text, if it is not to be read from `path`.
@@ -17,6 +19,8 @@ struct Request {
     /// Paths from `--layouts`, and then `Name = layout` texts from `--layout`. Later ones win.
     std::vector<std::string> layout_files;
     std::vector<std::string> layouts;
+    /// If set, it stands in for the path and the text.
+    std::shared_ptr<const Session> session;
 };
 
 struct Translation {

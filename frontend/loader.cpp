@@ -9,6 +9,7 @@
 #include <set>
 
 #include "frontend/limits.hpp"
+#include "frontend/session.hpp"
 #include "frontend/syntax/parser.hpp"
 
 namespace layc::frontend {
@@ -26,8 +27,13 @@ public:
     Loader(Sources& sources, Diagnostics& diagnostics) : sources_(sources), diagnostics_(diagnostics) {}
 
     Program load(const Request& request) {
-        is_new(request.path);
-        add(request.path, request.text ? parse(request.path, *request.text, {}) : read(request.path, {}));
+        if (request.session) {
+            sources_ = request.session->sources;
+            program_ = request.session->program;
+        } else {
+            is_new(request.path);
+            add(request.path, request.text ? parse(request.path, *request.text, {}) : read(request.path, {}));
+        }
         for (const std::string& path : request.layout_files) add_layouts(read(path, {}));
         for (const std::string& text : request.layouts) {
             auto layout = parse_layout(sources_, sources_.add("--layout", text), diagnostics_);
@@ -40,6 +46,11 @@ public:
         return std::move(program_);
     }
 
+    Program load(const std::string& path, ast::File file) {
+        add(path, std::move(file));
+        return std::move(program_);
+    }
+
 private:
     bool is_new(const std::string& path) {
         std::error_code error;
@@ -49,7 +60,10 @@ private:
 
     ast::File read(const std::string& path, Location wanted_at) {
         std::optional<std::string> text = read_source(path, wanted_at, diagnostics_);
-        if (!text) return {.is_incomplete = true};
+        if (!text) {
+            program_.unreadable_paths.push_back(path);
+            return {.is_incomplete = true};
+        }
         program_.paths.push_back(path);
         return parse(path, std::move(*text), wanted_at);
     }
@@ -128,6 +142,10 @@ std::optional<std::uint32_t> add_source(const std::string& path, std::string tex
 
 Program load_program(const Request& request, Sources& sources, Diagnostics& diagnostics) {
     return Loader(sources, diagnostics).load(request);
+}
+
+Program load_imports(const std::string& path, ast::File file, Sources& sources, Diagnostics& diagnostics) {
+    return Loader(sources, diagnostics).load(path, std::move(file));
 }
 
 }  // namespace layc::frontend

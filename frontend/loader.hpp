@@ -16,11 +16,14 @@ struct Program {
     std::vector<ast::Layout> replacement_layouts;
     std::vector<ast::Binding> definitions;
     std::vector<std::string> paths;
+    std::vector<std::string> unreadable_paths;
     /// Some of it could not be read, so an unknown name may be no mistake.
     bool is_incomplete = false;
 };
 
 Program load_program(const Request& request, Sources& sources, Diagnostics& diagnostics);
+/// A file that is parsed already, with what it imports.
+Program load_imports(const std::string& path, ast::File file, Sources& sources, Diagnostics& diagnostics);
 
 inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 

@@ -16,6 +16,7 @@
 #include "passes/lists/lower_lists.hpp"
 #include "passes/loops/hoist_invariants.hpp"
 #include "passes/loops/peel_borders.hpp"
+#include "passes/loops/poll_interrupts.hpp"
 #include "passes/loops/prefetch_targets.hpp"
 #include "passes/loops/spread_over_threads.hpp"
 #include "passes/loops/unroll.hpp"
@@ -57,6 +58,7 @@ struct Unit {
     Module& module;
     Function& function;
     const Options& options;
+    const LoopLocations* interruptible = nullptr;
 };
 
 enum class Runs { Always, OnCpu, OnGpu };
@@ -84,6 +86,15 @@ void drop_checks(Unit unit) {
     if (unit.options.checked || is_helper) return;
     rewrite(unit.module, unit.function,
             [](Builder&, Op& op) { return op.code == Opcode::Check ? std::optional(Values{}) : std::nullopt; });
+}
+
+void add_polls(Unit unit) {
+    if (unit.options.interrupt != nullptr)
+        poll_interrupts(unit.module, unit.function, *unit.interruptible, unit.options.interrupt);
+}
+
+LoopLocations interruptible_loops(Module& module, const Options& options) {
+    return options.interrupt != nullptr ? find_interruptible_loops(module) : LoopLocations{};
 }
 
 constexpr Pass passes[] = {
@@ -129,6 +140,7 @@ constexpr Pass passes[] = {
     {"prefetch-blocks", [](Unit u) { prefetch_blocks(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"rows", [](Unit u) { hoist_rows(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},
+    {"interrupts", add_polls, Runs::OnCpu},
     {"lower-runtime", [](Unit u) { lower_runtime(u.module, u.function), tidy(u, Stage::Lowered); }},
     {"kernels", [](Unit u) { gpu::outline_launches(u.module, u.function); }, Runs::OnGpu},
     {"outline", [](Unit u) { outline_chunks(u.module, u.function), remove_dead_code(u.function, Stage::Lowered); }},
@@ -175,13 +187,21 @@ void settle_storage(Module& module, const Options& options) {
     finish(storage_pass, module, options);
 }
 
+void prepare_to_interpret(Module& module, const Options& options) {
+    settle_storage(module, options);
+    const LoopLocations loops = interruptible_loops(module, options);
+    for (Function& function : module.functions) add_polls({module, function, options, &loops});
+}
+
 void compile(Module& module, const Options& options) {
     settle_storage(module, options);
+    const LoopLocations loops = interruptible_loops(module, options);
     for (const Pass& pass : passes) {
         if (pass.runs == (is_for_gpu(options) ? Runs::OnCpu : Runs::OnGpu)) continue;
         // A pass may add functions, which start with the next one.
         const std::size_t count = module.functions.size();
-        for (std::size_t index = 0; index < count; ++index) pass.run({module, module.functions[index], options});
+        for (std::size_t index = 0; index < count; ++index)
+            pass.run({module, module.functions[index], options, &loops});
         finish(pass.name, module, options);
     }
     verify_all(module);

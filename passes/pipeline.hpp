@@ -37,6 +37,8 @@ struct Options {
     bool verify_each = false;
     /// Called after each pass, for `--print-after`.
     std::function<void(std::string_view pass, const ir::Module&)> after_pass;
+    /// If set, the code runs only in this process, and stops with a run error soon after this word becomes non-zero.
+    const std::uint64_t* interrupt = nullptr;
 };
 
 /// Finishes what the front end began: reports races and resolves every Update. Without errors the module is then
@@ -49,6 +51,9 @@ void choose_layouts(ir::Module& module, const Options& options);
 /// Writes out how leaves are encoded, which is all that the interpreter needs of a layout. Array types without a layout
 /// yet get the one they request.
 void settle_storage(ir::Module& module, const Options& options);
+
+/// Settles storage, and does the rest that the interpreter needs.
+void prepare_to_interpret(ir::Module& module, const Options& options);
 
 /// Settles storage and turns every function of a checked module into memory IR, adding Chunk functions and remarks.
 void compile(ir::Module& module, const Options& options);

@@ -106,7 +106,6 @@ orc::SymbolMap routine_symbols(orc::LLJIT& jit) {
     add(ir::Routine::Synchronize, lay::routines::synchronize);
     add(ir::Routine::Print, lay::routines::print);
     add(ir::Routine::Fail, lay::routines::fail);
-    add(ir::Routine::ReadWord, lay::routines::read_word);
     add(ir::Routine::MergeWord, lay::routines::merge_word);
     return symbols;
 }

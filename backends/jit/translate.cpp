@@ -486,6 +486,12 @@ private:
     }
 
     llvm::Value* call(Routine routine, Operands arguments) {
+        // A call would cost the loops that poll for interrupts their registers.
+        if (routine == Routine::ReadWord) {
+            llvm::LoadInst* word = builder_.CreateAlignedLoad(builder_.getInt64Ty(), arguments[0], llvm::Align(8));
+            word->setAtomic(llvm::AtomicOrdering::Monotonic);
+            return word;
+        }
         arguments.insert(arguments.begin(), into_.getArg(0));
         std::vector<llvm::Type*> parameters;
         for (llvm::Value*& argument : arguments) {

@@ -156,9 +156,9 @@ private:
     CLI::App* command_;
 };
 
-void add_compile_options(Options& options, CompileOptions& compile) {
+void add_compile_options(Options& options, CompileOptions& compile, bool needs_file = true) {
     frontend::Request& request = compile.request;
-    options.single("FILE", "", "The program", [&](auto& word) { request.path = word; })->required();
+    options.single("FILE", "", "The program", [&](auto& word) { request.path = word; })->required(needs_file);
     options.repeated("-D", "NAME=VALUE", "Replace a const", [&](auto& word) {
         parse_assignment(word, "-D NAME=VALUE");
         request.definitions.push_back(word);
@@ -226,19 +226,23 @@ void add_options(Options options, BuildCommand& build) {
 
 void add_options(Options options, CheckCommand& check) { add_compile_options(options, check.compile); }
 
-void add_kernel_options(Options& options, CompileOptions& compile, RunRequest& request) {
-    options.repeated("--column", "ARRAY.LEAF=HEADER", "Fill a leaf from the column with this header", [&](auto& word) {
-        request.columns.push_back(parse_assignment(word, "--column ARRAY.LEAF=HEADER"));
-    });
+void add_running_options(Options& options, Backend& backend, int& threads) {
     options.single(
         "--backend", "BACKEND", "jit (default), interp, cpp (built with $CXX), cuda or cuda-emulated", [&](auto& word) {
             using enum Backend;
-            request.backend = choose<Backend>(
+            backend = choose<Backend>(
                 "--backend", word,
                 {{"jit", Jit}, {"interp", Interpreter}, {"cpp", Cpp}, {"cuda", Cuda}, {"cuda-emulated", CudaEmulated}});
         });
     options.single("--threads", "N", "Threads for parallel loops (default: OpenMP's)",
-                   [&](auto& word) { request.threads = parse_count("--threads", word, most_threads); });
+                   [&](auto& word) { threads = parse_count("--threads", word, most_threads); });
+}
+
+void add_kernel_options(Options& options, CompileOptions& compile, RunRequest& request) {
+    options.repeated("--column", "ARRAY.LEAF=HEADER", "Fill a leaf from the column with this header", [&](auto& word) {
+        request.columns.push_back(parse_assignment(word, "--column ARRAY.LEAF=HEADER"));
+    });
+    add_running_options(options, request.backend, request.threads);
     add_compile_options(options, compile);
     options.rest("ARGUMENT", "The kernel, unless there is just one or a 'main'; then NAME=VALUE", [&](auto& word) {
         if (!request.kernel && word.find('=') == std::string::npos) {
@@ -249,13 +253,23 @@ void add_kernel_options(Options& options, CompileOptions& compile, RunRequest& r
     });
 }
 
-void add_options(Options options, RunCommand& run) {
+void add_run_options(Options& options, RunCommand& run) {
     options.repeated("--out", "ARRAY=FILE", "Write an array after the run; '-' is CSV on stdout",
                      [&](auto& word) { run.request.outputs.push_back(parse_assignment(word, "--out ARRAY=FILE")); });
     options.single("--repeat", "N", "Run N times on the same inputs and report the kernel's time",
                    [&](auto& word) { run.repeat = parse_count("--repeat", word, most_repeats); });
     options.planned_flag("--mpi");
     add_kernel_options(options, run.compile, run.request);
+}
+
+void add_options(Options options, RunCommand& run) {
+    options.flag("--watch", run.watches, "Run again, on the same data, whenever the program or an import changes");
+    add_run_options(options, run);
+}
+
+void add_options(Options options, ReplCommand& repl) {
+    add_running_options(options, repl.backend, repl.threads);
+    add_compile_options(options, repl.compile, false);
 }
 
 void add_options(Options options, TuneCommand& tune) {
@@ -279,7 +293,7 @@ void add_options(Options options, ProfileCommand& profile) {
     options.path("-o,--output", profile.output, "Save the profile, for --profile");
     options.path("--counts", profile.counts, "Write each field's reads and writes as CSV");
     options.path("--html", profile.html, "Write a page with counts, heatmaps and layouts");
-    add_options(options, profile.run);
+    add_run_options(options, profile.run);
 }
 
 void add_options(Options options, ExplainCommand& explain) {
@@ -305,6 +319,7 @@ public:
         add_command("build", "Write a C++ header (the default command)", build_);
         add_command("check", "Report a program's errors", check_);
         add_command("run", "Compile a kernel and run it on data", run_)->footer(argument_forms);
+        add_command("repl", "Type declarations and statements, and keep their variables", repl_);
         add_command("profile", "Run a kernel and count what it does", profile_)->footer(argument_forms);
         add_command("tune", "Measure layouts, or narrower storage, on your data", tune_)->footer(argument_forms);
         add_command("explain", "Print each array's layout, why it was chosen, and what became of each loop", explain_);
@@ -359,7 +374,7 @@ private:
         while (at < words.size() && words[at].starts_with('-')) at += takes_value(words[at]) ? 2 : 1;
         if (at >= words.size()) return;
         std::string command = words[at];
-        if (contains({"repl", "migrate"}, command)) not_supported("'layc " + command + "'");
+        if (command == "migrate") not_supported("'layc " + command + "'");
         if (contains(commands_, command)) {
             words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
         } else if (command.find_first_of("./") != std::string::npos) {
@@ -390,6 +405,7 @@ private:
     BuildCommand build_;
     CheckCommand check_;
     RunCommand run_;
+    ReplCommand repl_;
     ProfileCommand profile_;
     TuneCommand tune_;
     ExplainCommand explain_;

@@ -26,9 +26,14 @@ struct CompileOptions {
     std::vector<std::string> print_after;
     bool verbose = false;
     std::vector<std::string> profiles;
+    /// See passes::Options.
+    const std::uint64_t* interrupt = nullptr;
 };
 
 ir::Machine machine_for(const CompileOptions& options);
+passes::Options pass_options(const CompileOptions& options);
+Listener stderr_listener(const CompileOptions& options);
+std::vector<Recording> read_profiles(const CompileOptions& options);
 
 /// The checked program, with its warnings, dumps, log and progress going to stderr.
 Program open_program(const CompileOptions& options);
@@ -59,6 +64,14 @@ struct RunCommand {
     CompileOptions compile;
     RunRequest request;
     std::optional<int> repeat;
+    bool watches = false;
+};
+
+struct ReplCommand {
+    /// Its path may be empty.
+    CompileOptions compile;
+    Backend backend = Backend::Jit;
+    int threads = 0;
 };
 
 struct ProfileCommand {
@@ -99,14 +112,15 @@ struct PrintCommand {
 void execute(const BuildCommand& command);
 void execute(const CheckCommand& command);
 void execute(const RunCommand& command);
+void execute(const ReplCommand& command);
 void execute(const ProfileCommand& command);
 void execute(const TuneCommand& command);
 void execute(const ExplainCommand& command);
 void execute(const FormatCommand& command);
 inline void execute(const PrintCommand& command) { write_to_stdout(command.text); }
 
-using Command = std::variant<BuildCommand, CheckCommand, RunCommand, ProfileCommand, TuneCommand, ExplainCommand,
-                             FormatCommand, PrintCommand>;
+using Command = std::variant<BuildCommand, CheckCommand, RunCommand, ReplCommand, ProfileCommand, TuneCommand,
+                             ExplainCommand, FormatCommand, PrintCommand>;
 
 /// The words are those after the program's name.
 Command parse_command_line(std::vector<std::string> words);

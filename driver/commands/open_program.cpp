@@ -22,6 +22,8 @@ void check_pass_name(const std::string& name) {
                                  known_names_hint(name, {passes.begin(), passes.end()}, "passes")));
 }
 
+}  // namespace
+
 passes::Options pass_options(const CompileOptions& options) {
     for (const std::string& name : options.print_after) check_pass_name(name);
     const auto print = [wanted = options.print_after](std::string_view pass, const ir::Module& module) {
@@ -34,22 +36,29 @@ passes::Options pass_options(const CompileOptions& options) {
             .optimizes_size = options.optimizes_size,
             .vectorize = options.vectorize,
             .verify_each = options.verify,
-            .after_pass = print};
+            .after_pass = print,
+            .interrupt = options.interrupt};
 }
-
-}  // namespace
 
 ir::Machine machine_for(const CompileOptions& options) {
     if (options.caches) return {options.target ? *options.target : jit::native_target(), *options.caches};
     return options.target ? ir::Machine{*options.target} : with_native_caches(jit::native_target());
 }
 
-Program open_program(const CompileOptions& options) {
+Listener stderr_listener(const CompileOptions& options) {
     Listener listener{.warnings = write_to_stderr, .progress = progress_bar()};
     if (options.verbose) listener.finished = step_log();
+    return listener;
+}
+
+std::vector<Recording> read_profiles(const CompileOptions& options) {
     std::vector<Recording> recordings;
     for (const std::string& path : options.profiles) recordings.push_back(read_profile_file(path));
-    return {options.request, pass_options(options), std::move(listener), recordings};
+    return recordings;
+}
+
+Program open_program(const CompileOptions& options) {
+    return {options.request, pass_options(options), stderr_listener(options), read_profiles(options)};
 }
 
 }  // namespace layc::driver

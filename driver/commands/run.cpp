@@ -28,7 +28,7 @@ std::vector<Milliseconds> call_kernel(KernelRun& run, const RunCommand& command)
     return run.call(command.repeat.value_or(1));
 }
 
-void execute(const RunCommand& command) {
+void run_once(const RunCommand& command) {
     Program program = open_to_run(command.compile, command.request);
     KernelRun run(program, command.request);
     const std::vector<Milliseconds> times = call_kernel(run, command);
@@ -39,5 +39,7 @@ void execute(const RunCommand& command) {
     program.finished("wrote the results");
     report_times(times, command);
 }
+
+void execute(const RunCommand& command) { command.watches ? run_on_each_change(command) : run_once(command); }
 
 }  // namespace layc::driver

@@ -17,10 +17,6 @@ using Parameter = ir::Kernel::Parameter;
 /// By the whole name, such as `v.x`.
 using Texts = std::map<std::string, std::string>;
 
-std::string full_name(const std::string& root, const ir::Column& column) {
-    return column.path.empty() || column.path.front() == '[' ? root + column.path : root + "." + column.path;
-}
-
 std::string root_of(const std::string& name) { return name.substr(0, name.find_first_of(".[")); }
 
 std::vector<std::string> full_names(const ir::Module& module, const std::string& root, const ir::DataType& type) {
@@ -134,6 +130,10 @@ void name_column(const ir::Module& module, const ir::Kernel& kernel, const Assig
 }
 
 }  // namespace
+
+std::string full_name(const std::string& root, const ir::Column& column) {
+    return column.path.empty() || column.path.front() == '[' ? root + column.path : root + "." + column.path;
+}
 
 std::vector<Argument> bind_arguments(const ir::Module& module, const ir::Kernel& kernel,
                                      const std::vector<Assignment>& given, const std::vector<Assignment>& columns) {

@@ -39,6 +39,9 @@ struct DataFile {
 using ArraySource = std::variant<EmptyArray, Extents, DataFile>;
 using Argument = std::variant<Value, ArraySource>;
 
+/// As in `v.x` and `m[0][1]`.
+std::string full_name(const std::string& root, const ir::Column& column);
+
 /// One for each parameter. Of a name given twice the last wins. `columns` are `array.path=HEADER`.
 std::vector<Argument> bind_arguments(const ir::Module& module, const ir::Kernel& kernel,
                                      const std::vector<Assignment>& given, const std::vector<Assignment>& columns);

@@ -8,14 +8,6 @@
 namespace layc::driver {
 namespace {
 
-HostArray empty_array(const ir::Module& module, const std::string& name, int array_type, Backend backend) {
-    const ir::ArrayType& type = module.array_types[array_type];
-    if (follows_layouts(backend)) return {name, type.rank, type.layout};
-    ir::Layout columns = ir::lay_out_columns(type.layout.stored);
-    for (const ir::Layout& arena : type.layout.arenas) columns.arenas.push_back(ir::lay_out_columns(arena.stored));
-    return {name, type.rank, columns};
-}
-
 bool has_user_order(const ir::ArrayType& type) { return type.layout.order().kind == ir::Order::Kind::User; }
 
 bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
@@ -27,6 +19,14 @@ bool needs_staging(const ir::Module& module, int array_type, Backend backend) {
 }
 
 }  // namespace
+
+HostArray empty_array(const ir::Module& module, const std::string& name, int array_type, Backend backend) {
+    const ir::ArrayType& type = module.array_types[array_type];
+    if (follows_layouts(backend)) return {name, type.rank, type.layout};
+    ir::Layout columns = ir::lay_out_columns(type.layout.stored);
+    for (const ir::Layout& arena : type.layout.arenas) columns.arenas.push_back(ir::lay_out_columns(arena.stored));
+    return {name, type.rank, columns};
+}
 
 ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::size_t position, ArraySource source,
                              Backend backend, bool is_output)

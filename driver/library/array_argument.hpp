@@ -10,6 +10,9 @@
 
 namespace layc::driver {
 
+/// As the back end wants one of this type, whose layout is chosen.
+HostArray empty_array(const ir::Module& module, const std::string& name, int array_type, Backend backend);
+
 /// One array of a run, from its source through the kernel to its outputs.
 class ArrayArgument {
 public:

@@ -42,7 +42,9 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     for (std::size_t position = 0; request.loaded && position < arguments.size(); ++position) {
         auto* file = std::get_if<DataFile>(std::get_if<ArraySource>(&arguments[position]));
         if (file == nullptr) continue;
-        file->loaded = request.loaded->try_emplace(position, std::make_shared<LoadedFile>(true)).first->second;
+        file->loaded =
+            request.loaded->try_emplace(kernel.parameters[position].field.name, std::make_shared<LoadedFile>(true))
+                .first->second;
     }
 
     // From all kernels, so that the layouts are those of the header and of `layc explain`, but for what the files

@@ -8,8 +8,8 @@
 
 namespace layc::driver {
 
-/// By the position of a parameter.
-using LoadedFiles = std::map<std::size_t, std::shared_ptr<LoadedFile>>;
+/// By the name of a parameter.
+using LoadedFiles = std::map<std::string, std::shared_ptr<LoadedFile>>;
 
 struct RunRequest {
     std::optional<std::string> kernel;

@@ -11,8 +11,10 @@ public:
     /// Unless it `is_reused`, it is replayed once, and gives up its memory as it goes.
     explicit LoadedFile(bool is_reused) : is_reused_(is_reused) {}
 
-    /// Does nothing the second time.
+    /// Does nothing the second time, unless the file would now be read in another way. A failure changes nothing.
     void load(const std::string& path, const formats::Schema& schema, const formats::Progress& progress);
+    /// Takes an array's values in place of a file's, by the paths of the columns. Those that it lacks get defaults.
+    void hold(const std::string& path, const formats::Schema& schema, const formats::ArrayView& array);
     /// Hands it over as formats::read would the file.
     void replay(const formats::Receiver& receiver);
     void for_each_length(std::size_t list_column, const std::function<void(std::int64_t)>& visit) const;
@@ -28,6 +30,7 @@ private:
 
     bool is_reused_;
     std::string path_;
+    formats::Schema schema_;
     std::optional<formats::Batches> batches_;
     std::vector<Part> parts_;
 };

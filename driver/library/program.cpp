@@ -109,7 +109,7 @@ void Program::keep_only(const ir::Kernel& kernel) {
     module_.kernels.push_back(std::move(kept));
 }
 
-void Program::settle_storage() { passes::settle_storage(module_, options_); }
+void Program::settle_storage() { passes::prepare_to_interpret(module_, options_); }
 
 void Program::compile() {
     passes::compile(module_, options_);

@@ -9,6 +9,8 @@
 
 namespace layc::frontend {
 
+struct Input;
+
 /// Gives names and types to one declaration. The members are defined in the files that the comments below name.
 ///
 /// What has an error gets the type Error, about which nothing more is said. A statement with an error in it, or one
@@ -23,6 +25,10 @@ public:
 
     // functions.cpp
     typed::Function function(const ast::Declaration& declaration);
+
+    // input.cpp
+    /// Nothing may be checked after it.
+    typed::Function input(const Input& written);
 
     // types.cpp
     Type type(const ast::Type& written);
@@ -208,6 +214,12 @@ private:
     void evaluation(const ast::Expression& written, typed::Statement& result);
     void return_statement(const ast::Statement& written, typed::Statement& result);
     Expression condition(const ast::Expression& written);
+
+    // input.cpp
+    bool declares_array(const ast::Statement& written);
+    /// Returns the variable that it declares, or one that holds its value.
+    std::optional<int> input_statement(const ast::Statement& written);
+    void return_all(Expressions values);
 
     // warnings.cpp
     /// The extent is that of a fixed array.

@@ -192,13 +192,23 @@ private:
     std::optional<std::size_t> failed_at_;
 };
 
+/// Where the text that follows these bytes of a source begins.
+void start_after(std::string_view before, LayLexer& lexer) {
+    const auto starts_character = [](unsigned char byte) { return (byte & 0xc0) != 0x80; };
+    lexer.setLine(1 + std::ranges::count(before, '\n'));
+    lexer.setCharPositionInLine(std::ranges::count_if(before.substr(before.rfind('\n') + 1), starts_character));
+}
+
 /// Gives what `read(parser, builder, recovery)` makes of the text, unless it is past reading.
 template <class Result, class Read>
-std::optional<Result> parse(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics, const Read& read) {
-    const std::string& text = sources.text(file);
-    if (!screen_text(text, file, diagnostics)) return std::nullopt;
+std::optional<Result> parse(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics, const Read& read,
+                            std::optional<Stretch> part = {}) {
+    const std::string& whole = sources.text(file);
+    if (!screen_text(whole, file, diagnostics)) return std::nullopt;
+    const std::string text = part ? whole.substr(part->begin, part->end - part->begin) + ";" : whole;
     antlr4::ANTLRInputStream input(text.data(), text.size());
     LayLexer lexer(&input);
+    if (part) start_after(std::string_view(whole).substr(0, part->begin), lexer);
     Tokens tokens;
     antlr4::ListTokenSource source(read_tokens(lexer, file, tokens));
     if (tokens.back().kind != Token::Kind::End) {
@@ -222,17 +232,33 @@ std::optional<Result> parse(const Sources& sources, std::uint32_t file, Diagnost
     }
 }
 
-}  // namespace
-
-ast::File parse_file(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {
+ast::File parse_as_file(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics,
+                        std::optional<Stretch> part) {
     const auto read = [](LayParser& parser, TreeBuilder builder, const Recovery& recovery) {
         LayParser::FileContext* tree = parser.file();
         ast::File result = builder.file(tree, recovery.skipped);
         result.has_syntax_errors = recovery.has_failed();
         return result;
     };
-    std::optional<ast::File> result = parse<ast::File>(sources, file, diagnostics, read);
+    std::optional<ast::File> result = parse<ast::File>(sources, file, diagnostics, read, part);
     return result ? std::move(*result) : ast::File{.has_syntax_errors = true, .is_incomplete = true};
+}
+
+}  // namespace
+
+ast::File parse_file(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {
+    return parse_as_file(sources, file, diagnostics, std::nullopt);
+}
+
+ast::File parse_declarations(const Sources& sources, Stretch stretch, Diagnostics& diagnostics) {
+    return parse_as_file(sources, stretch.file, diagnostics, stretch);
+}
+
+ast::Statement parse_statement(const Sources& sources, Stretch stretch, Diagnostics& diagnostics) {
+    const auto read = [](LayParser& parser, TreeBuilder builder, const Recovery&) {
+        return builder.statement(parser.statement());
+    };
+    return parse<ast::Statement>(sources, stretch.file, diagnostics, read, stretch).value_or(ast::Statement{});
 }
 
 std::optional<Outline> parse_outline(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics) {

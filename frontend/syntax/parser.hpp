@@ -10,6 +10,17 @@ namespace layc::frontend {
 ast::File parse_file(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics);
 /// Nothing if `parse_file` would report an error.
 std::optional<Outline> parse_outline(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics);
+
+/// Bytes of a source. The semicolon that would end them may be missing.
+struct Stretch {
+    std::uint32_t file = 0;
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+ast::File parse_declarations(const Sources& sources, Stretch stretch, Diagnostics& diagnostics);
+ast::Statement parse_statement(const Sources& sources, Stretch stretch, Diagnostics& diagnostics);
+
 /// `Name = options`, as `--layout` takes it.
 std::optional<ast::Layout> parse_layout(const Sources& sources, std::uint32_t file, Diagnostics& diagnostics);
 /// `NAME=VALUE`, as `-D` takes it.

@@ -23,6 +23,7 @@ public:
                        Parser::LayoutLinesContext* lines);
     /// The type and the value may be null.
     ast::Binding binding(Parser::NameContext* named, Parser::TypeContext* typed, Parser::ExpressionContext* value);
+    ast::Statement statement(Parser::StatementContext* tree);
 
 private:
     const Token& token(const antlr4::Token* original) const { return tokens_[original->getTokenIndex()]; }
@@ -42,7 +43,6 @@ private:
     ast::Path path(Parser::PathContext* tree);
 
     ast::Block block(Parser::BlockContext* tree);
-    ast::Statement statement(Parser::StatementContext* tree);
     ast::Statement expression_statement(Parser::ExpressionStatementContext* tree);
     ast::ForClause clause(Parser::ForClauseContext* tree);
 

@@ -46,7 +46,6 @@ class Usage(LaycTest):
 
     def test_what_is_planned_says_so(self):
         for line in [
-            "repl",
             "migrate --array p a.c -- -O2",
             "run stars.lay grow --mpi",
             "stars.lay --target neon",

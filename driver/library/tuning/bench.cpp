@@ -60,7 +60,7 @@ Bench::Bench(const Program& program, const TuneRequest& request)
     for (const ir::Kernel::Parameter& parameter : kernel_.parameters) {
         if (parameter.array_type && parameter.is_mut) request_.inspected.push_back(parameter.field.name);
     }
-    request_.loaded = std::make_shared<LoadedFiles>();
+    if (!request_.loaded) request_.loaded = std::make_shared<LoadedFiles>();
 }
 
 reports::Trial Bench::measure(const LayoutTexts& layouts, std::size_t trials_left) {

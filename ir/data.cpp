@@ -103,7 +103,8 @@ std::vector<Leaf> leaves_of(const std::vector<Record>& records, const Field& roo
     }
     for (Leaf& leaf : leaves) {
         const auto& values = leaf.defaults;
-        if (!values.empty() && std::equal(values.begin() + 1, values.end(), values.begin())) leaf.defaults.resize(1);
+        if (!values.empty() && std::equal(values.begin() + 1, values.end(), values.begin()))
+            leaf.defaults = {values[0]};
     }
     return leaves;
 }

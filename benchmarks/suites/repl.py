@@ -10,6 +10,7 @@ from harness import SOURCES, Bench, Failure
 from table import Row, at_most, time_row
 
 PROGRAM = SOURCES / "nbody" / "nbody.lay"
+PLAIN = SOURCES / "nbody" / "plain.cpp"
 
 
 class Session:
@@ -50,7 +51,7 @@ def run(bench: Bench) -> list[Row]:
         work = "n-body, redefine the kernel and call it"
         lay, peer = bench.race(work, {
             "layc repl": session.redefine,
-            "g++ -O3, plain C++": partial(bench.wall_time, ["g++", "-O3", SOURCES / "nbody" / "plain.cpp", "-o", "plain"]),
+            "g++ -O3, plain C++": partial(bench.wall_time, ["g++", "-O3", PLAIN, "-o", "plain"]),
         }).values()
         bench.say(f"Redefining it {late} times")
         before, after = session.megabytes_after(early), session.megabytes_after(late)

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "driver/commands/commands.hpp"
+#include "driver/commands/log.hpp"
 #include "driver/library/errors.hpp"
 
 namespace layc::driver {
@@ -143,6 +144,10 @@ public:
         single(name, "FILE", help, [&value](const std::string& word) { value = word; });
     }
 
+    void flag(const std::string& name, const std::string& help, const std::function<void()>& take) {
+        command_->add_flag_callback(name, take, help);
+    }
+
     void planned_flag(const std::string& name) {
         command_->add_flag_callback(name, [name] { not_supported(name); })->group("");
     }
@@ -263,6 +268,11 @@ void add_run_options(Options& options, RunCommand& run) {
 }
 
 void add_options(Options options, RunCommand& run) {
+    const auto adapt = [&run](bool always) {
+        run.request.adapt = {always, [](const std::string& line) { write_to_stderr("layc: " + line + "\n"); }};
+    };
+    options.flag("--adapt", "Change layouts while running, where that repays", [adapt] { adapt(false); });
+    options.flag("--adapt-always", "The same wherever one looks better, whatever it costs", [adapt] { adapt(true); });
     options.flag("--watch", run.watches, "Run again, on the same data, whenever the program or an import changes");
     add_run_options(options, run);
 }

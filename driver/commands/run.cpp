@@ -6,10 +6,12 @@
 
 #include "driver/commands/log.hpp"
 #include "driver/commands/signals.hpp"
+#include "driver/library/errors.hpp"
 
 namespace layc::driver {
 
 Program open_to_run(CompileOptions compile, const RunRequest& request) {
+    if (request.adapt && request.backend != Backend::Jit) throw UsageError("--adapt works only with --backend jit");
     if (runs_cuda(request.backend)) compile.target = ir::Target::Cuda;
     return open_program(compile);
 }

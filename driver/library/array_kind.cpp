@@ -1,6 +1,7 @@
 #include "driver/library/array_kind.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "driver/library/array_argument.hpp"
 #include "driver/library/errors.hpp"
@@ -22,7 +23,18 @@ ArrayKind::ArrayKind(StoredType stored, const ir::Machine& machine, int threads)
     : stored_(std::move(stored)),
       name_(type_name(stored_.records, stored_.type)),
       options_{.machine = machine},
-      threads_(threads) {}
+      threads_(threads) {
+    ir::Module module;
+    const ir::Kernel::Parameter parameter = add_to(module);
+    columns_ = FileColumns(module, parameter).columns();
+}
+
+std::string ArrayKind::layout_text() const {
+    std::istringstream words(to_string(stored_.type.layout.plan, stored_.records, stored_.type.element));
+    std::string line;
+    for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
+    return line;
+}
 
 ir::Kernel::Parameter ArrayKind::add_to(ir::Module& module) const { return {{.name = name_}, stored_.add_to(module)}; }
 
@@ -56,7 +68,9 @@ HostArray ArrayKind::read(const DataFile& file) const {
 
 void ArrayKind::with_view(const HostArray& array, const std::function<void(const formats::ArrayView&)>& use) const {
     ir::Module module;
-    ArrayArgument argument(module, add_to(module), {}, EmptyArray{}, Backend::Jit, true);
+    ir::Kernel::Parameter parameter = add_to(module);
+    parameter.field.name = array.name();
+    ArrayArgument argument(module, parameter, {}, EmptyArray{}, Backend::Jit, true);
     argument.array() = array.alias();
     const Runner runner(std::move(module), options_, threads_);
     use(argument.view(runner));
@@ -91,7 +105,9 @@ void ArrayKind::set(HostArray& array, const Span& span, std::span<const ir::Bits
 }
 
 void ArrayKind::validate(const HostArray& array) const {
-    const auto is_limited = [](const ir::Leaf& leaf) { return leaf.limits || leaf.scalar == ir::Scalar::Bool; };
+    const auto is_limited = [](const ir::Leaf& leaf) {
+        return leaf.limits || leaf.tolerance || leaf.scalar == ir::Scalar::Bool;
+    };
     if (std::ranges::any_of(stored_.type.leaves, is_limited)) call(Job::Validate, 0, add_validation, {to_read(array)});
 }
 

@@ -18,6 +18,10 @@ public:
     const StoredType& stored() const { return stored_; }
     /// As the source spells it: `Bodies`, or `f32[,]`.
     const std::string& name() const { return name_; }
+    /// What follows `layout Name =`, on one line.
+    std::string layout_text() const;
+    /// As files have them.
+    const std::vector<ir::Column>& columns() const { return columns_; }
 
     HostArray empty() const;
     /// Of defaults. There is an extent for each axis.
@@ -48,6 +52,7 @@ private:
 
     StoredType stored_;
     std::string name_;
+    std::vector<ir::Column> columns_;
     passes::Options options_;
     int threads_;
     mutable std::mutex mutex_;

@@ -14,16 +14,19 @@ namespace layc::driver {
 namespace {
 
 void compile_for_this_processor(Program& program) {
-    if (program.target() == ir::Target::Cuda)
-        throw UsageError("--target cuda runs with --backend cuda or cuda-emulated");
-    if (!jit::can_run(program.target())) {
-        throw Error(fmt::format("this processor cannot run code for the target '{}'; the best that it runs is '{}'",
-                                ir::name_of(program.target()), ir::name_of(jit::native_target())));
-    }
+    check_runs_here(program.target());
     program.compile();
 }
 
 }  // namespace
+
+void check_runs_here(ir::Target target) {
+    if (target == ir::Target::Cuda) throw UsageError("--target cuda runs with --backend cuda or cuda-emulated");
+    if (!jit::can_run(target)) {
+        throw Error(fmt::format("this processor cannot run code for the target '{}'; the best that it runs is '{}'",
+                                ir::name_of(target), ir::name_of(jit::native_target())));
+    }
+}
 
 bool runs_cuda(Backend backend) { return backend == Backend::Cuda || backend == Backend::CudaEmulated; }
 

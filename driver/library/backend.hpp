@@ -16,6 +16,9 @@ bool runs_cuda(Backend backend);
 /// Whether arrays lie as their layouts say. If not, every array lies as `soa` does.
 bool follows_layouts(Backend backend);
 
+/// Throws unless this processor runs the target.
+void check_runs_here(ir::Target target);
+
 /// Takes a checked program the rest of the way to something that runs in this process.
 std::unique_ptr<Executable> load(Program& program, Backend backend);
 

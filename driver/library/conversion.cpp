@@ -11,6 +11,13 @@ namespace {
 
 constexpr const char* converter = "lay_convert";
 
+/// The shuffles for larger elements take five times as long to compile as scalar code, and run no faster.
+passes::Vectorize vectorizing_for(const StoredType& from, const StoredType& to) {
+    constexpr double most_bytes = 64;
+    const double bytes = std::max(from.type.layout.bytes_per_element(), to.type.layout.bytes_per_element());
+    return bytes <= most_bytes ? passes::Vectorize::WherePaying : passes::Vectorize::Never;
+}
+
 ir::Module conversion_module(const StoredType& from, const StoredType& to, const std::vector<bool>& kept) {
     const std::string name = to.type.name.empty() ? "array" : to.type.name;
     if (!have_one_element(from, to)) throw Error(fmt::format("the array's rank or fields are not those of '{}'", name));
@@ -49,7 +56,8 @@ Conversion::Conversion(const StoredType& from, const StoredType& to, const ir::M
                        const std::vector<bool>& kept)
     : rank_(to.type.rank),
       layout_(to.type.layout),
-      runner_(conversion_module(from, to, kept), {.machine = machine}, threads) {}
+      runner_(conversion_module(from, to, kept), {.machine = machine, .vectorize = vectorizing_for(from, to)},
+              threads) {}
 
 HostArray Conversion::operator()(const HostArray& source) const {
     HostArray target(source.name(), rank_, layout_);

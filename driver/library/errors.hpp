@@ -17,9 +17,23 @@ struct UsageError : Error {
     using Error::Error;
 };
 
+/// One error or warning, in parts. The file is empty where it has no place.
+struct Finding {
+    bool is_error = true;
+    std::string file;
+    int line = 0;
+    int column = 0;
+    std::string message;
+    /// All of it, with its notes, ready to show.
+    std::string text;
+};
+
 /// A fault with a place in a file. The message is ready to show, from `file:line:` to the last newline.
 struct LocatedError : Error {
-    using Error::Error;
+    explicit LocatedError(const std::string& text, std::vector<Finding> parts = {})
+        : Error(text), findings(std::move(parts)) {}
+
+    std::vector<Finding> findings;
 };
 
 /// How to end a message about an unknown name: with the nearest known one, or else with a list of the `plural`.

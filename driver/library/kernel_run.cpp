@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "driver/library/adapt/adaptive_run.hpp"
 #include "driver/library/errors.hpp"
 #include "driver/library/loaded_file.hpp"
 #include "driver/library/output_files.hpp"
@@ -14,6 +15,13 @@ std::unique_ptr<std::FILE, int (*)(std::FILE*)> open_nowhere() {
     std::FILE* stream = std::fopen("/dev/null", "w");
     if (stream == nullptr) throw Error("cannot open /dev/null: " + system_message(errno));
     return {stream, std::fclose};
+}
+
+template <class Work>
+Milliseconds time_of(const Work& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::steady_clock::now() - start;
 }
 
 ir::KnownLengths lengths_in_files(const Program& program, const ir::Kernel& kernel, std::vector<Argument>& arguments) {
@@ -51,10 +59,14 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     // tell of lists.
     program.choose_layouts(lengths_in_files(program, kernel, arguments));
     program.keep_only(kernel);
+    if (request.adapt) adaptive_ = std::make_shared<AdaptiveRun>(program, request.threads, *request.adapt);
     prepare_arguments(module, kernel, std::move(arguments), request.backend);
+    if (adaptive_) module.functions.pop_front();
     runner_.emplace(program, request.backend, request.threads);
     for (ArrayArgument* array : arrays()) array->fill(*runner_, program.listener());
     program.finished("loaded the data");
+    if (!adaptive_) return;
+    for (auto& argument : arguments_) std::visit([&](auto& each) { adaptive_->add(each); }, argument);
 }
 
 void KernelRun::prepare_outputs(const Program& program, const ir::Kernel& kernel,
@@ -95,6 +107,7 @@ std::vector<ArrayArgument*> KernelRun::arrays() {
 }
 
 Milliseconds KernelRun::call_once(std::FILE* output) {
+    if (adaptive_) return time_of([&] { adaptive_->call(result_ ? &*result_ : nullptr, output); });
     std::vector<void*> pointers;
     for (auto& argument : arguments_) {
         if (auto* value = std::get_if<Value>(&argument)) value->add_pointers(pointers);
@@ -103,12 +116,11 @@ Milliseconds KernelRun::call_once(std::FILE* output) {
     if (result_) result_->add_pointers(pointers);
 
     runner_->prepare(function_, pointers);
-    const auto start = std::chrono::steady_clock::now();
-    runner_->call(function_, pointers, output);
-    return std::chrono::steady_clock::now() - start;
+    return time_of([&] { runner_->call(function_, pointers, output); });
 }
 
 std::vector<Milliseconds> KernelRun::call(int times) {
+    if (adaptive_) adaptive_->expect_calls(times);
     if (times == 1) return {call_once(stdout)};
     return call_while(stdout, [&](const std::vector<Milliseconds>& so_far) { return std::ssize(so_far) < times; });
 }
@@ -119,6 +131,7 @@ std::vector<Milliseconds> KernelRun::call_while(std::FILE* output, const WantsMo
     std::vector<Milliseconds> durations{call_once(output)};
     while (wants_more(durations)) {
         for (ArrayArgument* array : arrays()) array->restore();
+        if (adaptive_) adaptive_->restore();
         durations.push_back(call_once(nowhere.get()));
     }
     return durations;
@@ -136,12 +149,11 @@ void KernelRun::write_results(formats::OutputFiles& files) {
     for (ArrayArgument* array : arrays()) array->finish();
     write_to_stdout(result_ ? result_->to_string() : "");
     for (const auto& [position, path] : outputs_) {
-        const formats::ArrayView view = std::get<ArrayArgument>(arguments_[position]).view(*runner_);
-        if (path == standard_output) {
-            formats::write(stdout, "stdout", view);
-        } else {
-            files.add(path, view);
-        }
+        const auto write = [&, &path = path](const formats::ArrayView& view) {
+            path == standard_output ? formats::write(stdout, "stdout", view) : files.add(path, view);
+        };
+        adaptive_ ? adaptive_->with_view(position, write)
+                  : write(std::get<ArrayArgument>(arguments_[position]).view(*runner_));
     }
 }
 

@@ -4,9 +4,12 @@
 #include <map>
 #include <optional>
 
+#include "driver/library/adapt/options.hpp"
 #include "driver/library/array_argument.hpp"
 
 namespace layc::driver {
+
+class AdaptiveRun;
 
 /// By the name of a parameter.
 using LoadedFiles = std::map<std::string, std::shared_ptr<LoadedFile>>;
@@ -25,6 +28,8 @@ struct RunRequest {
     Backend backend = Backend::Jit;
     /// With 0, as many as OpenMP offers.
     int threads = 0;
+    /// Only for the JIT, and not for `call_while` or `inspect`.
+    std::optional<AdaptOptions> adapt;
 };
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
@@ -61,6 +66,7 @@ private:
     /// It outlives the arrays, which may be on its device.
     std::optional<Runner> runner_;
     std::string function_;
+    std::shared_ptr<AdaptiveRun> adaptive_;
     /// One for each parameter.
     std::vector<std::variant<Value, ArrayArgument>> arguments_;
     std::optional<Value> result_;

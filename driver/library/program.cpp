@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "driver/library/errors.hpp"
 #include "ir/builder.hpp"
@@ -10,6 +12,26 @@
 #include "passes/profile/instrument.hpp"
 
 namespace layc::driver {
+namespace {
+
+/// As `render` has them: in source order, and each just once.
+std::vector<Finding> findings_of(const Diagnostics& diagnostics, const Sources& sources) {
+    std::multimap<Location, Diagnostic> ordered;
+    for (const Diagnostic& diagnostic : diagnostics.all()) ordered.emplace(diagnostic.location, diagnostic);
+    std::vector<Finding> findings;
+    std::set<std::pair<Location, std::string>> seen;
+    for (const auto& [at, diagnostic] : ordered) {
+        if (!seen.emplace(at, diagnostic.message).second) continue;
+        Diagnostics alone;
+        alone.error({}, {}) = diagnostic;
+        findings.push_back({diagnostic.severity == Severity::Error, at.line > 0 ? sources.name(at.file) : "",
+                            static_cast<int>(at.line), static_cast<int>(at.column), diagnostic.message,
+                            alone.render(sources)});
+    }
+    return findings;
+}
+
+}  // namespace
 
 Program::Program(const frontend::Request& request, passes::Options options, Listener listener,
                  const std::vector<Recording>& recordings)
@@ -24,7 +46,8 @@ Program::Program(const frontend::Request& request, passes::Options options, List
 
     if (!diagnostics.has_errors()) apply_profile(diagnostics);
     passes::check(module_, options_, diagnostics);
-    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_));
+    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_), findings_of(diagnostics, sources_));
+    warnings_ = findings_of(diagnostics, sources_);
     if (listener_.warnings && !diagnostics.all().empty()) listener_.warnings(diagnostics.render(sources_));
     finished("checked");
 }

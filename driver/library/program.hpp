@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/library/errors.hpp"
 #include "driver/library/profile_file.hpp"
 #include "frontend/frontend.hpp"
 #include "passes/pipeline.hpp"
@@ -39,8 +40,11 @@ public:
 
     ir::Module& module() { return module_; }
     const ir::Module& module() const { return module_; }
+    /// Fresh from the front end.
+    const ir::Module& written() const { return *written_; }
     const Sources& sources() const { return sources_; }
     const std::vector<std::string>& dependencies() const { return dependencies_; }
+    const std::vector<Finding>& warnings() const { return warnings_; }
     ir::Target target() const { return options_.machine.target; }
     const Listener& listener() const { return listener_; }
     const passes::Options& options() const { return options_; }
@@ -74,6 +78,7 @@ private:
     std::vector<Recording> recordings_;
     std::vector<ir::Counters> counters_;
     std::vector<std::string> dependencies_;
+    std::vector<Finding> warnings_;
 };
 
 }  // namespace layc::driver

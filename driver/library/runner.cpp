@@ -49,7 +49,12 @@ void Runner::call(const std::string& function, std::vector<void*> arguments, std
 
     std::string message;
     lay::render(context.error, [&](const char* text, std::size_t size) { message.append(text, size); });
-    throw LocatedError(message + "\n" + excerpt(sources_, location_of(message, sources_)));
+    const Location at = location_of(message, sources_);
+    const std::string text = message + "\n" + excerpt(sources_, at);
+    const std::string file = at.line > 0 ? sources_.name(at.file) : "";
+    constexpr std::string_view mark = "error: ";
+    message.erase(0, message.find(mark, file.size()) + mark.size());
+    throw LocatedError(text, {{true, file, static_cast<int>(at.line), static_cast<int>(at.column), message, text}});
 }
 
 }  // namespace layc::driver

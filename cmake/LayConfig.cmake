@@ -1,4 +1,4 @@
-# Gives Lay::layc, Lay::runtime, Lay::formats and lay_add_kernels.
+# Gives Lay::layc, Lay::runtime, Lay::formats, Lay::jit and lay_add_kernels.
 if(CMAKE_VERSION VERSION_LESS 3.20)
     set(Lay_NOT_FOUND_MESSAGE "Lay needs CMake 3.20 or later")
     set(Lay_FOUND FALSE)

@@ -1,3 +1,4 @@
 add_subdirectory(library)
 add_subdirectory(commands)
 add_subdirectory(host)
+add_subdirectory(embedding)

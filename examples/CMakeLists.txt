@@ -26,6 +26,9 @@ add_executable(transport transport/main.cpp)
 lay_add_kernels(transport transport/transport.lay)
 target_link_libraries(transport PRIVATE OpenMP::OpenMP_CXX)
 
+add_executable(embedded embedded/main.cpp)
+target_link_libraries(embedded PRIVATE Lay::jit)
+
 function(add_b2hhh name)
     add_executable(${name} b2hhh/main.cpp)
     lay_add_kernels(${name} b2hhh/b2hhh.lay ${ARGN})

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <grammar/LayLexer.h>
+#include <mutex>
 
 #include "frontend/limits.hpp"
 #include "frontend/syntax/screening.hpp"
@@ -206,6 +207,9 @@ std::optional<Result> parse(const Sources& sources, std::uint32_t file, Diagnost
     const std::string& whole = sources.text(file);
     if (!screen_text(whole, file, diagnostics)) return std::nullopt;
     const std::string text = part ? whole.substr(part->begin, part->end - part->begin) + ";" : whole;
+    // All of ANTLR's lexers and parsers add to the same tables, which its own locks do not fully guard.
+    static std::mutex tables;
+    const std::scoped_lock lock(tables);
     antlr4::ANTLRInputStream input(text.data(), text.size());
     LayLexer lexer(&input);
     if (part) start_after(std::string_view(whole).substr(0, part->begin), lexer);

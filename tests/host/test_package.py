@@ -38,3 +38,7 @@ class Package(Workshop):
         self.assertEqual(self.execute(layc, "run", "user/my kernels/answer.lay", "--backend=cpp"), "50\n")
         self.execute(CMAKE, "--build", "build", "--target", "dimuon")
         self.assertIn("missing.csv: error:", self.execute("build/examples/dimuon", "missing.csv", fails=True))
+
+        self.execute(CMAKE, "--build", "build", "--target", "embedded")
+        self.assertIn("after 3 s the first is at -0.990", self.execute("build/examples/embedded"))
+        self.assertIn("in the formula: ", self.execute("build/examples/embedded", "p.y", fails=True))

@@ -30,7 +30,8 @@ def race(bench: Bench, work: str, arguments: Command, threads: int, must_adapt: 
             bench.say(f"--adapt kept the layout in {work}")
         return seconds - float(re.findall(r"loaded the data in ([\d.]+) ms", done.stderr)[0]) / 1000
 
-    adapted, plain = bench.race(work, {"--adapt": partial(measure, ["--adapt"]), "without": partial(measure, [])}).values()
+    timers = {"--adapt": partial(measure, ["--adapt"]), "without": partial(measure, [])}
+    adapted, plain = bench.race(work, timers).values()
     return adapted, plain
 
 

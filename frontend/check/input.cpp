@@ -50,9 +50,8 @@ typed::Function Checker::input(const Input& written) {
         if (variable.is_mutable && declared.is_value()) changed.push_back(id);
     }
     // It gets its type once the statement is checked.
-    const std::optional<int> made = declares_array(written.statement)
-                                        ? std::optional(declare({"", location}, {}, Role::Local, true))
-                                        : std::nullopt;
+    const bool makes_array = declares_array(written.statement);
+    const int made = makes_array ? declare({"", location}, {}, Role::Local, true) : 0;
     function_.parameter_count = function_.variables.size();
 
     open_scope();
@@ -77,13 +76,13 @@ typed::Function Checker::input(const Input& written) {
         function_.result = {};
         return std::move(function_);
     }
-    if (made) {
-        typed::Variable& parameter = function_.variables[*made];
+    if (makes_array) {
+        typed::Variable& parameter = function_.variables[made];
         parameter = function_.variables[*outcome];
         parameter.name = "new_" + parameter.name;
         parameter.is_mutable = parameter.is_reshaped = true;
         function_.body.push_back(
-            call_of(Operation::Swap, {use_of(function_, *outcome), use_of(function_, *made)}, location));
+            call_of(Operation::Swap, {use_of(function_, *outcome), use_of(function_, made)}, location));
     } else if (outcome) {
         results.push_back(use_of(function_, *outcome));
     }

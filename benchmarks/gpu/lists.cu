@@ -32,7 +32,7 @@ double flat_seconds(const Host& objects) {
 }
 
 template <class Host, class Device>
-void compare(std::int64_t count) {
+void compare(std::int64_t count, void (*fill)(Device&), void (*add)(Device&), std::int64_t (*total)(const Device&)) {
     Device objects(count);
     fill(objects);
     Host host;
@@ -51,7 +51,8 @@ void compare(std::int64_t count) {
 }  // namespace
 
 int main() try {
-#define STRATEGY(name, count) compare<name::Objects, name::cuda::Objects>(count);
+#define STRATEGY(name, count) \
+    compare<name::Objects, name::cuda::Objects>(count, name::cuda::fill, name::cuda::add, name::cuda::total);
     STRATEGIES
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

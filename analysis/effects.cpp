@@ -22,6 +22,7 @@ void add(const ir::Op& op, Effects& effects) {
         case Opcode::Scope: effects.exits.erase(op.label); break;
         case Opcode::Check: ++effects.checks; break;
         case Opcode::Print: effects.prints = true; break;
+        case Opcode::Call: effects.prints |= static_cast<ir::Routine>(op.immediate) == ir::Routine::AskRanks; break;
         case Opcode::For:
         case Opcode::Loop:
         case Opcode::Launch:

@@ -20,6 +20,7 @@ struct Effects {
     /// Scopes around the operation that it may leave.
     std::set<ir::Label> exits;
     int checks = 0;
+    /// Or talks to other ranks, which has to keep its order just as well.
     bool prints = false;
     bool has_loop = false;
     bool has_parallel_loop = false;

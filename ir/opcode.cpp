@@ -112,8 +112,9 @@ constexpr RoutineInfo routines[] = {
     {"swap", std::nullopt},           {"take", Scalar::I64},        {"renew", Scalar::Bool},
     {"temporaries", Scalar::Pointer}, {"scratch", Scalar::Pointer}, {"workers", Scalar::I64},
     {"run_chunks", Scalar::Bool},     {"launch", Scalar::Bool},     {"transfer", Scalar::Bool},
-    {"synchronize", Scalar::Bool},    {"print", std::nullopt},      {"fail", std::nullopt},
-    {"read_word", Scalar::U64},       {"merge_word", std::nullopt},
+    {"synchronize", Scalar::Bool},    {"ask_ranks", Scalar::I64},   {"rank_array", Scalar::Pointer},
+    {"print", std::nullopt},          {"fail", std::nullopt},       {"read_word", Scalar::U64},
+    {"merge_word", std::nullopt},
 };
 static_assert(std::size(routines) == static_cast<std::size_t>(Routine::MergeWord) + 1);
 

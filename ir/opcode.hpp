@@ -177,6 +177,8 @@ enum class Routine : std::uint8_t {
     Launch,
     Transfer,
     Synchronize,
+    AskRanks,
+    RankArray,
     Print,
     Fail,
     ReadWord,

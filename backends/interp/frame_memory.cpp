@@ -229,6 +229,10 @@ Bits Frame::call(const Instruction& instruction) {
         case Routine::Launch:
         case Routine::Transfer:
         case Routine::Synchronize: throw InternalError("the interpreter has no device");
+        case Routine::AskRanks:
+            return routines::ask_ranks(&context_, number(0), pointer(1), pointer(2), number(3), number(4), number(5),
+                                       number(6));
+        case Routine::RankArray: return bits_of(routines::rank_array(&context_, number(0)));
         case Routine::Print: routines::print(&context_, pointer(0), bits(1), bits(2), bits(3)); break;
         case Routine::ReadWord: return routines::read_word(&context_, pointer(0));
         case Routine::MergeWord: routines::merge_word(&context_, pointer(0), bits(1), bits(2)); break;

@@ -104,6 +104,8 @@ orc::SymbolMap routine_symbols(orc::LLJIT& jit) {
     add(ir::Routine::Launch, lay::routines::launch);
     add(ir::Routine::Transfer, lay::routines::transfer);
     add(ir::Routine::Synchronize, lay::routines::synchronize);
+    add(ir::Routine::AskRanks, lay::routines::ask_ranks);
+    add(ir::Routine::RankArray, lay::routines::rank_array);
     add(ir::Routine::Print, lay::routines::print);
     add(ir::Routine::Fail, lay::routines::fail);
     add(ir::Routine::MergeWord, lay::routines::merge_word);

@@ -35,17 +35,31 @@ struct Job {
 /// Generated code sizes its per-worker state by this.
 inline constexpr std::int64_t max_workers = 256;
 
+/// The other processes of a call that is spread over MPI ranks; see <lay/mpi/call.hpp>.
+class Ranks {
+public:
+    /// Negative if the kernel has to stop.
+    virtual std::int64_t ask(std::int64_t request, Array* array, const std::int64_t* table,
+                             const std::int64_t* numbers) noexcept = 0;
+    /// One of those that the last request has made ready.
+    virtual Array* array(std::int64_t index) noexcept = 0;
+
+protected:
+    ~Ranks() = default;
+};
+
 struct Context {
     /// Runs a job of several workers; see <lay/threads.hpp>. Unused while there is one thread.
     bool (*run_on_threads)(Context&, const Job&) = nullptr;
     std::int64_t threads = 1;
-    /// Where `print` writes.
+    /// Where `print` writes, unless it is null.
     std::FILE* output = stdout;
     Message error;
     /// For code compiled for CUDA, a lay::cuda::Device: it holds every array and runs every launch.
     DeviceMemory* device = nullptr;
     /// Of a chunk that runs beside others.
     Gate* gate = nullptr;
+    Ranks* ranks = nullptr;
 
     Context() = default;
     Context(const Context&) = delete;

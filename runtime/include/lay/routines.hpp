@@ -74,8 +74,20 @@ inline std::int64_t workers(void* context) {
     return true;
 }
 
+inline std::int64_t ask_ranks(void* context, std::int64_t request, void* array, void* table, std::int64_t a,
+                              std::int64_t b, std::int64_t c, std::int64_t d) {
+    const std::int64_t numbers[] = {a, b, c, d};
+    return static_cast<Context*>(context)->ranks->ask(request, static_cast<Array*>(array),
+                                                      static_cast<const std::int64_t*>(table), numbers);
+}
+
+inline void* rank_array(void* context, std::int64_t index) {
+    return static_cast<Context*>(context)->ranks->array(index);
+}
+
 [[gnu::noinline]] inline void print(void* context, void* format, std::uint64_t a, std::uint64_t b, std::uint64_t c) {
     std::FILE* output = static_cast<Context*>(context)->output;
+    if (output == nullptr) return;
     render({static_cast<const char*>(format), {a, b, c}},
            [output](const char* text, std::size_t size) { std::fwrite(text, 1, size, output); });
 }

@@ -223,7 +223,10 @@ private:
                             access.coding * per_register;
         const bool skips_lanes = is_device_ || (traversal_.is_parallel && use.share < max_compacted_share);
         const double one_by_one = lane * (skips_lanes ? use.share : live);
-        if (is_contiguous(placement) && !(is_masked && is_narrow && use.writes && !machine_.has_mask_registers())) {
+        const bool has_masks =
+            is_device_ || (placement.is_bit_field && !use.writes) ||
+            (is_narrow && use.writes ? machine_.has_mask_registers() : machine_.set().has_masked_accesses);
+        if (is_contiguous(placement) && (!is_masked || has_masks)) {
             // One bit for each lane is a mask already.
             const double work = placement.bits == 1 && !use.writes ? 0 : access.coding + bit_work;
             return std::min(one_by_one, live * per_register * (1 + work));

@@ -99,7 +99,8 @@ private:
             return is_long ? lanes_ * (scalar_cost(function_, op) + 2) : 30;
         }
         const bool is_emulated = op.code == Opcode::Mul || op.code == Opcode::Min || op.code == Opcode::Max ||
-                                 (op.code == Opcode::Convert && is_float(function_.type(op.result()).scalar));
+                                 (op.code == Opcode::Convert && is_float(function_.type(op.result()).scalar) &&
+                                  !machine_.set().converts_long_integers);
         return count * (is_long && is_emulated && !machine_.has_mask_registers() ? 6 : scalar_cost(function_, op));
     }
 
@@ -113,7 +114,9 @@ private:
         const double updates = op.code == Opcode::Accumulate ? 2 : 1;
         if (is_contiguous(op)) {
             const bool is_slow = is_masked && !machine_.has_mask_registers();
-            if (is_slow && byte_size(function_.type(value).scalar) < 4) return updates * 2 * lanes_;
+            const bool goes_by_lane =
+                byte_size(function_.type(value).scalar) < 4 || !machine_.set().has_masked_accesses;
+            if (is_slow && goes_by_lane) return updates * 2 * lanes_;
             return updates * registers(value) * (is_slow && !reads ? 6 : 1);
         }
         // Unless lanes are a constant apart, each one's address has to be taken from a register.
@@ -184,7 +187,7 @@ private:
         const Placement& placement = type.layout.placements[op.leaf];
         const Group& group = type.layout.groups[placement.group];
         const std::int64_t size = placement.bits;
-        if (placement.is_bit_field && (op.shared || size > 32)) return false;
+        if (placement.is_bit_field && (op.shared || !is_run_of_bits(placement.bits, lanes_))) return false;
         const auto axis = moving - indices.begin();
         if (axis >= type.rank) return group.planes == 1 && placement.inner_strides[axis - type.rank] == size;
         if (axis != type.rank - 1) return false;
@@ -206,6 +209,8 @@ private:
 };
 
 }  // namespace
+
+bool is_run_of_bits(int bits, int lanes) { return bits * lanes <= 32 || (bits <= 32 && bits * lanes % byte_bits == 0); }
 
 double expected_trips(const Function& function, const Op& loop) {
     const auto begin = function.constant(loop.operands[0]);

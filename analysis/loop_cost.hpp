@@ -7,6 +7,9 @@
 
 namespace layc::analysis {
 
+/// Whether a register of adjacent bit fields moves at once: it fills whole bytes, or fits a 32-bit word.
+bool is_run_of_bits(int bits, int lanes);
+
 /// The loop's trip count if it is constant, and otherwise a profile's mean or a guess.
 double expected_trips(const ir::Function& function, const ir::Op& loop);
 

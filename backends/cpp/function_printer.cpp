@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+
 #include "backends/cpp/cpu_dialect.hpp"
 #include "backends/cpp/host/plain_types.hpp"
 #include "backends/cpp/statement_printer.hpp"
@@ -77,9 +79,7 @@ std::string print_definitions(const ir::Module& module, ir::Target target, bool 
 
 }  // namespace
 
-std::string print_includes(ir::Target target) {
-    return fmt::format("#include <lay/routines.hpp>\n#include <lay/simd/{}.hpp>\n", name_of(target));
-}
+std::string print_head(const ir::Function& function) { return signature_of(function).head; }
 
 std::string print_functions(const ir::Module& module, ir::Target target) {
     std::string text;
@@ -87,8 +87,10 @@ std::string print_functions(const ir::Module& module, ir::Target target) {
         if (function.kind == Kind::Chunk) text += signature_of(function).head + ";\n";
     }
     text = "LAY_BEGIN_GENERATED\n" + text + print_definitions(module, target, false) + "LAY_END_GENERATED\n";
-    if (target == ir::Target::Scalar) return text;
-    return (target == ir::Target::Avx2 ? "LAY_BEGIN_AVX2\n" : "LAY_BEGIN_AVX512\n") + text + "LAY_END_TARGET\n";
+    if (instruction_set(target).features.empty()) return text;
+    std::string bracket(name_of(target));
+    for (char& character : bracket) character = static_cast<char>(std::toupper(character));
+    return fmt::format("LAY_BEGIN_{}\n{}LAY_END_TARGET\n", bracket, text);
 }
 
 std::string print_accessors(const ir::Module& module) {

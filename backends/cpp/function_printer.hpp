@@ -8,8 +8,8 @@
 
 namespace layc::cpp {
 
-/// The #include lines that this target's functions need. Those of any target serve the accessors too.
-std::string print_includes(ir::Target target);
+/// All of a definition but its body. The parameters of an Entry function are `context` and `arguments`.
+std::string print_head(const ir::Function& function);
 
 /// Every Entry and Chunk function under its identifier_of, as a lay::EntryFunction or lay::ChunkFunction with internal
 /// linkage, compiled for the target whatever the user's flags are. The host's part of a module for CUDA is

@@ -119,20 +119,22 @@ Header assemble(const ir::Module& module, const HeaderOptions& options, ExternTy
     const HostNames names(module, options.name_space);
     const PlainTypes types(module, names, extern_types);
     const auto [shared, version] = share_types(module, names, types);
-    std::string kernels;
+    std::vector<TargetCode> variants = options.fallbacks;
+    variants.insert(variants.begin(), {options.target, &module});
+    std::string kernels = module.kernels.empty() ? "" : print_target_query(variants, names.own("target_in_use"));
     for (const ir::Kernel& kernel : module.kernels) {
         kernels += print_kernel(module, kernel, names, types, Call::OnCpu, options.counters);
     }
-    const std::string text = fmt::format(
-        fmt::runtime(body), "shared"_a = shared, "name_space"_a = names.name_space(), "version"_a = version,
-        "detail"_a = names.own("detail"),
-        "functions"_a = print_functions(module, options.target) + print_copies(module, names), "kernels"_a = kernels);
+    const std::string text =
+        fmt::format(fmt::runtime(body), "shared"_a = shared, "name_space"_a = names.name_space(), "version"_a = version,
+                    "detail"_a = names.own("detail"),
+                    "functions"_a = print_dispatch(variants) + print_copies(module, names), "kernels"_a = kernels);
     std::string includes = uses_lists(module) ? "#include <lay/list_arrays.hpp>\n" : "";
     if (!options.counters.empty()) includes += "#include <lay/profile.hpp>\n";
-    return {fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)),
-                        "target"_a = name_of(options.target), "guard"_a = fingerprint(text),
-                        "includes"_a = includes + print_includes(options.target), "body"_a = text),
-            fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
+    return {
+        fmt::format(fmt::runtime(frame), "file"_a = escaped(module.files.at(0)), "target"_a = target_names(variants),
+                    "guard"_a = fingerprint(text), "includes"_a = includes + print_includes(variants), "body"_a = text),
+        fmt::format("::{}::{}::{}", names.name_space(), version, names.own("detail"))};
 }
 
 }  // namespace

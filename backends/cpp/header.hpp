@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "backends/cpp/dispatch.hpp"
 #include "ir/counters.hpp"
 #include "ir/machine.hpp"
 #include "ir/module.hpp"
@@ -15,6 +16,8 @@ struct HeaderOptions {
     std::string name_space;
     /// For each kernel of an instrumented module.
     std::vector<ir::Counters> counters;
+    /// For processors that lack the target, in the order of ir::cpu_targets.
+    std::vector<TargetCode> fallbacks;
 };
 
 /// A GPU's threads cannot make lists grow.

@@ -31,20 +31,30 @@ Result require(llvm::Expected<Result> result) {
     return std::move(*result);
 }
 
-std::string features_of(ir::Target target) {
-    if (target == ir::Target::Scalar) return "";
-    // Without fast-gather, LLVM makes a branch of each lane of a masked gather.
-    const std::string avx2 = "+avx2,+fma,+bmi,+bmi2,+f16c,+popcnt,+fast-gather";
-    return target == ir::Target::Avx2 ? avx2 : avx2 + ",+evex512,+avx512f,+avx512vl,+avx512bw,+avx512dq";
+llvm::Triple triple_of(ir::Architecture architecture) {
+    llvm::Triple triple(llvm::sys::getProcessTriple());
+    if (architecture == ir::Architecture::Any || architecture == native_architecture()) {
+        [[maybe_unused]] static const bool has_native = [] {
+            llvm::InitializeNativeTarget();
+            return llvm::InitializeNativeTargetAsmPrinter();
+        }();
+        return triple;
+    }
+    [[maybe_unused]] static const bool has_all = [] {
+        llvm::InitializeAllTargetInfos(), llvm::InitializeAllTargets(), llvm::InitializeAllTargetMCs();
+        return llvm::InitializeAllAsmPrinters(), true;
+    }();
+    triple.setArch(architecture == ir::Architecture::Arm ? llvm::Triple::aarch64 : llvm::Triple::x86_64);
+    return triple;
 }
 
 orc::JITTargetMachineBuilder describe(ir::Target target) {
-    [[maybe_unused]] static const bool initialized = [] {
-        llvm::InitializeNativeTarget();
-        return llvm::InitializeNativeTargetAsmPrinter();
-    }();
-    orc::JITTargetMachineBuilder machine{llvm::Triple(llvm::sys::getProcessTriple())};
-    machine.setCPU("x86-64").setFeatures(features_of(target));
+    const ir::InstructionSet& set = instruction_set(target);
+    orc::JITTargetMachineBuilder machine{triple_of(set.architecture)};
+    machine.setCPU(machine.getTargetTriple().isX86() ? "x86-64" : "generic");
+    machine.addFeatures(llvm::SubtargetFeatures(set.features).getFeatures());
+    // Without fast-gather, LLVM makes a branch of each lane of a masked gather.
+    if (set.architecture == ir::Architecture::X86) machine.getFeatures().AddFeature("fast-gather");
     machine.setRelocationModel(llvm::Reloc::PIC_).setCodeModel(llvm::CodeModel::Small);
     machine.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
     return machine;

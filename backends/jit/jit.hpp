@@ -10,14 +10,15 @@
 
 namespace layc::jit {
 
-/// Compiles every function now, for a target that `can_run`. Vectors wider than the target's are split, so IR that was
-/// made for AVX-512 also runs as Avx2. A context's error lasts as long as the executable.
+/// Compiles every function now, for a target that `can_run`. LLVM fits vectors to its registers, so IR that was made
+/// for any other target runs as well. A context's error lasts as long as the executable.
 std::unique_ptr<Executable> load(const ir::Module& module, ir::Target target);
 
 /// What `load` would compile, after LLVM's passes and as assembly. These two take any target.
 std::string llvm_text(const ir::Module& module, ir::Target target);
 std::string assembly(const ir::Module& module, ir::Target target);
 
+ir::Architecture native_architecture();
 /// The widest target that this processor runs.
 ir::Target native_target();
 bool can_run(ir::Target target);

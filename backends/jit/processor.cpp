@@ -1,20 +1,28 @@
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <algorithm>
+
 #include "backends/jit/jit.hpp"
 
 namespace layc::jit {
 
-bool can_run(ir::Target target) {
-    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                          __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-    const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
-    return target == ir::Target::Scalar ||
-           (has_avx2 && (target == ir::Target::Avx2 || (target == ir::Target::Avx512 && has_avx512)));
+ir::Architecture native_architecture() {
+    return llvm::Triple(llvm::sys::getProcessTriple()).isAArch64() ? ir::Architecture::Arm : ir::Architecture::X86;
 }
 
-ir::Target native_target() {
-    return can_run(ir::Target::Avx512) ? ir::Target::Avx512
-           : can_run(ir::Target::Avx2) ? ir::Target::Avx2
-                                       : ir::Target::Scalar;
+bool can_run(ir::Target target) {
+    static const llvm::StringMap<bool> offered = llvm::sys::getHostCPUFeatures();
+    const ir::InstructionSet& set = instruction_set(target);
+    if (set.architecture != native_architecture()) return target == ir::Target::Scalar;
+    llvm::SmallVector<llvm::StringRef> needed;
+    llvm::SplitString(set.features, needed, ",");
+    return std::ranges::all_of(needed, [](llvm::StringRef feature) { return offered.lookup(feature); });
 }
+
+ir::Target native_target() { return *std::ranges::find_if(ir::cpu_targets(), can_run); }
 
 }  // namespace layc::jit

@@ -2,9 +2,11 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsAArch64.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
 #include <numeric>
@@ -292,11 +294,20 @@ private:
         }
     }
 
+    bool is_for_x86() const { return llvm::Triple(into_.getParent()->getTargetTriple()).isX86(); }
+
     llvm::Value* estimate(const Op& op, llvm::Value* of, int lanes) {
         if (lanes > std::max(Machine{target_}.lanes(), 4)) {
             llvm::Value* low = estimate(op, half(of, 0, lanes / 2), lanes / 2);
             llvm::Value* high = estimate(op, half(of, 1, lanes / 2), lanes / 2);
             return builder_.CreateShuffleVector(low, high, lane_range(0, lanes));
+        }
+        if (!is_for_x86()) {
+            // As lay::simd::neon::rsqrt_estimate.
+            llvm::Value* coarse = builder_.CreateUnaryIntrinsic(Intrinsic::aarch64_neon_frsqrte, of);
+            llvm::Value* square = builder_.CreateFMul(coarse, coarse);
+            return builder_.CreateFMul(coarse,
+                                       builder_.CreateBinaryIntrinsic(Intrinsic::aarch64_neon_frsqrts, of, square));
         }
         switch (lanes) {
             case 4: return builder_.CreateIntrinsic(Intrinsic::x86_sse_rsqrt_ps, {}, {of});
@@ -349,7 +360,9 @@ private:
                 // For reading, into every level of the data cache.
                 return intrinsic(Intrinsic::prefetch,
                                  {in[0], builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
-            case Opcode::Fence: return builder_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}, {});
+            case Opcode::Fence:
+                if (!is_for_x86()) return builder_.CreateFence(llvm::AtomicOrdering::Release);
+                return builder_.CreateIntrinsic(Intrinsic::x86_sse_sfence, {}, {});
             case Opcode::Call: return call(static_cast<Routine>(op.immediate), in);
             default: refuse(op);
         }
@@ -464,7 +477,7 @@ private:
                 builder_.CreateAlignedStore(builder_.CreateExtractElement(stored, lane), lane_address(op, lane),
                                             unaligned);
             }
-        } else if (access.shape == Access::Shape::Indirect && target_ != Target::Avx512) {
+        } else if (access.shape == Access::Shape::Indirect && !instruction_set(target_).has_mask_registers) {
             // Lanes that are left out write to the stack, which saves a branch for each.
             llvm::Value* nowhere = builder_.CreateVectorSplat(access.value.lanes, stack(sizeof(Bits)));
             builder_.CreateMaskedScatter(stored, builder_.CreateSelect(access.mask, access.address, nowhere),

@@ -1,13 +1,17 @@
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 
 #include "backends/cpp/header.hpp"
+#include "backends/cpp/standalone.hpp"
 #include "backends/cuda/device_printer.hpp"
 #include "backends/cuda/header.hpp"
 #include "backends/jit/jit.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/library/errors.hpp"
 #include "driver/library/gpu.hpp"
+#include "driver/library/toolchain.hpp"
+#include "ir/builder.hpp"
 #include "ir/printer.hpp"
 
 namespace layc::driver {
@@ -92,27 +96,51 @@ std::string generate_cuda_header(Program& program, const BuildCommand& command) 
     return cuda::print_header(std::move(program.module()), host, header_options(program, command));
 }
 
+/// Layouts are the first target's, and the others compile the program anew with those.
+std::string generate_cpu_header(Program& program, const BuildCommand& command) {
+    settle_layouts(program, command);
+    cpp::add_accessors(program.module());
+    cpp::add_copies(program.module());
+    cpp::HeaderOptions header = header_options(program, command);
+    std::deque<ir::Module> fallbacks;
+    for (const ir::Target target : command.compile.fallbacks) {
+        passes::Options options = program.options();
+        options.machine.target = target;
+        passes::compile(fallbacks.emplace_back(ir::clone(program.module())), options);
+        header.fallbacks.push_back({target, &fallbacks.back()});
+    }
+    program.compile();
+    return cpp::print_header(program.module(), header);
+}
+
+cpp::RuntimeFiles read_runtime() {
+    const std::filesystem::path root = runtime_headers();
+    cpp::RuntimeFiles files;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(root / "lay")) {
+        if (!entry.is_regular_file()) continue;
+        std::ifstream file(entry.path());
+        if (!std::getline(file, files[entry.path().lexically_relative(root)], '\0'))
+            throw Error("cannot read the runtime's header '" + entry.path().string() + "'");
+    }
+    return files;
+}
+
 std::string generate(Program& program, const BuildCommand& command) {
     const bool is_for_gpu = program.target() == ir::Target::Cuda;
     if (is_for_gpu && (command.emit == Emit::Llvm || command.emit == Emit::Assembly)) {
         throw UsageError("for --target cuda, --emit takes header, ir, cuda or ptx");
     }
-    if (is_for_gpu && command.emit == Emit::Header) return generate_cuda_header(program, command);
+    if (command.emit == Emit::Header)
+        return is_for_gpu ? generate_cuda_header(program, command) : generate_cpu_header(program, command);
     settle_layouts(program, command);
-    if (command.emit == Emit::Header) {
-        cpp::add_accessors(program.module());
-        cpp::add_copies(program.module());
-    }
     program.compile();
     switch (command.emit) {
-        case Emit::Ir: return ir::to_string(program.module());
         case Emit::Llvm: return jit::llvm_text(program.module(), program.target());
         case Emit::Assembly: return jit::assembly(program.module(), program.target());
         case Emit::Cuda: return cuda::print_device_source(program.module());
         case Emit::Ptx: return ptx_of(program.module(), command.gpu);
-        case Emit::Header: break;
+        default: return ir::to_string(program.module());
     }
-    return cpp::print_header(program.module(), header_options(program, command));
 }
 
 }  // namespace
@@ -123,6 +151,9 @@ void execute(const BuildCommand& command) {
     if (compile.target != ir::Target::Cuda && (command.host_target || !command.host_layouts.empty())) {
         throw UsageError("--host-target and --host-layout need --target cuda");
     }
+    if (command.emit != Emit::Header && !compile.fallbacks.empty())
+        throw UsageError("only a header can have several targets");
+    if (command.is_standalone && command.emit != Emit::Header) throw UsageError("--standalone is only for a header");
     Program program = open_program(compile);
     std::vector<std::string> paths{command.output};
     if (command.depfile) paths.push_back(*command.depfile);
@@ -132,7 +163,8 @@ void execute(const BuildCommand& command) {
     const auto write = [&](const std::string& path, const std::string& text) {
         path == standard_output ? write_to_stdout(text) : files.add_text(path, text);
     };
-    write(command.output, generate(program, command));
+    const std::string code = generate(program, command);
+    write(command.output, command.is_standalone ? cpp::make_standalone(code, read_runtime()) : code);
     if (command.depfile) write(*command.depfile, depfile_text(command.output, program.dependencies()));
     files.commit();
     program.finished("wrote the output");

@@ -7,7 +7,9 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <set>
 
+#include "backends/jit/jit.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/log.hpp"
 #include "driver/library/errors.hpp"
@@ -44,9 +46,7 @@ bool contains(const Words& words, const std::string& word) {
 [[noreturn]] void not_supported(const std::string& what) { throw Error(what + " is not supported yet"); }
 
 template <class Choice>
-Choice choose(const std::string& option, const std::string& word, const Choices<Choice>& choices,
-              const Words& planned = {}) {
-    if (contains(planned, word)) not_supported(option + " " + word);
+Choice choose(const std::string& option, const std::string& word, const Choices<Choice>& choices) {
     Words known;
     for (const auto& [name, choice] : choices) {
         if (name == word) return choice;
@@ -55,13 +55,28 @@ Choice choose(const std::string& option, const std::string& word, const Choices<
     throw UsageError(fmt::format("{} cannot be '{}'; {}", option, word, known_names_hint(word, known, "choices")));
 }
 
-std::optional<ir::Target> parse_target(const std::string& word) {
-    if (word.find(',') != std::string::npos) not_supported("a list of targets");
-    Choices<std::optional<ir::Target>> targets{{"native", std::nullopt}};
-    for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512, ir::Target::Cuda}) {
-        targets.emplace_back(ir::name_of(target), target);
+/// The widest comes first. `native` alone gives none, since it also stands for this processor's caches.
+std::vector<ir::Target> parse_targets(const std::string& option, const std::string& list) {
+    if (list == "native") return {};
+    if (list == name_of(ir::Target::Cuda)) return {ir::Target::Cuda};
+    Choices<ir::Target> choices{{"native", jit::native_target()}, {"cuda", ir::Target::Cuda}};
+    for (const ir::Target target : ir::cpu_targets()) choices.emplace_back(name_of(target), target);
+    std::set<ir::Target> named;
+    for (std::size_t start = 0; start <= list.size();) {
+        const std::string word = list.substr(start, list.find(',', start) - start);
+        named.insert(choose(option, word, choices));
+        start += word.size() + 1;
     }
-    return choose("--target", word, targets, {"neon"});
+    if (named.contains(ir::Target::Cuda))
+        throw UsageError("'cuda' cannot be in a list of targets: it has a header of its own");
+    std::vector<ir::Target> targets;
+    std::ranges::copy_if(ir::cpu_targets(), std::back_inserter(targets),
+                         [&](ir::Target each) { return named.contains(each); });
+    return targets;
+}
+
+std::optional<ir::Target> widest(const std::vector<ir::Target>& targets) {
+    return targets.empty() ? std::nullopt : std::optional(targets.front());
 }
 
 int parse_count(const std::string& option, const std::string& word, int most) {
@@ -172,8 +187,13 @@ void add_compile_options(Options& options, CompileOptions& compile, bool needs_f
                      [&](auto& word) { request.layouts.push_back(word); });
     options.repeated("--layouts", "FILE", "Replace layouts with those in a file",
                      [&](auto& word) { request.layout_files.push_back(word); });
-    options.single("--target", "TARGET", "native (default), scalar, avx2, avx512 or cuda",
-                   [&](auto& word) { compile.target = parse_target(word); });
+    options.single("--target", "TARGET",
+                   "native (default), scalar, avx2, avx512, neon, a list of those to choose from when running, or cuda",
+                   [&](auto& word) {
+                       const std::vector<ir::Target> targets = parse_targets("--target", word);
+                       compile.target = widest(targets);
+                       compile.fallbacks.assign(targets.begin() + (targets.empty() ? 0 : 1), targets.end());
+                   });
     options.single("--caches", "L1,L2,L3",
                    "Cache sizes, as in 32K,1M,32M (default: this machine's if the target is native)",
                    [&](auto& word) { compile.caches = parse_caches(word); });
@@ -214,7 +234,7 @@ void add_options(Options options, BuildCommand& build) {
     options.single("--host-target", "TARGET",
                    "With --target cuda: the --target of the C++ header used beside it (default: native)",
                    [&](auto& word) {
-                       build.host_target = parse_target(word);
+                       build.host_target = widest(parse_targets("--host-target", word));
                        if (build.host_target == ir::Target::Cuda)
                            throw UsageError("--host-target takes a target for the CPU");
                    });
@@ -225,6 +245,8 @@ void add_options(Options options, BuildCommand& build) {
         if (!word.starts_with("sm_")) throw UsageError(fmt::format("--gpu takes a name such as sm_90, not '{}'", word));
         build.gpu = parse_count("--gpu sm_", word.substr(3), newest_gpu);
     });
+    options.flag("--standalone", build.is_standalone,
+                 "Copy the runtime into the header, which then needs no other file");
     options.flag("--instrument", build.is_instrumented, "Make the host program write a profile when it exits");
     add_compile_options(options, build.compile);
 }
@@ -233,11 +255,17 @@ void add_options(Options options, CheckCommand& check) { add_compile_options(opt
 
 void add_running_options(Options& options, Backend& backend, int& threads) {
     options.single(
-        "--backend", "BACKEND", "jit (default), interp, cpp (built with $CXX), cuda or cuda-emulated", [&](auto& word) {
+        "--backend", "BACKEND",
+        "jit (default), interp, cpp (built with $CXX), cpp-emulated (and run by $LAY_EMULATOR), cuda or cuda-emulated",
+        [&](auto& word) {
             using enum Backend;
-            backend = choose<Backend>(
-                "--backend", word,
-                {{"jit", Jit}, {"interp", Interpreter}, {"cpp", Cpp}, {"cuda", Cuda}, {"cuda-emulated", CudaEmulated}});
+            backend = choose<Backend>("--backend", word,
+                                      {{"jit", Jit},
+                                       {"interp", Interpreter},
+                                       {"cpp", Cpp},
+                                       {"cpp-emulated", CppEmulated},
+                                       {"cuda", Cuda},
+                                       {"cuda-emulated", CudaEmulated}});
         });
     options.single("--threads", "N", "Threads for parallel loops (default: OpenMP's)",
                    [&](auto& word) { threads = parse_count("--threads", word, most_threads); });

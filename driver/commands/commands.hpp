@@ -17,6 +17,8 @@ struct CompileOptions {
     frontend::Request request;
     /// This processor's, if none.
     std::optional<ir::Target> target;
+    /// The rest of a list of targets, for processors that lack that one. The widest is first.
+    std::vector<ir::Target> fallbacks;
     /// In bytes, from the nearest level on. If none, this processor's for its own target, and else typical ones.
     std::optional<std::array<std::int64_t, 3>> caches;
     bool optimizes_size = false;
@@ -29,6 +31,9 @@ struct CompileOptions {
     /// See passes::Options.
     const std::uint64_t* interrupt = nullptr;
 };
+
+/// Of a list of targets, keeps the first that this processor runs.
+CompileOptions for_this_processor(CompileOptions options);
 
 ir::Machine machine_for(const CompileOptions& options);
 passes::Options pass_options(const CompileOptions& options);
@@ -54,6 +59,7 @@ struct BuildCommand {
     /// 90 for sm_90.
     int gpu = 75;
     bool is_instrumented = false;
+    bool is_standalone = false;
 };
 
 struct CheckCommand {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "backends/jit/jit.hpp"
 #include "driver/commands/commands.hpp"
@@ -23,6 +24,13 @@ void check_pass_name(const std::string& name) {
 }
 
 }  // namespace
+
+CompileOptions for_this_processor(CompileOptions options) {
+    for (const ir::Target fallback : std::exchange(options.fallbacks, {})) {
+        if (!jit::can_run(*options.target)) options.target = fallback;
+    }
+    return options;
+}
 
 passes::Options pass_options(const CompileOptions& options) {
     for (const std::string& name : options.print_after) check_pass_name(name);

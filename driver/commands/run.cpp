@@ -12,6 +12,7 @@ namespace layc::driver {
 
 Program open_to_run(CompileOptions compile, const RunRequest& request) {
     if (request.adapt && request.backend != Backend::Jit) throw UsageError("--adapt works only with --backend jit");
+    if (request.backend != Backend::CppEmulated) compile = for_this_processor(std::move(compile));
     if (runs_cuda(request.backend)) compile.target = ir::Target::Cuda;
     return open_program(compile);
 }

@@ -17,6 +17,7 @@ ir::Machine machine_of(Target target) {
         case Target::Scalar: return {ir::Target::Scalar};
         case Target::Avx2: return {ir::Target::Avx2};
         case Target::Avx512: return {ir::Target::Avx512};
+        case Target::Neon: return {ir::Target::Neon};
     }
     throw Error("the target is none of those that lay::jit::Target names");
 }

@@ -10,6 +10,6 @@ target_include_directories(lay_driver SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 # `--backend cpp` looks for the runtime's headers relative to the executable, so that an installation can be moved.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
     OUTPUT_VARIABLE installed_headers)
-set_source_files_properties(shared_library.cpp PROPERTIES
+set_source_files_properties(toolchain.cpp PROPERTIES
     COMPILE_DEFINITIONS LAY_INSTALLED_HEADERS="${installed_headers}")
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

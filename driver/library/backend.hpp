@@ -8,7 +8,7 @@
 
 namespace layc::driver {
 
-enum class Backend { Jit, Interpreter, Cpp, Cuda, CudaEmulated };
+enum class Backend { Jit, Interpreter, Cpp, CppEmulated, Cuda, CudaEmulated };
 
 /// Whether it takes programs for ir::Target::Cuda, and no others.
 bool runs_cuda(Backend backend);

@@ -13,6 +13,7 @@
 #include "driver/library/errors.hpp"
 #include "driver/library/host_array.hpp"
 #include "driver/library/shared_library.hpp"
+#include "driver/library/toolchain.hpp"
 #include "ir/array_operations.hpp"
 
 namespace layc::driver {

@@ -8,9 +8,6 @@
 
 namespace layc::driver {
 
-/// The folder that holds `lay/`.
-std::string runtime_headers();
-
 /// Gives a function of a library by its name, and keeps the library loaded.
 using FunctionFinder = std::function<void*(const char* name)>;
 

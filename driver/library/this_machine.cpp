@@ -8,9 +8,11 @@ namespace layc::driver {
 
 ir::Machine with_native_caches(ir::Target target) {
     ir::Machine machine{target};
+#ifdef __x86_64__
     // On these a streaming store holds one of a core's few fill buffers until it has crossed the mesh.
     machine.streams_fast =
         !__builtin_cpu_is("skylake-avx512") && !__builtin_cpu_is("cascadelake") && !__builtin_cpu_is("cooperlake");
+#endif
     hwloc_topology_t topology = nullptr;
     if (hwloc_topology_init(&topology) != 0) return machine;
     const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(topology, hwloc_topology_destroy);

@@ -65,7 +65,7 @@ Compiler::Compiler(const ReplCommand& command)
     : definitions(command.compile.request),
       backend(command.backend),
       threads(command.threads),
-      options_(pass_options(command.compile)),
+      options_(pass_options(for_this_processor(command.compile))),
       listener_(stderr_listener(command.compile)),
       recordings_(read_profiles(command.compile)) {
     listener_.progress = [bar = listener_.progress](const std::string& path, double fraction) {

@@ -83,7 +83,8 @@ void take_input(Session& session, const TypedText& input) {
 
 void execute(const ReplCommand& command) {
     using namespace repl;
-    if (runs_cuda(command.backend) || command.compile.target == ir::Target::Cuda)
+    if (runs_cuda(command.backend) || command.backend == Backend::CppEmulated ||
+        command.compile.target == ir::Target::Cuda)
         throw UsageError("'layc repl' runs on the CPU, with --backend jit, interp or cpp");
     catch_interrupts();
     Session session{Workspace(command)};

@@ -17,13 +17,7 @@ constexpr int final_estimate_bits = 22;
 
 /// The good bits of RsqrtEstimate on this type, or 0 if it has none.
 int estimate_bits(const Machine& machine, Type type) {
-    if (type.scalar != Scalar::F32 || type.lanes % machine.lanes() != 0) return 0;
-    switch (machine.target) {
-        case Target::Avx512: return 14;
-        case Target::Avx2: return 11;
-        case Target::Cuda: return final_estimate_bits;
-        default: return 0;
-    }
+    return type.scalar == Scalar::F32 && type.lanes % machine.lanes() == 0 ? machine.set().inverse_root_bits : 0;
 }
 
 /// A number that the value is not below, from a look at its last few operations.

@@ -1,5 +1,6 @@
 #include "passes/lower/bit_fields.hpp"
 
+#include "analysis/loop_cost.hpp"
 #include "passes/lower/bit_runs.hpp"
 #include "passes/lower/memory_builder.hpp"
 
@@ -20,26 +21,36 @@ public:
           type_(builder.type(is_load_ ? op.result() : op.stored())) {
         const Layout& layout = builder.module().array_types[builder.function().storage(op.storage).array_type].layout;
         bits_ = layout.placements[op.leaf].bits;
-        may_straddle_ = layout.may_straddle_words(op.leaf);
+        field_ = {bits_, layout.may_straddle_words(op.leaf)};
     }
 
     Values run() {
         if (!type_.is_vector()) {
-            if (is_load_) return {builder_.convert(load_scalar(addressing_.first()), type_.scalar)};
-            return store_scalar(addressing_.first(), builder_.convert(op_.stored(), Scalar::U64)), Values{};
+            if (is_load_) return {builder_.convert(load_scalar(addressing_.first(), field_), type_.scalar)};
+            return store_scalar(addressing_.first(), field_, builder_.convert(op_.stored(), Scalar::U64)), Values{};
         }
-        if (op_.shared || addressing_.stride() != bits_ || bits_ > 32 || type_.lanes == gather_lanes_) return by_lane();
+        if (op_.shared || addressing_.stride() != bits_ || !analysis::is_run_of_bits(bits_, type_.lanes) ||
+            type_.lanes == gather_lanes_)
+            return by_lane();
         const Value first = addressing_.first();
-        Value is_run = builder_.both(addressing_.is_evenly_spaced(), addressing_.starts_on_byte());
+        const bool fills_bytes = bits_ * type_.lanes % byte_bits == 0;
+        Value is_run = addressing_.is_evenly_spaced();
+        if (fills_bytes) is_run = builder_.both(is_run, addressing_.starts_on_byte());
         if (op_.masked) is_run = builder_.both(is_run, addressing_.has_memory_for_all_lanes());
         const std::vector<Type> results(op_.results.size(), type_);
-        Op& branch =
-            builder_.branch(builder_.invert(is_run), results, [&] { return by_lane(); }, [&] { return as_run(first); });
+        Op& branch = builder_.branch(
+            builder_.invert(is_run), results, [&] { return by_lane(); },
+            [&] { return fills_bytes ? as_run(first) : as_one_field(first); });
         branch.cold = true;
         return branch.results;
     }
 
 private:
+    struct Field {
+        int bits = 0;
+        bool may_straddle = false;
+    };
+
     Value with(Opcode code, Value value, Bits constant) {
         return builder_.apply(code, {value, builder_.constant(builder_.type(value), constant)});
     }
@@ -57,26 +68,26 @@ private:
         write_at(builder_, word, 0, builder_.either(builder_.both(read_word(word), builder_.invert(mask)), bits));
     }
 
-    Value load_scalar(Value bit) {
+    Value load_scalar(Value bit, Field field) {
         const Value shift = with(Opcode::And, builder_.convert(bit, Scalar::U64), word_bits - 1);
         Value value = builder_.apply(Opcode::Shr, {read_word(word_at(bit)), shift});
-        if (may_straddle_) {
+        if (field.may_straddle) {
             // If this is the first word again, what it adds lies above the field.
-            const Value last = with(Opcode::Shl, read_word(word_at(with(Opcode::Add, bit, bits_ - 1))), 1);
+            const Value last = with(Opcode::Shl, read_word(word_at(with(Opcode::Add, bit, field.bits - 1))), 1);
             value =
                 builder_.either(value, builder_.apply(Opcode::Shl, {last, with(Opcode::Xor, shift, word_bits - 1)}));
         }
-        return with(Opcode::And, value, low_bits(bits_));
+        return with(Opcode::And, value, low_bits(field.bits));
     }
 
-    void store_scalar(Value bit, Value value) {
+    void store_scalar(Value bit, Field field, Value value) {
         const Value shift = with(Opcode::And, builder_.convert(bit, Scalar::U64), word_bits - 1);
-        const Value mask = builder_.constant(Scalar::U64, low_bits(bits_));
+        const Value mask = builder_.constant(Scalar::U64, low_bits(field.bits));
         const Value word = word_at(bit);
         value = builder_.both(value, mask);
         merge(word, builder_.apply(Opcode::Shl, {mask, shift}), builder_.apply(Opcode::Shl, {value, shift}));
-        if (!may_straddle_) return;
-        builder_.when(builder_.less(builder_.constant(Scalar::U64, word_bits - bits_), shift), [&] {
+        if (!field.may_straddle) return;
+        builder_.when(builder_.less(builder_.constant(Scalar::U64, word_bits - field.bits), shift), [&] {
             // Below 64 even for a shift of zero, since it may be hoisted out of this branch.
             const Value done = with(Opcode::And, builder_.apply(Opcode::Neg, {shift}), word_bits - 1);
             merge(offset_by(builder_, word, word_bits / 8), builder_.apply(Opcode::Shr, {mask, done}),
@@ -114,6 +125,18 @@ private:
         Value codes = op_.stored();
         if (op_.masked) codes = builder_.select(op_.mask(), codes, read_bit_run(builder_, start, bits_, type_.lanes));
         write_bit_run(builder_, start, bits_, codes);
+        return {};
+    }
+
+    /// Four lanes of an odd width end within a byte.
+    Values as_one_field(Value first) {
+        const Field all{bits_ * type_.lanes, true};
+        const auto read = [&] {
+            return spread_bit_run(builder_, builder_.convert(load_scalar(first, all), Scalar::U32), bits_, type_.lanes);
+        };
+        if (is_load_) return {read()};
+        const Value codes = op_.masked ? builder_.select(op_.mask(), op_.stored(), read()) : op_.stored();
+        store_scalar(first, all, builder_.convert(collect_bit_run(builder_, bits_, codes), Scalar::U64));
         return {};
     }
 
@@ -169,7 +192,7 @@ private:
                     return read_at(builder_, builder_.apply(Opcode::Offset, {memory, with(Opcode::Shl, lane, 3)}), 0,
                                    scalar);
                 };
-                store_scalar(at_lane(places, Scalar::I64), at_lane(codes, Scalar::U64));
+                store_scalar(at_lane(places, Scalar::I64), field_, at_lane(codes, Scalar::U64));
             });
         });
     }
@@ -182,7 +205,7 @@ private:
     bool is_load_;
     Type type_;
     int bits_ = 0;
-    bool may_straddle_ = false;
+    Field field_;
 };
 
 }  // namespace

@@ -19,7 +19,10 @@ public:
 
     Value read(Value start) {
         if (bytes_ > 4 || bytes_ == 3) return masked(unpack(read_words(start)));
-        const Value word = builder_.convert(read_at(builder_, start, 0, integer_of(8 * bytes_, false)), Scalar::U32);
+        return spread(builder_.convert(read_at(builder_, start, 0, integer_of(8 * bytes_, false)), Scalar::U32));
+    }
+
+    Value spread(Value word) {
         const Value words = builder_.splat(word, type_.lanes);
         if (bits_ > 1) return masked(builder_.apply(Opcode::Shr, {words, shifts()}));
         // A comparison of this with a constant folds to the mask itself.
@@ -28,11 +31,14 @@ public:
                                zero());
     }
 
+    Value collect(Value codes) {
+        if (bits_ == 1) return builder_.convert(flags(codes), Scalar::U32);
+        return read_at(builder_, spill(builder_, pack(masked(codes))), 0, Scalar::U32);
+    }
+
     void write(Value start, Value codes) {
-        if (bits_ == 1) {
-            const Value flags = builder_.apply(Opcode::MaskBits, {builder_.apply(Opcode::NotEqual, {codes, zero()})});
-            return write_at(builder_, start, 0, builder_.convert(flags, integer_of(type_.lanes, false)));
-        }
+        if (bits_ == 1)
+            return write_at(builder_, start, 0, builder_.convert(flags(codes), integer_of(type_.lanes, false)));
         const Value words = spill(builder_, pack(masked(codes)));
         for (int done = 0; done < bytes_;) {
             const auto size = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(bytes_ - done, 8))));
@@ -46,6 +52,9 @@ private:
     int shift_of(int lane) const { return lane * bits_ % lane_bits; }
     bool straddles(int lane) const { return shift_of(lane) + bits_ > lane_bits; }
     Value zero() { return builder_.constant(type_, 0); }
+    Value flags(Value codes) {
+        return builder_.apply(Opcode::MaskBits, {builder_.apply(Opcode::NotEqual, {codes, zero()})});
+    }
     Value masked(Value codes) { return builder_.both(codes, builder_.constant(type_, low_bits(bits_))); }
 
     std::vector<std::int64_t> table(const std::function<int(int)>& number) const {
@@ -127,6 +136,14 @@ Value read_bit_run(Builder& builder, Value start, int bits, int lanes) {
 
 void write_bit_run(Builder& builder, Value start, int bits, Value codes) {
     BitRun(builder, bits, builder.type(codes).lanes).write(start, codes);
+}
+
+Value spread_bit_run(Builder& builder, Value word, int bits, int lanes) {
+    return BitRun(builder, bits, lanes).spread(word);
+}
+
+Value collect_bit_run(Builder& builder, int bits, Value codes) {
+    return BitRun(builder, bits, builder.type(codes).lanes).collect(codes);
 }
 
 }  // namespace layc::passes

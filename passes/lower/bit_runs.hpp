@@ -9,4 +9,8 @@ namespace layc::passes {
 ir::Value read_bit_run(ir::Builder& builder, ir::Value start, int bits, int lanes);
 void write_bit_run(ir::Builder& builder, ir::Value start, int bits, ir::Value codes);
 
+/// For a run of at most 32 bits, to and from the low bits of a u32.
+ir::Value spread_bit_run(ir::Builder& builder, ir::Value word, int bits, int lanes);
+ir::Value collect_bit_run(ir::Builder& builder, int bits, ir::Value codes);
+
 }  // namespace layc::passes

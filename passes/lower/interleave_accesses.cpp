@@ -164,7 +164,9 @@ private:
         return {routes, type_.lanes};
     }
 
-    int shuffle_cost(const ShuffleNetwork& network) const { return network.cost(machine_.has_mask_registers()); }
+    int shuffle_cost(const ShuffleNetwork& network) const {
+        return network.cost(machine_.set().has_two_source_permutes);
+    }
     bool is_whole(Bits live) const { return reads_ || live == low_bits(type_.lanes); }
 
     bool pays(const ShuffleNetwork& network) const {

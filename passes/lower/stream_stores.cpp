@@ -41,7 +41,7 @@ public:
         walk(function_.body, [&](Op& op) {
             if (op.code == Opcode::Write && std::exchange(op.streaming, false)) requested_.insert(&op);
         });
-        if (!visit(function_.body)) return;
+        if (!machine_.set().has_streaming_stores || !visit(function_.body)) return;
         add_fence(function_.body, std::prev(function_.body.ops.end()));
         rewrite(module_, function_, [](Builder& builder, Op& op) {
             if (op.code == Opcode::Chunks) builder.insert({.code = Opcode::Fence});

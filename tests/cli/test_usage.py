@@ -38,6 +38,11 @@ class Usage(LaycTest):
             ("check stars.lay --target sse", "avx2"),
             ("check stars.lay -D scale", "NAME=VALUE"),
             ("check stars.lay --print-after nothing", "no pass"),
+            ("stars.lay --target avx2,", "cannot be ''"),
+            ("stars.lay --target avx2,sclar", "scalar"),
+            ("stars.lay --target avx2,cuda", "list of targets"),
+            ("stars.lay --target avx2,scalar --emit asm", "several targets"),
+            ("stars.lay --standalone --emit ir", "only for a header"),
             ("stars.lay --depfile stars.d", "--output"),
             ("stars.lay -o stars.hpp --namespace 'a; int b'", "C++ name"),
             ("stars.lay -o stars.hpp --namespace a::", "C++ name"),
@@ -48,8 +53,6 @@ class Usage(LaycTest):
         for line in [
             "migrate --array p a.c -- -O2",
             "run stars.lay grow --mpi",
-            "stars.lay --target neon",
-            "stars.lay --target avx2,scalar",
         ]:
             self.fails(line, 1, "not supported yet")
 

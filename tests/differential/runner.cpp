@@ -192,9 +192,10 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
         passes::compile(module, options_of(configuration));
         const bool is_for_gpu = configuration.target == ir::Target::Cuda;
         const Loaded stepped = is_for_gpu ? Loaded{} : interpreted(module);
-        const Loaded compiled{module.kernels[0],
-                              is_for_gpu ? driver::load_on_emulator(module)
-                                         : jit::load(module, std::min(configuration.target, jit::native_target()))};
+        const Loaded compiled{module.kernels[0], is_for_gpu ? driver::load_on_emulator(module)
+                                                            : jit::load(module, jit::can_run(configuration.target)
+                                                                                    ? configuration.target
+                                                                                    : jit::native_target())};
         for (int size = 0; size <= last; ++size) {
             if (expected[size].error && !configuration.checked) continue;
             announce(index, size);
@@ -231,7 +232,7 @@ std::vector<Configuration> configurations(const Program& program, std::uint64_t 
                                           bool is_for_gpu) {
     Random random(~seed);
     std::vector<Configuration> all;
-    for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512}) {
+    for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512, ir::Target::Neon}) {
         Configuration configuration{.target = target, .checked = !layc.empty() || random.percent(85), .layc = layc};
         if (random.percent(25)) configuration.vectorize = passes::Vectorize::WherePaying;
         configuration.optimizes_size = random.percent(50);

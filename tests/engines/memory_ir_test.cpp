@@ -84,7 +84,7 @@ struct Sample {
         REQUIRE(next_output <= input_bytes + output_bytes);
         const Bytes expected = run(*interpreted(), threads);
         REQUIRE(expected != input);
-        for (const Target target : {Target::Scalar, Target::Avx2, Target::Avx512}) {
+        for (const Target target : cpu_targets()) {
             if (!jit::can_run(target)) continue;
             const Bytes actual = run(*jit::load(module, target), threads);
             CAPTURE(name_of(target));
@@ -236,7 +236,8 @@ TEST_CASE("AVX-512 code fills its registers, and its shapes run on narrower targ
     CHECK(assembly.find("zmm") != std::string::npos);
     CHECK(jit::llvm_text(sample.module, Target::Avx512).find("<16 x float>") != std::string::npos);
 
-    const Bytes bytes = sample.run(*jit::load(sample.module, std::min(jit::native_target(), Target::Avx2)));
+    const Bytes bytes =
+        sample.run(*jit::load(sample.module, jit::can_run(Target::Avx2) ? Target::Avx2 : jit::native_target()));
     for (int lane = 0; lane < type.lanes; ++lane) {
         float estimate = 0;
         std::memcpy(&estimate, &bytes[input_bytes + sizeof estimate * lane], sizeof estimate);

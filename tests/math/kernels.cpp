@@ -15,7 +15,7 @@ std::string Engine::name() const {
 
 std::vector<Engine> jit_engines() {
     std::vector<Engine> engines;
-    for (const ir::Target target : {ir::Target::Avx512, ir::Target::Avx2, ir::Target::Scalar}) {
+    for (const ir::Target target : ir::cpu_targets()) {
         if (jit::can_run(target)) engines.push_back({Backend::Jit, target});
     }
     return engines;

@@ -1,5 +1,6 @@
 // The memory of list items that are not inline. An arena is an array of rank 1, in which each list has one run.
-#pragma once
+#ifndef LAY_ARENA_HPP
+#define LAY_ARENA_HPP
 
 #include <sched.h>
 
@@ -77,3 +78,5 @@ LAY_OUT_OF_LINE inline bool renew(Array& fresh, const Array& old, const std::int
 
 }  // namespace detail
 }  // namespace lay
+
+#endif

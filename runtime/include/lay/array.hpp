@@ -1,5 +1,6 @@
 // The memory of an array. This knows sizes only: where a leaf lies is in the generated code.
-#pragma once
+#ifndef LAY_ARRAY_HPP
+#define LAY_ARRAY_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -252,3 +253,5 @@ inline bool resize(Array& array, const std::int64_t* format, std::int64_t length
 
 }  // namespace detail
 }  // namespace lay
+
+#endif

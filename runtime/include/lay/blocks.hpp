@@ -1,5 +1,6 @@
 // An array's memory as runs of bytes: one for each group, or for each plane of a group that has several.
-#pragma once
+#ifndef LAY_BLOCKS_HPP
+#define LAY_BLOCKS_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -115,3 +116,5 @@ constexpr std::int64_t pattern_length(const std::int64_t* format) {
 }
 
 }  // namespace lay::detail
+
+#endif

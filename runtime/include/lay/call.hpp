@@ -1,6 +1,7 @@
 // What the function of a kernel does around the compiled code: it checks the arguments, and turns failure into an
 // Error.
-#pragma once
+#ifndef LAY_CALL_HPP
+#define LAY_CALL_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -134,3 +135,5 @@ inline void check_apart(const Argument& first, const Argument& second, const cha
 }
 
 }  // namespace lay::detail
+
+#endif

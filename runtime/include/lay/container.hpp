@@ -9,7 +9,8 @@
 //     has_exact_limits                    whether some leaf has limits that hold for what is loaded too
 //     has_lists, Descriptor               with lists, a WithArenas; <lay/list_arrays.hpp> then does their part
 //     Source, Target                      the tags of <lay/copy.hpp>
-#pragma once
+#ifndef LAY_CONTAINER_HPP
+#define LAY_CONTAINER_HPP
 
 #include <array>
 #include <concepts>
@@ -437,3 +438,5 @@ public:
 };
 
 }  // namespace lay
+
+#endif

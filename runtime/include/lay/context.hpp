@@ -1,5 +1,6 @@
 // What one call of a kernel carries with it: its threads, its temporaries and its error.
-#pragma once
+#ifndef LAY_CONTEXT_HPP
+#define LAY_CONTEXT_HPP
 
 #include <cstdint>
 #include <cstdio>
@@ -98,3 +99,5 @@ private:
 };
 
 }  // namespace lay
+
+#endif

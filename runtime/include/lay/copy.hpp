@@ -3,7 +3,8 @@
 // A header has a compiled function from each of its layouts to plain structs and back, and where they are few between
 // any two. `lay_copy_function(source, target)` gives it for the tags in their traits. Like kernels, these have internal
 // linkage, and so has all that names them.
-#pragma once
+#ifndef LAY_COPY_HPP
+#define LAY_COPY_HPP
 
 #include <cstdint>
 #include <span>
@@ -170,3 +171,5 @@ static void copy(const From& from, std::span<detail::ElementOf<From>> to) {
 }
 
 }  // namespace lay
+
+#endif

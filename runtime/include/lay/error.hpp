@@ -1,4 +1,5 @@
-#pragma once
+#ifndef LAY_ERROR_HPP
+#define LAY_ERROR_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -75,3 +76,5 @@ inline void check_memory(bool acquired) {
 
 }  // namespace detail
 }  // namespace lay
+
+#endif

@@ -1,5 +1,6 @@
 // Arrays to and from the data files that `layc run` takes. A program that calls these links Lay::formats.
-#pragma once
+#ifndef LAY_FILES_HPP
+#define LAY_FILES_HPP
 
 #include <array>
 #include <cstddef>
@@ -192,3 +193,5 @@ void write(detail::FileName path, const Source& source) {
 }
 
 }  // namespace lay
+
+#endif

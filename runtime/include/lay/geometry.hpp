@@ -1,5 +1,6 @@
 // How many positions an order takes for given extents, and the strides that generated code finds an element with.
-#pragma once
+#ifndef LAY_GEOMETRY_HPP
+#define LAY_GEOMETRY_HPP
 
 #include <cstdint>
 
@@ -95,3 +96,5 @@ constexpr std::int64_t morton_side(const std::int64_t* extents, std::int64_t ran
 }
 
 }  // namespace lay::detail
+
+#endif

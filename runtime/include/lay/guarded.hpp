@@ -1,6 +1,7 @@
 // Leaves that the source lets the compiler store in less room. They are proxies under every layout, so that a change
 // of layout never changes what host code compiles.
-#pragma once
+#ifndef LAY_GUARDED_HPP
+#define LAY_GUARDED_HPP
 
 #include <cstdint>
 #include <type_traits>
@@ -167,3 +168,5 @@ struct Guarded {
 };
 
 }  // namespace lay::detail
+
+#endif

@@ -1,5 +1,6 @@
 // All that a generated header needs beside its compiled functions.
-#pragma once
+#ifndef LAY_HOST_HPP
+#define LAY_HOST_HPP
 
 #include "lay/call.hpp"
 #include "lay/container.hpp"
@@ -7,3 +8,5 @@
 #include "lay/files.hpp"
 #include "lay/guarded.hpp"
 #include "lay/view.hpp"
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef LAY_ITERATOR_HPP
+#define LAY_ITERATOR_HPP
 
 // <span> brings the iterator tags and std::reverse_iterator at a third of the compile time of <iterator>.
 #include <compare>
@@ -76,3 +77,5 @@ private:
 
 }  // namespace detail
 }  // namespace lay
+
+#endif

@@ -1,5 +1,6 @@
 // Compiles Lay in a running program and calls its kernels. Link the CMake target Lay::jit.
-#pragma once
+#ifndef LAY_JIT_HPP
+#define LAY_JIT_HPP
 
 #include <concepts>
 #include <cstddef>
@@ -19,7 +20,7 @@
 
 namespace lay::jit {
 
-enum class Target { Native, Scalar, Avx2, Avx512 };
+enum class Target { Native, Scalar, Avx2, Avx512, Neon };
 
 struct Options {
     /// Each as in "Bodies = soa". They win over those of the files, and those over the program's own.
@@ -240,3 +241,5 @@ Result<T> Module::call(std::string_view kernel, const std::vector<Argument>& arg
 }
 
 }  // namespace lay::jit
+
+#endif

@@ -1,5 +1,6 @@
 // A list inside an element, as a node of <lay/proxy.hpp>. Its plain value is a std::vector.
-#pragma once
+#ifndef LAY_LIST_HPP
+#define LAY_LIST_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -208,3 +209,5 @@ struct List : Facts {
 /// Its iterators outlive it.
 template <class Node, class At>
 inline constexpr bool std::ranges::enable_borrowed_range<lay::detail::ListProxy<Node, At>> = true;
+
+#endif

@@ -3,7 +3,8 @@
 //
 //     arena_formats                       a format for each arena
 //     truncate, compact                   the compiled functions that drop last elements, and unused slots
-#pragma once
+#ifndef LAY_LIST_ARRAYS_HPP
+#define LAY_LIST_ARRAYS_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -162,3 +163,5 @@ inline void check_whole(const Argument& argument, const char* error) {
 }
 
 }  // namespace lay::detail
+
+#endif

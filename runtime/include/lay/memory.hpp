@@ -1,4 +1,5 @@
-#pragma once
+#ifndef LAY_MEMORY_HPP
+#define LAY_MEMORY_HPP
 
 #include <cstddef>
 #include <cstring>
@@ -37,3 +38,5 @@ private:
 };
 
 }  // namespace lay
+
+#endif

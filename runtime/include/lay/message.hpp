@@ -1,4 +1,5 @@
-#pragma once
+#ifndef LAY_MESSAGE_HPP
+#define LAY_MESSAGE_HPP
 
 #include <charconv>
 #include <cstddef>
@@ -42,3 +43,5 @@ void render(const Message& message, Write&& write) {
 }
 
 }  // namespace lay
+
+#endif

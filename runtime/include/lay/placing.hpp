@@ -1,5 +1,6 @@
 // Makes an array of memory that the user owns, once it is known to be all that compiled code assumes.
-#pragma once
+#ifndef LAY_PLACING_HPP
+#define LAY_PLACING_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -139,3 +140,5 @@ inline std::int64_t place_in_buffer(const std::int64_t* format, const GroupNeeds
 
 }  // namespace detail
 }  // namespace lay
+
+#endif

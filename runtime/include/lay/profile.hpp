@@ -1,5 +1,6 @@
 // What a header from `layc build --instrument` adds: the counters of all calls, and the file that they end in.
-#pragma once
+#ifndef LAY_PROFILE_HPP
+#define LAY_PROFILE_HPP
 
 #include <algorithm>
 #include <cerrno>
@@ -112,3 +113,5 @@ namespace lay {
 inline bool save_profiles() { return detail::Recorder::instance().save(); }
 
 }  // namespace lay
+
+#endif

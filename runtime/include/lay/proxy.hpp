@@ -10,7 +10,8 @@
 //
 // Proxies are handed out const, so that `auto&` binds to them, and assign through even so. Assigning from a named
 // proxy that was passed to std::move does not compile: such code takes it for a saved value, and would lose data.
-#pragma once
+#ifndef LAY_PROXY_HPP
+#define LAY_PROXY_HPP
 
 #include <array>
 #include <concepts>
@@ -241,3 +242,5 @@ void copy_bytes(To& to, const From& from) {
 namespace std {
 using ::lay::detail::swap;
 }
+
+#endif

@@ -1,5 +1,6 @@
 // Everything that compiled kernels call. Each takes the Context first; pointers are untyped, as they are in the IR.
-#pragma once
+#ifndef LAY_ROUTINES_HPP
+#define LAY_ROUTINES_HPP
 
 #include <cstdint>
 #include <cstdio>
@@ -109,3 +110,5 @@ inline void merge_word(void* context, void* word, std::uint64_t mask, std::uint6
 }
 
 }  // namespace lay::routines
+
+#endif

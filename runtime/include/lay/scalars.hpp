@@ -1,5 +1,6 @@
 // A walk over the scalars of a plain value, led by the tree of nodes that <lay/proxy.hpp> describes.
-#pragma once
+#ifndef LAY_SCALARS_HPP
+#define LAY_SCALARS_HPP
 
 #include <cstddef>
 
@@ -31,3 +32,5 @@ void each_scalar(typename Node::Value& value, bool has_default, Path& path, cons
 }
 
 }  // namespace lay::detail
+
+#endif

@@ -1,5 +1,6 @@
 // The user's own row-major memory, as a kernel's parameters of unnamed array types take it.
-#pragma once
+#ifndef LAY_SPAN_HPP
+#define LAY_SPAN_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -88,3 +89,5 @@ private:
 };
 
 }  // namespace lay
+
+#endif

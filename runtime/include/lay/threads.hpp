@@ -1,6 +1,7 @@
 // Threads come from OpenMP where the translation unit is built with it. The functions have internal linkage, so that
 // one program can mix units built with and without.
-#pragma once
+#ifndef LAY_THREADS_HPP
+#define LAY_THREADS_HPP
 
 #include <cstdint>
 
@@ -60,3 +61,5 @@ namespace lay {
 #endif
 
 }  // namespace lay
+
+#endif

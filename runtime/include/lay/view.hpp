@@ -1,5 +1,6 @@
 // Arrays over memory that something else owns.
-#pragma once
+#ifndef LAY_VIEW_HPP
+#define LAY_VIEW_HPP
 
 #include <array>
 #include <cstddef>
@@ -202,3 +203,5 @@ auto subrange(Whole&& whole, Index first, Index length) {
 }
 
 }  // namespace lay
+
+#endif

@@ -1,5 +1,6 @@
 // Lay's operations on one thread of a GPU, with the names and the meaning that <lay/simd/scalar.hpp> gives them.
-#pragma once
+#ifndef LAY_CUDA_ARITHMETIC_CUH
+#define LAY_CUDA_ARITHMETIC_CUH
 
 #include "lay/cuda/platform.cuh"
 
@@ -100,3 +101,5 @@ LAY_DEVICE T combine(T held, T value) {
 }
 
 }  // namespace lay::cuda::scalar
+
+#endif

@@ -1,5 +1,6 @@
 // Arrays in a GPU's memory. They move but do not copy, and all that they do themselves is done when it returns.
-#pragma once
+#ifndef LAY_CUDA_ARRAYS_HPP
+#define LAY_CUDA_ARRAYS_HPP
 
 #include <array>
 #include <concepts>
@@ -285,3 +286,5 @@ private:
 };
 
 }  // namespace lay::cuda
+
+#endif

@@ -1,5 +1,6 @@
 // Updates of a place that other threads update too, for every scalar type at any address.
-#pragma once
+#ifndef LAY_CUDA_ATOMICS_CUH
+#define LAY_CUDA_ATOMICS_CUH
 
 #include "lay/cuda/memory.cuh"
 
@@ -112,3 +113,5 @@ LAY_DEVICE void merge_word(void* word, U64 mask, U64 bits) {
 }
 
 }  // namespace lay::cuda::scalar
+
+#endif

@@ -1,5 +1,6 @@
 // What the threads of a block do together. A block is a power of two of whole warps.
-#pragma once
+#ifndef LAY_CUDA_BLOCK_CUH
+#define LAY_CUDA_BLOCK_CUH
 
 #include "lay/cuda/memory.cuh"
 
@@ -48,3 +49,5 @@ LAY_DEVICE I64 block_scan(I64 value, void* running) {
 }
 
 }  // namespace lay::cuda::scalar
+
+#endif

@@ -1,6 +1,7 @@
 // How a generated header for CUDA finds its device and runs kernels on it. Under a compiler that is not CUDA's, that
 // device is an Emulator.
-#pragma once
+#ifndef LAY_CUDA_CALL_HPP
+#define LAY_CUDA_CALL_HPP
 
 #include "lay/cuda/device.hpp"
 #include "lay/error.hpp"
@@ -56,3 +57,5 @@ inline void call(EntryFunction function, void** arguments) {
 }
 
 }  // namespace lay::cuda
+
+#endif

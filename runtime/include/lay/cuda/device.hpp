@@ -1,5 +1,6 @@
 // What the host's part of a kernel needs of a GPU. The CUDA runtime, the driver API and the emulator each provide it.
-#pragma once
+#ifndef LAY_CUDA_DEVICE_HPP
+#define LAY_CUDA_DEVICE_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -150,3 +151,5 @@ inline bool transfer(void* context, void* to, void* from, std::int64_t bytes) {
 }
 
 }  // namespace lay::routines
+
+#endif

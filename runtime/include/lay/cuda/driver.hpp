@@ -1,5 +1,6 @@
 // The first GPU, through CUDA's driver API. A Launch names its kernel, in the code that was loaded.
-#pragma once
+#ifndef LAY_CUDA_DRIVER_HPP
+#define LAY_CUDA_DRIVER_HPP
 
 #include <cstdint>
 #include <string>
@@ -137,3 +138,5 @@ private:
 };
 
 }  // namespace lay::cuda
+
+#endif

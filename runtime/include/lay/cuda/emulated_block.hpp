@@ -1,5 +1,6 @@
 // Runs the threads of one block at a time, with its barriers, shuffles and shared memory.
-#pragma once
+#ifndef LAY_CUDA_EMULATED_BLOCK_HPP
+#define LAY_CUDA_EMULATED_BLOCK_HPP
 
 #include <semaphore.h>
 #include <ucontext.h>
@@ -199,3 +200,5 @@ private:
 };
 
 }  // namespace lay::cuda::emulated
+
+#endif

@@ -1,5 +1,6 @@
 // One thread of an emulated GPU, as both the emulator and the device code that it runs see it.
-#pragma once
+#ifndef LAY_CUDA_EMULATED_THREAD_HPP
+#define LAY_CUDA_EMULATED_THREAD_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -62,3 +63,5 @@ protected:
 using Kernel = void (*)(Thread& thread, void** arguments);
 
 }  // namespace lay::cuda::emulated
+
+#endif

@@ -1,5 +1,6 @@
 // As much of CUDA C++ as generated code uses, for an ordinary compiler. <lay/cuda/emulator.hpp> runs the result.
-#pragma once
+#ifndef LAY_CUDA_EMULATION_HPP
+#define LAY_CUDA_EMULATION_HPP
 
 #include <utility>
 
@@ -179,3 +180,5 @@ inline double __dmul_rn(double a, double b) { return lay::simd::scalar::mul(a, b
 inline double __ddiv_rn(double a, double b) { return lay::simd::scalar::div(a, b); }
 inline double __dsqrt_rn(double x) { return lay::simd::scalar::sqrt(x); }
 inline double __fma_rn(double a, double b, double c) { return lay::simd::scalar::fma(a, b, c); }
+
+#endif

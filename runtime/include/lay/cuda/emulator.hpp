@@ -1,5 +1,6 @@
 // A GPU made of the CPU, to test device code that was compiled with <lay/cuda/emulation.hpp>.
-#pragma once
+#ifndef LAY_CUDA_EMULATOR_HPP
+#define LAY_CUDA_EMULATOR_HPP
 
 #include <cstdlib>
 #include <cstring>
@@ -88,3 +89,5 @@ private:
 };
 
 }  // namespace lay::cuda
+
+#endif

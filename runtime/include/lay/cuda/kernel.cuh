@@ -1,5 +1,6 @@
 // All that generated device code includes. Under a compiler that is not CUDA's, it runs on a lay::cuda::Emulator.
-#pragma once
+#ifndef LAY_CUDA_KERNEL_CUH
+#define LAY_CUDA_KERNEL_CUH
 
 #include "lay/cuda/arithmetic.cuh"
 #include "lay/cuda/atomics.cuh"
@@ -30,3 +31,5 @@ LAY_DEVICE bool has_failed_for_block(void* context) {
 }
 
 }  // namespace lay::cuda::scalar
+
+#endif

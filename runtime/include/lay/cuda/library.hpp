@@ -1,5 +1,6 @@
 // NVIDIA's libraries are loaded on demand, so that a program builds and starts without them.
-#pragma once
+#ifndef LAY_CUDA_LIBRARY_HPP
+#define LAY_CUDA_LIBRARY_HPP
 
 #include <dlfcn.h>
 
@@ -47,3 +48,5 @@ private:
 };
 
 }  // namespace lay::cuda
+
+#endif

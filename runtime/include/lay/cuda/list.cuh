@@ -1,5 +1,6 @@
 // A list in the user's own device code. Its node has its `Item`, `length(place)` and `shorten(place, length)`.
-#pragma once
+#ifndef LAY_CUDA_LIST_CUH
+#define LAY_CUDA_LIST_CUH
 
 #include "lay/cuda/view.cuh"
 
@@ -61,3 +62,5 @@ private:
 };
 
 }  // namespace lay::cuda
+
+#endif

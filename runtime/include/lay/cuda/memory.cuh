@@ -1,5 +1,6 @@
 // Untyped memory. A GPU faults on a misaligned access, so each says what its address is a multiple of.
-#pragma once
+#ifndef LAY_CUDA_MEMORY_CUH
+#define LAY_CUDA_MEMORY_CUH
 
 #include "lay/cuda/arithmetic.cuh"
 
@@ -37,3 +38,5 @@ LAY_DEVICE void write(void* pointer, T value) {
 }
 
 }  // namespace lay::cuda::scalar
+
+#endif

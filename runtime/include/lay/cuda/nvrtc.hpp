@@ -1,5 +1,6 @@
 // Compiles device code in this process. It needs no GPU.
-#pragma once
+#ifndef LAY_CUDA_NVRTC_HPP
+#define LAY_CUDA_NVRTC_HPP
 
 #include <cstddef>
 #include <iterator>
@@ -52,3 +53,5 @@ inline DeviceCode compile_with_nvrtc(const std::string& source, const std::strin
 }
 
 }  // namespace lay::cuda
+
+#endif

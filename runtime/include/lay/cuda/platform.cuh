@@ -1,5 +1,6 @@
 // The few things that differ between a GPU and its emulation, beyond CUDA's own built-in functions.
-#pragma once
+#ifndef LAY_CUDA_PLATFORM_CUH
+#define LAY_CUDA_PLATFORM_CUH
 
 #include "lay/cuda/protocol.hpp"
 
@@ -99,5 +100,7 @@ LAY_DEVICE float approximate_div(float a, float b) {
 }
 
 }  // namespace lay::cuda
+
+#endif
 
 #endif

@@ -1,5 +1,6 @@
 // What host and device agree on. NVRTC reads this too, and has no standard library.
-#pragma once
+#ifndef LAY_CUDA_PROTOCOL_HPP
+#define LAY_CUDA_PROTOCOL_HPP
 
 namespace lay::cuda {
 
@@ -16,3 +17,5 @@ struct Failure {
 };
 
 }  // namespace lay::cuda
+
+#endif

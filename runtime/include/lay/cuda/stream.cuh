@@ -1,5 +1,6 @@
 // A stream of the CUDA runtime as a Device.
-#pragma once
+#ifndef LAY_CUDA_STREAM_CUH
+#define LAY_CUDA_STREAM_CUH
 
 #include <cuda_runtime.h>
 
@@ -92,3 +93,5 @@ private:
 };
 
 }  // namespace lay::cuda
+
+#endif

@@ -1,6 +1,7 @@
 // How the user's own device code names a part of an element. As in <lay/proxy.hpp>, a generated header describes each
 // element type as a tree of nodes. A node has its plain `Value`, and `bind(place)`, which gives a reference or a proxy.
-#pragma once
+#ifndef LAY_CUDA_VIEW_CUH
+#define LAY_CUDA_VIEW_CUH
 
 #include "lay/cuda/kernel.cuh"
 
@@ -183,3 +184,5 @@ struct View {
 };
 
 }  // namespace lay::cuda
+
+#endif

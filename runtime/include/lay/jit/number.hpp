@@ -1,5 +1,6 @@
 // Scalars on their way between C++ types and those of a program that is compiled at run time.
-#pragma once
+#ifndef LAY_JIT_NUMBER_HPP
+#define LAY_JIT_NUMBER_HPP
 
 #include <charconv>
 #include <cmath>
@@ -68,3 +69,5 @@ T number_as(const Number& number) {
 
 }  // namespace detail
 }  // namespace lay::jit
+
+#endif

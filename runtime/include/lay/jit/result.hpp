@@ -1,5 +1,6 @@
 // How the functions of <lay/jit.hpp> fail.
-#pragma once
+#ifndef LAY_JIT_RESULT_HPP
+#define LAY_JIT_RESULT_HPP
 
 #include <exception>
 #include <optional>
@@ -71,3 +72,5 @@ private:
 };
 
 }  // namespace lay::jit
+
+#endif

@@ -1,5 +1,6 @@
 // Lay's operations on AVX2 registers. Use them between LAY_BEGIN_AVX2 and LAY_END_TARGET.
-#pragma once
+#ifndef LAY_SIMD_AVX2_HPP
+#define LAY_SIMD_AVX2_HPP
 
 #include <immintrin.h>
 
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "lay/simd/scalar.hpp"
+#include "lay/simd/x86.hpp"
 
 LAY_BEGIN_AVX2
 namespace lay::simd::avx2 {
@@ -30,11 +32,8 @@ LAY_INLINE U32 concat(HalfU32 low, HalfU32 high) { return U32(_mm256_set_m128i(_
 
 // Masks. Each lane is all ones or all zeros.
 
-using Mask32 = I32;
-using Mask64 = I64;
+#include "lay/simd/vector_masks.inc"
 
-LAY_INLINE Mask32 splat_mask32(bool x) { return splat(-scalar::I32{x}); }
-LAY_INLINE Mask64 splat_mask64(bool x) { return splat(-scalar::I64{x}); }
 LAY_INLINE scalar::U64 mask_bits(Mask32 mask) { return scalar::U32(_mm256_movemask_ps(F32(mask))); }
 LAY_INLINE scalar::U64 mask_bits(Mask64 mask) { return scalar::U32(_mm256_movemask_pd(F64(mask))); }
 LAY_INLINE bool any(Mask32 mask) { return _mm256_movemask_ps(F32(mask)) != 0; }
@@ -52,13 +51,6 @@ LAY_INLINE Mask64 reverse_mask(Mask64 mask) { return _mm256_permute4x64_epi64(ma
 // clang-format off
 template <class V> LAY_INLINE V select(Mask32 mask, V a, V b) { return V(_mm256_blendv_ps(F32(b), F32(a), F32(mask))); }
 template <class V> LAY_INLINE V select(Mask64 mask, V a, V b) { return V(_mm256_blendv_pd(F64(b), F64(a), F64(mask))); }
-
-// AVX2 compares integers only for == and signed >. The compiler makes the rest from those, and cancels negations.
-template <class V> using Compared = std::conditional_t<sizeof(Lane<V>) == 4, Mask32, Mask64>;
-template <class V> LAY_INLINE Compared<V> equal(V a, V b) { return Compared<V>(a == b); }
-template <class V> LAY_INLINE Compared<V> not_equal(V a, V b) { return Compared<V>(a != b); }
-template <class V> LAY_INLINE Compared<V> less(V a, V b) { return Compared<V>(a < b); }
-template <class V> LAY_INLINE Compared<V> less_equal(V a, V b) { return Compared<V>(a <= b); }
 // clang-format on
 
 // Floats. An fma is hidden like a product, which it becomes if it adds zero.
@@ -196,8 +188,8 @@ LAY_INLINE I64 to_i64(HalfF32 x) { return to_i64(to_f64(x)); }
 
 // Memory.
 
-/// Whether 8-bit and 16-bit lanes can be loaded and stored under a mask.
-inline constexpr bool has_narrow_masks = false;
+template <class Memory>
+inline constexpr bool has_masks = sizeof(Memory) >= 4;
 
 template <class V>
 LAY_INLINE V load(void* pointer) {
@@ -301,3 +293,5 @@ LAY_INLINE void scatter_masked(void* pointer, I64 offsets, V value, Mask64 mask)
 
 }  // namespace lay::simd::avx2
 LAY_END_TARGET
+
+#endif

@@ -1,5 +1,6 @@
 // Lay's operations on AVX-512 registers (F, DQ, BW and VL). Use them between LAY_BEGIN_AVX512 and LAY_END_TARGET.
-#pragma once
+#ifndef LAY_SIMD_AVX512_HPP
+#define LAY_SIMD_AVX512_HPP
 
 #include <immintrin.h>
 
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "lay/simd/scalar.hpp"
+#include "lay/simd/x86.hpp"
 
 LAY_BEGIN_AVX512
 namespace lay::simd::avx512 {
@@ -188,8 +190,8 @@ LAY_INLINE U64 to_u64(HalfF32 x) { return U64(_mm512_cvttps_epu64(x)); }
 
 // Memory.
 
-/// Whether 8-bit and 16-bit lanes can be loaded and stored under a mask.
-inline constexpr bool has_narrow_masks = true;
+template <class Memory>
+inline constexpr bool has_masks = true;
 
 template <class V>
 LAY_INLINE V load(void* pointer) {
@@ -297,3 +299,5 @@ LAY_INLINE void scatter_masked(void* pointer, I64 offsets, HalfU32 value, Mask64
 
 }  // namespace lay::simd::avx512
 LAY_END_TARGET
+
+#endif

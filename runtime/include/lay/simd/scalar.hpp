@@ -1,7 +1,8 @@
 // Lay's operations on single values, for any processor: integers wrap, floats round once per operation, and memory
 // has no alignment and no type. As in memory IR, a divisor is never 0 or -1, a shift count is below the width, and a
 // float that becomes an integer fits it.
-#pragma once
+#ifndef LAY_SIMD_SCALAR_HPP
+#define LAY_SIMD_SCALAR_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -96,10 +97,19 @@ LAY_INLINE double trunc(double x) { return __builtin_trunc(x); }
 LAY_INLINE double fma(double a, double b, double c) { return rounded(__builtin_fma(a, b, c)); }
 LAY_INLINE double copysign(double a, double b) { return __builtin_copysign(a, b); }
 
-#if defined(__SSE2_MATH__)
 // The built-in function would bring a call that sets errno into the loop.
+#if defined(__SSE2_MATH__)
 LAY_INLINE float sqrt(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
 LAY_INLINE double sqrt(double x) { return _mm_cvtsd_f64(_mm_sqrt_sd(_mm_set_sd(x), _mm_set_sd(x))); }
+#elif defined(__aarch64__)
+LAY_INLINE float sqrt(float x) {
+    __asm__("fsqrt %s0, %s0" : "+w"(x));
+    return x;
+}
+LAY_INLINE double sqrt(double x) {
+    __asm__("fsqrt %d0, %d0" : "+w"(x));
+    return x;
+}
 #else
 LAY_INLINE float sqrt(float x) { return __builtin_sqrtf(x); }
 LAY_INLINE double sqrt(double x) { return __builtin_sqrt(x); }
@@ -156,3 +166,5 @@ LAY_INLINE I64 read_size(void* pointer) { return *static_cast<const std::int64_t
 LAY_INLINE void* read_pointer(void* pointer) { return *static_cast<void* const*>(pointer); }
 
 }  // namespace lay::simd::scalar
+
+#endif

@@ -1,5 +1,6 @@
 // Brackets for code that uses an instruction set which the user's flags may not enable.
-#pragma once
+#ifndef LAY_SIMD_TARGET_HPP
+#define LAY_SIMD_TARGET_HPP
 
 // Nothing here may exist out of line: the linker could pick a copy that was built for another processor.
 #define LAY_INLINE [[gnu::always_inline]] inline
@@ -23,9 +24,6 @@
 #define LAY_END_TARGET LAY_PRAGMA(GCC diagnostic pop) LAY_PRAGMA(GCC pop_options)
 #endif
 
-#define LAY_BEGIN_AVX2 LAY_BEGIN_TARGET("avx2,fma,f16c,bmi,bmi2,popcnt")
-#define LAY_BEGIN_AVX512 LAY_BEGIN_TARGET("avx2,fma,f16c,bmi,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")
-
 // A kernel may use any name, ignore a value or compare what cannot differ, and none of it is the host's concern.
 #define LAY_BEGIN_GENERATED                                        \
     LAY_PRAGMA(GCC diagnostic push)                                \
@@ -38,3 +36,5 @@
     LAY_PRAGMA(GCC diagnostic ignored "-Wtautological-compare")    \
     LAY_PRAGMA(GCC diagnostic ignored "-Wfloat-equal")
 #define LAY_END_GENERATED LAY_PRAGMA(GCC diagnostic pop)
+
+#endif

@@ -2,6 +2,7 @@
 //
 // `Memory` is the type of a lane in memory, and `stride` the bytes from one lane to the next. No access touches a byte
 // outside its lanes, or one in a lane that its mask leaves out: that may be unmapped, or another thread's.
+// `has_masks<Memory>` says whether such lanes can be loaded and stored under a mask, and with 4 or 8 bytes gathered.
 
 namespace by_lane {
 
@@ -67,6 +68,8 @@ template <class Memory>
 inline constexpr scalar::I64 size_of = sizeof(Memory);
 template <class Memory>
 inline constexpr bool is_narrow = sizeof(Memory) < 4;
+template <class Memory>
+inline constexpr bool has_gathers = has_masks<Memory> && !is_narrow<Memory>;
 
 /// The offsets that gather and scatter instructions take for a whole register, and whether a stride's fit them.
 template <class V>
@@ -100,12 +103,11 @@ LAY_INLINE V read(void* pointer) {
 
 template <class V, class Memory = Lane<V>, scalar::I64 stride = size_of<Memory>>
 LAY_INLINE V read(void* pointer, MaskOf<V> mask) {
-    constexpr bool has_instruction = !is_narrow<Memory> || has_narrow_masks;
-    if constexpr (stride == -size_of<Memory> && has_instruction) {
+    if constexpr (stride == -size_of<Memory> && has_masks<Memory>) {
         return reverse(read<V, Memory>(scalar::offset(pointer, (lanes<V> - 1) * stride), reverse_mask(mask)));
-    } else if constexpr (stride == size_of<Memory> && has_instruction) {
+    } else if constexpr (stride == size_of<Memory> && has_masks<Memory>) {
         return load_masked<V, Memory>(pointer, mask);
-    } else if constexpr (!is_narrow<Memory> && is_near<stride>) {
+    } else if constexpr (has_gathers<Memory> && is_near<stride>) {
         return V(gather_masked<Unsigned<V>>(pointer, by_lane::offsets<OffsetsOf<V>, stride>(by_lane::All<V>{}), mask));
     } else {
         if (all<V>(mask)) return read<V, Memory, stride>(pointer);
@@ -130,10 +132,9 @@ LAY_INLINE void write(void* pointer, V value) {
 
 template <class V, class Memory = Lane<V>, scalar::I64 stride = size_of<Memory>>
 LAY_INLINE void write(void* pointer, V value, MaskOf<V> mask) {
-    constexpr bool has_instruction = !is_narrow<Memory> || has_narrow_masks;
-    if constexpr (stride == -size_of<Memory> && has_instruction) {
+    if constexpr (stride == -size_of<Memory> && has_masks<Memory>) {
         write<V, Memory>(scalar::offset(pointer, (lanes<V> - 1) * stride), reverse(value), reverse_mask(mask));
-    } else if constexpr (stride == size_of<Memory> && has_instruction) {
+    } else if constexpr (stride == size_of<Memory> && has_masks<Memory>) {
         store_masked<Memory>(pointer, value, mask);
     } else if (all<V>(mask)) {
         write<V, Memory, stride>(pointer, value);
@@ -145,11 +146,15 @@ LAY_INLINE void write(void* pointer, V value, MaskOf<V> mask) {
 /// Gives 64-bit lanes, or a half register.
 template <class V, class Memory = Lane<V>>
 LAY_INLINE V gather(void* pointer, I64 offsets, Mask64 mask) {
-    if constexpr (is_narrow<Memory>) {
-        const V value = by_lane::read<V, Memory>(pointer, offsets, mask_bits(mask), by_lane::All<V>{});
-        return low_half(select(concat_masks(mask, mask), concat(value, value), decltype(concat(value, value)){}));
-    } else {
+    if constexpr (has_gathers<Memory>) {
         return V(gather_masked<Unsigned<V>>(pointer, offsets, mask));
+    } else {
+        const V value = by_lane::read<V, Memory>(pointer, offsets, mask_bits(mask), by_lane::All<V>{});
+        if constexpr (is_half<V>) {
+            return low_half(select(concat_masks(mask, mask), concat(value, value), decltype(concat(value, value)){}));
+        } else {
+            return select(mask, value, V{});
+        }
     }
 }
 
@@ -161,10 +166,10 @@ LAY_INLINE V gather(void* pointer, I64 offsets) {
 /// The highest lane wins.
 template <class V, class Memory = Lane<V>>
 LAY_INLINE void scatter(void* pointer, I64 offsets, V value, Mask64 mask) {
-    if constexpr (is_narrow<Memory>) {
-        by_lane::write_live<Memory>(pointer, offsets, value, mask_bits(mask));
-    } else {
+    if constexpr (has_gathers<Memory>) {
         scatter_masked(pointer, offsets, Unsigned<V>(value), mask);
+    } else {
+        by_lane::write_live<Memory>(pointer, offsets, value, mask_bits(mask));
     }
 }
 

@@ -11,3 +11,11 @@ target_link_libraries(layc PRIVATE lay_driver lay_reports CLI11::CLI11 spdlog::s
 target_include_directories(layc SYSTEM PRIVATE ${EDIT_INCLUDE_DIR})
 set_target_properties(layc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS LAY_VERSION="${PROJECT_VERSION}")
+
+add_custom_command(TARGET layc POST_BUILD
+    COMMAND layc --manual > layc.1
+    COMMAND layc --completion > layc.bash
+    BYPRODUCTS layc.1 layc.bash)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/layc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/layc.bash
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME layc)

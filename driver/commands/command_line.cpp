@@ -7,11 +7,13 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "backends/jit/jit.hpp"
 #include "driver/commands/commands.hpp"
 #include "driver/commands/log.hpp"
+#include "driver/commands/reference.hpp"
 #include "driver/library/errors.hpp"
 
 namespace layc::driver {
@@ -20,6 +22,9 @@ namespace {
 using Words = std::vector<std::string>;
 template <class Choice>
 using Choices = std::vector<std::pair<std::string, Choice>>;
+
+/// For each option that takes one of a few words, those.
+using KnownWords = std::map<std::string, Words>;
 
 constexpr int most_threads = 4096;
 constexpr int newest_gpu = 999;
@@ -46,25 +51,35 @@ bool contains(const Words& words, const std::string& word) {
 [[noreturn]] void not_supported(const std::string& what) { throw Error(what + " is not supported yet"); }
 
 template <class Choice>
+Words words_of(const Choices<Choice>& choices) {
+    Words words;
+    for (const auto& [name, choice] : choices) words.push_back(name);
+    return words;
+}
+
+template <class Choice>
 Choice choose(const std::string& option, const std::string& word, const Choices<Choice>& choices) {
-    Words known;
     for (const auto& [name, choice] : choices) {
         if (name == word) return choice;
-        known.push_back(name);
     }
-    throw UsageError(fmt::format("{} cannot be '{}'; {}", option, word, known_names_hint(word, known, "choices")));
+    throw UsageError(
+        fmt::format("{} cannot be '{}'; {}", option, word, known_names_hint(word, words_of(choices), "choices")));
+}
+
+Choices<ir::Target> target_choices() {
+    Choices<ir::Target> choices{{"native", jit::native_target()}, {"cuda", ir::Target::Cuda}};
+    for (const ir::Target target : ir::cpu_targets()) choices.emplace_back(name_of(target), target);
+    return choices;
 }
 
 /// The widest comes first. `native` alone gives none, since it also stands for this processor's caches.
 std::vector<ir::Target> parse_targets(const std::string& option, const std::string& list) {
     if (list == "native") return {};
     if (list == name_of(ir::Target::Cuda)) return {ir::Target::Cuda};
-    Choices<ir::Target> choices{{"native", jit::native_target()}, {"cuda", ir::Target::Cuda}};
-    for (const ir::Target target : ir::cpu_targets()) choices.emplace_back(name_of(target), target);
     std::set<ir::Target> named;
     for (std::size_t start = 0; start <= list.size();) {
         const std::string word = list.substr(start, list.find(',', start) - start);
-        named.insert(choose(option, word, choices));
+        named.insert(choose(option, word, target_choices()));
         start += word.size() + 1;
     }
     if (named.contains(ir::Target::Cuda))
@@ -138,7 +153,7 @@ class Options {
 public:
     using Take = std::function<void(const std::string&)>;
 
-    explicit Options(CLI::App* command) : command_(command) {}
+    Options(CLI::App* command, KnownWords& known) : command_(command), known_(known) {}
 
     void flag(const std::string& name, bool& value, const std::string& help) { command_->add_flag(name, value, help); }
 
@@ -154,6 +169,16 @@ public:
     CLI::Option* repeated(const std::string& name, const std::string& form, const std::string& help, const Take& take) {
         return single(name, form, help, take)->take_all();
     }
+
+    template <class Choice>
+    void choice(const std::string& name, const std::string& form, const std::string& help, Choice& value,
+                const Choices<Choice>& choices) {
+        single(name, form, help, [name, choices, &value](auto& word) { value = choose(name, word, choices); });
+        suggest(name, words_of(choices));
+    }
+
+    /// For shell completion.
+    void suggest(const std::string& name, Words words) { known_[name] = std::move(words); }
 
     void path(const std::string& name, std::optional<std::string>& value, const std::string& help) {
         single(name, "FILE", help, [&value](const std::string& word) { value = word; });
@@ -174,6 +199,7 @@ public:
 
 private:
     CLI::App* command_;
+    KnownWords& known_;
 };
 
 void add_compile_options(Options& options, CompileOptions& compile, bool needs_file = true) {
@@ -197,18 +223,17 @@ void add_compile_options(Options& options, CompileOptions& compile, bool needs_f
     options.single("--caches", "L1,L2,L3",
                    "Cache sizes, as in 32K,1M,32M (default: this machine's if the target is native)",
                    [&](auto& word) { compile.caches = parse_caches(word); });
-    options.single("--optimize", "GOAL", "speed (default), or size: the fewest bits that the source allows",
-                   [&](auto& word) {
-                       compile.optimizes_size = choose<bool>("--optimize", word, {{"speed", false}, {"size", true}});
-                   });
+    options.suggest("--target", words_of(target_choices()));
+    options.choice("--optimize", "GOAL", "speed (default), or size: the fewest bits that the source allows",
+                   compile.optimizes_size, {{"speed", false}, {"size", true}});
     options.flag("--unchecked", compile.unchecked, "Drop the checks that raise run errors");
-    options.single("--vectorize", "WHEN", "auto (default: where it pays), always or never", [&](auto& word) {
-        using enum passes::Vectorize;
-        compile.vectorize = choose<passes::Vectorize>("--vectorize", word,
-                                                      {{"auto", WherePaying}, {"always", Always}, {"never", Never}});
-    });
+    using enum passes::Vectorize;
+    options.choice("--vectorize", "WHEN", "auto (default: where it pays), always or never", compile.vectorize,
+                   {{"auto", WherePaying}, {"always", Always}, {"never", Never}});
     options.repeated("--print-after", "PASS", "Print the IR to stderr after this pass, or after 'all'",
                      [&](auto& word) { compile.print_after.push_back(word); });
+    const std::vector<std::string_view> passes = passes::pass_names();
+    options.suggest("--print-after", {passes.begin(), passes.end()});
     options.flag("--verify", compile.verify, "Verify the IR after every pass");
     options.flag("--verbose", compile.verbose, "Log each step and its time to stderr");
     options.repeated("--profile", "FILE", "Choose layouts and loops by what 'layc profile' saw",
@@ -223,14 +248,10 @@ void add_options(Options options, BuildCommand& build) {
         .single("--depfile", "FILE", "Also write the files that the output depends on, for Make or Ninja",
                 [&](auto& word) { build.depfile = word; })
         ->needs("--output");
-    options.single(
-        "--emit", "FORM", "header (default), ir, llvm or asm; for a GPU also cuda (its kernels alone) or ptx",
-        [&](auto& word) {
-            using enum Emit;
-            build.emit = choose<Emit>(
-                "--emit", word,
-                {{"header", Header}, {"ir", Ir}, {"llvm", Llvm}, {"asm", Assembly}, {"cuda", Cuda}, {"ptx", Ptx}});
-        });
+    using enum Emit;
+    options.choice("--emit", "FORM",
+                   "header (default), ir, llvm or asm; for a GPU also cuda (its kernels alone) or ptx", build.emit,
+                   {{"header", Header}, {"ir", Ir}, {"llvm", Llvm}, {"asm", Assembly}, {"cuda", Cuda}, {"ptx", Ptx}});
     options.single("--host-target", "TARGET",
                    "With --target cuda: the --target of the C++ header used beside it (default: native)",
                    [&](auto& word) {
@@ -238,6 +259,7 @@ void add_options(Options options, BuildCommand& build) {
                        if (build.host_target == ir::Target::Cuda)
                            throw UsageError("--host-target takes a target for the CPU");
                    });
+    options.suggest("--host-target", words_of(target_choices()));
     options.repeated("--host-layout", "'ARRAY = LAYOUT'",
                      "With --target cuda: replace an array's layout on the host alone",
                      [&](auto& word) { build.host_layouts.push_back(word); });
@@ -254,19 +276,17 @@ void add_options(Options options, BuildCommand& build) {
 void add_options(Options options, CheckCommand& check) { add_compile_options(options, check.compile); }
 
 void add_running_options(Options& options, Backend& backend, int& threads) {
-    options.single(
+    using enum Backend;
+    options.choice(
         "--backend", "BACKEND",
         "jit (default), interp, cpp (built with $CXX), cpp-emulated (and run by $LAY_EMULATOR), cuda or cuda-emulated",
-        [&](auto& word) {
-            using enum Backend;
-            backend = choose<Backend>("--backend", word,
-                                      {{"jit", Jit},
-                                       {"interp", Interpreter},
-                                       {"cpp", Cpp},
-                                       {"cpp-emulated", CppEmulated},
-                                       {"cuda", Cuda},
-                                       {"cuda-emulated", CudaEmulated}});
-        });
+        backend,
+        {{"jit", Jit},
+         {"interp", Interpreter},
+         {"cpp", Cpp},
+         {"cpp-emulated", CppEmulated},
+         {"cuda", Cuda},
+         {"cuda-emulated", CudaEmulated}});
     options.single("--threads", "N", "Threads for parallel loops (default: OpenMP's)",
                    [&](auto& word) { threads = parse_count("--threads", word, most_threads); });
 }
@@ -354,6 +374,13 @@ public:
         app_.get_formatter()->column_width(32);
         app_.set_help_flag("-h,--help", "Print this help");
         app_.set_version_flag("--version", "layc " LAY_VERSION, "Print the version");
+        // These print a text and do nothing else, as --version does.
+        app_.add_flag_callback(
+            "--manual", [this] { throw CLI::CallForVersion(manual_page(describe(app_), LAY_VERSION), 0); },
+            "Print the manual page, in roff");
+        app_.add_flag_callback(
+            "--completion", [this] { throw CLI::CallForVersion(bash_completion(describe(app_)), 0); },
+            "Print the completion script for bash");
         add_command("build", "Write a C++ header (the default command)", build_);
         add_command("check", "Report a program's errors", check_);
         add_command("run", "Compile a kernel and run it on data", run_)->footer(argument_forms);
@@ -393,10 +420,28 @@ private:
     CLI::App* add_command(const std::string& name, const std::string& help, Kind& command) {
         CLI::App* subcommand = app_.add_subcommand(name, help)->footer("")->fallthrough();
         subcommand->callback([this, &command] { chosen_ = command; });
-        add_options(Options(subcommand), command);
+        add_options(Options(subcommand, known_words_), command);
         commands_.push_back(name);
         app_.require_subcommand(0, 1);
         return subcommand;
+    }
+
+    CommandReference describe(const CLI::App& command) const {
+        CommandReference reference{command.get_name(), command.get_description(), command.get_footer()};
+        for (const CLI::Option* option : command.get_options()) {
+            if (option->get_group().empty()) continue;
+            OptionReference& added = reference.options.emplace_back();
+            for (const std::string& name : option->get_snames()) added.names.push_back("-" + name);
+            for (const std::string& name : option->get_lnames()) added.names.push_back("--" + name);
+            added.form = option->get_positional()               ? option->get_name(true)
+                         : option->get_items_expected_min() > 0 ? option->get_type_name()
+                                                                : "";
+            added.help = option->get_description();
+            if (const auto known = known_words_.find(option->get_name()); known != known_words_.end())
+                added.words = known->second;
+        }
+        for (const CLI::App* inner : command.get_subcommands({})) reference.commands.push_back(describe(*inner));
+        return reference;
     }
 
     bool takes_value(const std::string& word) const {
@@ -440,6 +485,7 @@ private:
 
     CLI::App app_{"Compiles Lay programs, and runs their kernels.", "layc"};
     Words commands_;
+    KnownWords known_words_;
     BuildCommand build_;
     CheckCommand check_;
     RunCommand run_;

@@ -30,6 +30,10 @@ ANNOTATION = re.compile(r"//([$>~!|])(?: (.*))?")
 DIAGNOSTIC = re.compile(r"(?:.*:(\d+):\d+: | *)(error|warning|note|help): (.*)")
 NUMBER = re.compile(r"-?\d+(\.\d*)?(e[-+]?\d+)?")
 BACKENDS = ["interp", "jit", "cpp", "cuda-emulated"]
+# Only on demand, since it takes a cross compiler and qemu.
+NEON = ["--backend", "cpp-emulated", "--target", "neon"]
+ARM_COMPILER = os.environ.get("ARM_CXX", "aarch64-linux-gnu-g++")
+ARM_EMULATOR = "qemu-aarch64 -L /usr/aarch64-linux-gnu"
 STRESS = ["--vectorize", "always", "--verify", "--threads", "3"]
 
 
@@ -117,7 +121,7 @@ def diagnostics_agree(layc: Path, program: Path) -> bool:
 
 def vector_targets() -> list[str]:
     flags = set(Path("/proc/cpuinfo").read_text().split())
-    needs = {"avx2": {"avx2", "fma"}, "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}}
+    needs = {"neon": {"asimd"}, "avx2": {"avx2", "fma"}, "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}}
     return [target for target, needed in needs.items() if needed <= flags]
 
 
@@ -136,6 +140,9 @@ def ways_to_run(check: Check, variants: list[Options], backends: list[str]) -> I
         yield []
     if "cpp" in backends:
         yield ["--backend", "cpp", *STRESS]
+    if "neon" in backends:
+        for variant in [[], *variants[-1:]]:
+            yield [*NEON, *STRESS, *variant]
     if "cuda-emulated" in backends:
         # The layouts that the compiler chooses for a GPU, and the last that the file names.
         for variant in [[], *variants[-1:]]:
@@ -171,7 +178,7 @@ def complaints(check: Check, result: subprocess.CompletedProcess[str]) -> Iterat
 def passes(layc: Path, program: Path, backends: list[str], scratch: str) -> bool:
     environment = os.environ | {
         "PATH": f"{Path(__file__).resolve().parent}{os.pathsep}{os.environ['PATH']}",
-        "LAY_TEST_CXX": os.environ.get("CXX", "c++"),
+        "LAY_EMULATOR": ARM_EMULATOR,
         "LAY_TEST_CACHE": scratch,
         # Tests run side by side, and with more threads than there may be cores.
         "OMP_WAIT_POLICY": "passive",
@@ -187,6 +194,7 @@ def passes(layc: Path, program: Path, backends: list[str], scratch: str) -> bool
             command = [str(layc), check.command, program.name, *options, *arguments]
             # Nobody runs the emulator for its speed, and optimizing is most of its time.
             environment["CXX"] = "cached-cxx -O0" if "cuda-emulated" in options else "cached-cxx"
+            environment["LAY_TEST_CXX"] = ARM_COMPILER if "cpp-emulated" in options else os.environ.get("CXX", "c++")
             result = subprocess.run(
                 command, cwd=program.parent, env=environment, capture_output=True, text=True, errors="replace"
             )
@@ -200,7 +208,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("layc", type=Path)
     parser.add_argument("programs", type=Path, nargs="+")
-    parser.add_argument("--backend", action="append", choices=BACKENDS, help="only this one")
+    parser.add_argument("--backend", action="append", choices=[*BACKENDS, "neon"], help="only this one")
     options = parser.parse_args()
     backends = options.backend or BACKENDS
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,0 +1,21 @@
+# `scripts/package` makes a .deb and a tarball of everything that is installed, optional parts included.
+set(manual ${CMAKE_INSTALL_DATADIR}/doc/lay)
+install(FILES README.md DESTINATION ${manual})
+install(DIRECTORY docs editors examples DESTINATION ${manual})
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME lay)
+set(CPACK_PACKAGE_CONTACT "The Lay maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler for records and kernels that chooses layouts and vectorizes")
+set(CPACK_PACKAGE_DESCRIPTION "layc runs Lay kernels on tables, NumPy files and images, or writes a C++ or
+CUDA header for your own program.")
+set(CPACK_PACKAGE_FILE_NAME lay-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, cmake, libpng-dev")
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/[.]git;/build[^/]*/")
+include(CPack)

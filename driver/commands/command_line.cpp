@@ -32,7 +32,7 @@ constexpr int most_repeats = 10'000'000;
 
 constexpr const char* examples = R"(Examples:
   layc nbody.lay -o nbody.hpp
-  layc run dimuon.lay events=zmumu.csv histogram=60 --out histogram=-
+  layc run dimuon.lay spectrum events=zmumu.csv counts=60 --out counts=-
   layc explain nbody.lay > layouts.lay
 
 Exit status: 0; 1 for an error in the program, a value, the data or the run; 2 for wrong usage; 70 for a bug in layc.

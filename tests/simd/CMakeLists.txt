@@ -6,7 +6,12 @@ target_link_libraries(simd_samples PUBLIC lay_ir PRIVATE lay_options)
 add_executable(print_simd_samples samples/print.cpp)
 target_link_libraries(print_simd_samples PRIVATE simd_samples lay_cpp lay_options)
 
-foreach(target scalar avx2 avx512)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(vector_targets neon)
+else()
+    set(vector_targets avx2 avx512)
+endif()
+foreach(target scalar ${vector_targets})
     add_custom_command(OUTPUT printed_${target}.cpp COMMAND print_simd_samples ${target} printed_${target}.cpp
                        DEPENDS print_simd_samples)
     list(APPEND printed printed_${target}.cpp)

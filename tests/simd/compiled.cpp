@@ -5,6 +5,10 @@
 #include <cmath>
 #include <cstring>
 
+#ifndef __aarch64__
+#include <lay/simd/x86.hpp>
+#endif
+
 namespace layc::samples {
 namespace {
 
@@ -27,10 +31,6 @@ Bits awkward_integer(Random& random, int width) {
 }  // namespace
 
 void for_each_target(const std::function<void(ir::Target, const lay::EntryFunction*)>& test) {
-    const bool has_avx2 =
-        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    const bool has_avx512 =
-        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
     const auto run = [&](ir::Target target, bool is_supported, const lay::EntryFunction* (*functions)()) {
         const std::string name(name_of(target));
         if (!is_supported) {
@@ -41,8 +41,12 @@ void for_each_target(const std::function<void(ir::Target, const lay::EntryFuncti
         test(target, functions());
     };
     run(ir::Target::Scalar, true, scalar_functions);
-    run(ir::Target::Avx2, has_avx2, avx2_functions);
-    run(ir::Target::Avx512, has_avx512, avx512_functions);
+#ifdef __aarch64__
+    run(ir::Target::Neon, true, neon_functions);
+#else
+    run(ir::Target::Avx2, lay::simd::avx2::is_supported(), avx2_functions);
+    run(ir::Target::Avx512, lay::simd::avx512::is_supported(), avx512_functions);
+#endif
 }
 
 Bits awkward_value(Random& random, Scalar scalar) {

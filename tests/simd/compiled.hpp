@@ -13,6 +13,7 @@ namespace layc::samples {
 const lay::EntryFunction* scalar_functions();
 const lay::EntryFunction* avx2_functions();
 const lay::EntryFunction* avx512_functions();
+const lay::EntryFunction* neon_functions();
 
 /// Runs the test for each target that this processor has, and reports the others as skipped.
 void for_each_target(const std::function<void(ir::Target, const lay::EntryFunction*)>& test);

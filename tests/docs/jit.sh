@@ -18,7 +18,7 @@ struct Particle { float x, y; };
 
 int main() {
     @ compile_file
-    const auto graph = module->make("Graph", {3}).value(), tracks = graph;
+    auto graph = module->make("Graph", {3}).value(), tracks = graph;
     @ graph.set
     {
         std::vector<float> xs(3), ys(3);

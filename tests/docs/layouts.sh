@@ -17,6 +17,6 @@ END
 layc check parts.lay
 
 cat >hits.lay <<'END'
-@ kernel deposit
+@ kernel deposit(
 END
 @ > layouts.lay

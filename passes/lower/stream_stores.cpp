@@ -64,9 +64,10 @@ private:
             if (is_counted) nest_.push_back(&*op);
             bool inside = false;
             for (Region& inner : op->regions) inside |= visit(inner);
-            if (op->code == Opcode::For && !inside) inside = add_version(region, op);
             if (op->code == Opcode::Chunks && std::exchange(inside, false))
                 add_fence(op->body(), std::prev(op->body().ops.end()));
+            // This may erase the loop.
+            if (op->code == Opcode::For && !inside) inside = add_version(region, op);
             if (is_counted) nest_.pop_back();
             streams |= inside;
         }

@@ -1,29 +1,20 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <random>
-
 #include "formats/destination.hpp"
 #include "formats/files.hpp"
+#include "formats/staged_file.hpp"
 
 namespace layc::formats {
 
 struct OutputFiles::Pending {
     std::string name;
     Destination destination;
-    /// The file beside a replaceable destination, until it is renamed.
-    std::string staged_path;
+    /// For a replaceable destination.
+    std::unique_ptr<StagedFile> staged;
     /// The bytes for any other destination.
     File held;
 };
 
 OutputFiles::OutputFiles() = default;
-
-OutputFiles::~OutputFiles() {
-    for (const Pending& pending : pending_) {
-        if (!pending.staged_path.empty()) std::remove(pending.staged_path.c_str());
-    }
-}
+OutputFiles::~OutputFiles() = default;
 
 void OutputFiles::add(const std::string& path, const ArrayView& array) {
     stage(path, [&](std::FILE* stream) { write(stream, path, array); });
@@ -39,7 +30,7 @@ void OutputFiles::stage(const std::string& path, const std::function<void(std::F
         File held = temporary_file(path);
         fill(held.get());
         flush(held.get(), path);
-        pending_.push_back({path, destination, {}, std::move(held)});
+        pending_.push_back({path, destination, nullptr, std::move(held)});
         return;
     }
     for (const Pending& pending : pending_) {
@@ -47,21 +38,10 @@ void OutputFiles::stage(const std::string& path, const std::function<void(std::F
             throw Error(path, "two outputs would be written to this file");
     }
 
-    const std::string staged_path = destination.path.parent_path() / (".lay-" + std::to_string(std::random_device()()));
-    const File file(std::fopen(staged_path.c_str(), "wbx"));
-    if (!file) throw errno_error(path, "write");
-    try {
-        // Some file systems keep no permissions, which is no reason to fail.
-        if (struct stat old{}; stat(destination.path.c_str(), &old) == 0)
-            fchmod(fileno(file.get()), old.st_mode & 0777);
-        fill(file.get());
-        flush(file.get(), path);
-        if (fsync(fileno(file.get())) != 0) throw errno_error(path, "write");
-        pending_.push_back({path, destination, staged_path, nullptr});
-    } catch (...) {
-        std::remove(staged_path.c_str());
-        throw;
-    }
+    auto staged = std::make_unique<StagedFile>(destination.path, path);
+    fill(staged->stream());
+    staged->finish();
+    pending_.push_back({path, destination, std::move(staged), nullptr});
 }
 
 void OutputFiles::commit() {
@@ -74,12 +54,15 @@ void OutputFiles::commit() {
         std::rewind(pending.held.get());
         copy_stream(pending.held.get(), stream.get(), pending.name);
     }
-    for (Pending& pending : pending_) {
-        if (pending.held) continue;
-        if (std::rename(pending.staged_path.c_str(), pending.destination.path.c_str()) != 0) {
-            throw errno_error(pending.name, "write");
+    try {
+        for (const Pending& pending : pending_) {
+            if (pending.staged) pending.staged->put_in_place();
         }
-        pending.staged_path.clear();
+    } catch (const Error&) {
+        for (const Pending& pending : pending_) {
+            if (pending.staged) pending.staged->take_back();
+        }
+        throw;
     }
     pending_.clear();
 }

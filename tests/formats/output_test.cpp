@@ -86,6 +86,20 @@ TEST_CASE("files change together or not at all") {
     CHECK(folder.file_count() == 2);
 }
 
+TEST_CASE("a rename that fails undoes those before it") {
+    const Folder folder;
+    {
+        OutputFiles files;
+        files.add_text(folder.save("kept.txt", "old"), "new");
+        files.add_text(folder.path("fresh.txt"), "new");
+        files.add_text(folder.path("blocked"), "new");
+        fs::create_directory(folder.path("blocked"));
+        CHECK_THROWS_WITH(files.commit(), Contains("blocked: error: cannot write: Is a directory"));
+    }
+    CHECK(folder.contents("kept.txt") == "old");
+    CHECK(folder.file_count() == 2);
+}
+
 TEST_CASE("a replaced file keeps its permissions, and a link stays a link") {
     const Folder folder;
     fs::permissions(folder.save("real", "old"), fs::perms::owner_all);

@@ -16,9 +16,13 @@ std::errc parse_whole_text(std::string_view text, Number& value) {
     return stop == end ? error : std::errc::invalid_argument;
 }
 
-/// Respells what from_chars does not take: a plus sign, a typeset minus sign and Fortran's exponent.
+/// Respells what from_chars does not take: a web page's padding, a plus sign, a typeset minus sign and Fortran's
+/// exponent.
 std::string in_plain_spelling(std::string_view text) {
     constexpr std::string_view typeset_minus = "\xe2\x88\x92";
+    constexpr std::string_view no_break_space = "\xc2\xa0";
+    if (text.starts_with(no_break_space)) text.remove_prefix(no_break_space.size());
+    if (text.ends_with(no_break_space)) text.remove_suffix(no_break_space.size());
     std::string plain = lower_case(text);
     if (plain.starts_with(typeset_minus)) plain.replace(0, typeset_minus.size(), 1, '-');
     if (plain.starts_with('+') && !plain.starts_with("+-")) plain.erase(0, 1);
@@ -111,6 +115,11 @@ Fitted fit_text(std::string_view text, const Column& column) {
 }
 
 bool is_value(std::string_view text) { return fit_text(text, {.scalar = Scalar::Bool}).misfit != Misfit::NotANumber; }
+
+bool means_missing(std::string_view text) {
+    constexpr std::string_view words[] = {"na", "n/a", "#n/a", "<na>", "null", "none", "-", "--", "?"};
+    return std::ranges::count(words, lower_case(text)) > 0;
+}
 
 ParsedCell parse_cell(std::string_view text, const Column& column) {
     const Fitted fitted = fit_text(trimmed(text), column);

@@ -10,5 +10,7 @@ Fitted fit_text(std::string_view text, const Column& column);
 
 /// Whether a column of some type takes this text.
 bool is_value(std::string_view text);
+/// Whether it is a word such as `NA`.
+bool means_missing(std::string_view text);
 
 }  // namespace layc::formats

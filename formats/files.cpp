@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -59,8 +60,8 @@ std::size_t InputFile::read(std::uint64_t offset, char* to, std::size_t count) c
 }
 
 std::string InputFile::read(std::uint64_t offset, std::size_t count) const {
-    std::string bytes(count, '\0');
-    bytes.resize(read(offset, bytes.data(), count));
+    std::string bytes(std::min<std::uint64_t>(count, size_ - std::min(offset, size_)), '\0');
+    bytes.resize(read(offset, bytes.data(), bytes.size()));
     return bytes;
 }
 

@@ -60,8 +60,7 @@ struct Sample {
 
 /// A value, if only a mistyped or missing one, and so not a name or a word of a title.
 bool looks_like_data(std::string_view cell) {
-    constexpr std::string_view missing[] = {"na", "n/a", "#n/a", "null", "none", "-", "--", "?"};
-    if (is_value(cell) || std::ranges::count(missing, lower_case(cell)) > 0) return true;
+    if (is_value(cell) || means_missing(cell)) return true;
     const std::size_t first = cell.find_first_not_of("+-.,($<>~' ");
     return first != std::string_view::npos && is_digit(cell[first]);
 }
@@ -113,6 +112,7 @@ public:
     }
 
     TablePlan plan() const {
+        check_for_bars();
         if (schema_.rank == 2) return plan_without_header();
         const std::optional<Header> header = best_header();
         if (header && header->match.complete) return accept(*header);
@@ -121,6 +121,14 @@ public:
     }
 
 private:
+    void check_for_bars() const {
+        const std::vector<SampledRow>& rows = samples_.front().rows;
+        if (rows.size() < 2 || rows.front().text.find_first_of("\t;,") != std::string::npos) return;
+        const auto bars = std::ranges::count(rows.front().text, '|');
+        if (bars == 0 || std::ranges::count(rows.back().text, '|') < bars) return;
+        throw Error(file_.path(), rows.front().start.line, "'|' is not read as a separator; use commas or tabs");
+    }
+
     /// A value of some leaf's kind, or nothing.
     bool is_sound(std::string_view cell, Separator separator) const {
         return is_value_or_empty(cell, separator) || cases_.contains(cell) || is_list(cell);
@@ -282,7 +290,20 @@ private:
                         std::to_string(sample.rows[first_row].start.line) + "; if it is a title, start it with #");
     }
 
+    /// At rank 2 every cell is an element, so a column of labels under an empty corner would pass for data.
+    void check_for_labels(const Sample& sample, std::size_t first_row) const {
+        const std::size_t width = filled_width(sample.cells(sample.rows[first_row]));
+        const SampledRow& top = sample.rows[first_row > 0 ? first_row - 1 : 0];
+        const Cells names = sample.cells(top);
+        const bool is_corner_a_gap = first_row == 0 && schema_.columns.front().default_value;
+        if (width < 2 || filled_width(names) != width || !names.front().empty() || is_corner_a_gap) return;
+        throw Error(file_.path(), top.start.line,
+                    "the first cell is empty, as it is above a column of row labels; save the values alone, in pandas "
+                    "with index=False and header=False");
+    }
+
     TablePlan plan_from_row(const Sample& sample, std::size_t index) const {
+        if (schema_.rank == 2) check_for_labels(sample, index);
         check_text_above(sample, index);
         const SampledRow& row = sample.rows[index];
         const Cells cells = sample.cells(row);

@@ -3,30 +3,12 @@
 #include "formats/batches.hpp"
 #include "formats/cells.hpp"
 #include "formats/table/lone_commas.hpp"
+#include "formats/table/other_formats.hpp"
 #include "formats/table/table.hpp"
 #include "formats/text.hpp"
 
 namespace layc::formats {
 namespace {
-
-/// Says what else the file is, where its first bytes tell.
-void check_is_text(const InputFile& file) {
-    using namespace std::string_view_literals;
-    constexpr std::pair<std::string_view, const char*> signatures[] = {
-        {"\xff\xfe", "the file is UTF-16 or UTF-32 text; save it as UTF-8"},
-        {"\xfe\xff", "the file is UTF-16 text; save it as UTF-8"},
-        {"\x93NUMPY", "this is a NumPy file; give it a name that ends in .npy"},
-        {"\x1f\x8b", "the file is compressed with gzip; unpack it first"},
-        {"PK\x03\x04"sv, "this is a zip archive, such as .xlsx or .npz; save the data as CSV or .npy"},
-    };
-    const std::string head = file.read(0, 4096);
-    for (const auto& [signature, message] : signatures) {
-        if (head.starts_with(signature)) throw Error(file.path(), message);
-    }
-    if (head.find('\0') != std::string::npos) {
-        throw Error(file.path(), "the file has zero bytes in it, so it is binary or UTF-16; a table is UTF-8 text");
-    }
-}
 
 /// Whether the `.` or `,` at `mark` could group thousands, as in `12.345`.
 bool may_group_thousands(std::string_view number, std::size_t mark) {
@@ -81,8 +63,11 @@ private:
         RowReader reader(file_, plan_.dialect, plan_.first_row);
         std::uint64_t reported = 0;
         while (const std::optional<Row> row = reader.next()) {
-            if (row->kind == Row::Kind::Filled) visit(*row);
-            if (row->kind == Row::Kind::Empty && empty_row_has_values) {
+            // This is how pandas and Python's csv module tell a missing value in a lone column from a blank line.
+            const bool is_lone_gap = row->kind == Row::Kind::Empty && plan_.width == 1 && trimmed(row->text) == "\"\"";
+            if (row->kind == Row::Kind::Filled || is_lone_gap) {
+                visit(*row);
+            } else if (row->kind == Row::Kind::Empty && empty_row_has_values) {
                 throw Error(file_.path(), row->start.line,
                             "a row of empty cells could be a blank line or an element of defaults; "
                             "delete it, or fill in a cell");
@@ -106,8 +91,12 @@ private:
                               std::to_string(plan_.model_line) + " has " + std::to_string(plan_.width);
         if (too_few && !plan_.names.empty()) {
             message += ": nothing is under " + shown(plan_.names[cells_.size()]);
+        } else if (!too_few && cells_[plan_.full_width].starts_with('#')) {
+            message += "; a comment needs a line of its own";
         } else if (!too_few && plan_.dialect.separator == Separator::Comma) {
             message += "; a comma splits a number or unquoted text in two";
+        } else if (cells_.size() == plan_.width + 1 && row.start.offset == plan_.first_row.offset) {
+            message += "; if each row starts with a label, as R and pandas print them, name that column in the header";
         }
         throw Error(file_.path(), line_, message);
     }
@@ -267,8 +256,9 @@ private:
     Bits value_of(std::size_t cell, const Column& column) {
         const std::string_view text = cells_[cell];
         if (text.empty()) {
-            if (!column.default_value) throw cell_error(cell, column, "the cell is empty, and no default is declared");
-            return *column.default_value;
+            if (column.default_value) return *column.default_value;
+            const std::string advice = is_float(column.scalar) ? ", such as '= nan'" : "";
+            throw cell_error(cell, column, "the cell is empty, and no default is declared" + advice);
         }
         const bool decimal_commas = has_semicolons();
         const Fitted fitted = fit_text(decimal_commas ? with_decimal_point(text) : text, column);
@@ -288,6 +278,10 @@ private:
     void check_decimal_mark(std::string_view text, std::size_t cell, const Column& column) {
         const std::size_t mark = text.find_first_of(".,");
         if (mark == std::string_view::npos) return;
+        if (text[mark] == '.' && !is_float(column.scalar) && may_group_thousands(text, mark)) {
+            throw cell_error(cell, column,
+                             shown(text) + " may have a thousands separator; write a whole number as plain digits");
+        }
         Sighting& same = text[mark] == ',' ? comma_ : point_;
         Sighting& other = text[mark] == ',' ? point_ : comma_;
         const bool groups = may_group_thousands(text, mark);
@@ -315,6 +309,8 @@ private:
                                 text.find_first_of(",' ") != std::string_view::npos;
         if (!plan_.names.empty() && text == plan_.names[cell]) {
             problem += "; the header is repeated here";
+        } else if (misfit == Misfit::NotANumber && means_missing(text)) {
+            problem += "; leave a missing value empty, and declare a default";
         } else if (misfit == Misfit::NotANumber && is_grouped) {
             problem += "; thousands separators are not read, and decimal commas only between semicolons";
         }

@@ -144,8 +144,9 @@ bool RowReader::read_more() {
         throw Error(file_.path(), position_.line,
                     "this row is longer than " + std::to_string(longest) + " MiB, the limit; is a quote left open?");
     }
-    buffer_.resize(held + chunk_size);
-    buffer_.resize(held + file_.read(position_.offset + held, buffer_.data() + held, chunk_size));
+    const std::size_t wanted = std::min<std::uint64_t>(chunk_size, file_.size());
+    buffer_.resize(held + wanted);
+    buffer_.resize(held + file_.read(position_.offset + held, buffer_.data() + held, wanted));
     return buffer_.size() > held;
 }
 

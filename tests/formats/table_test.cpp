@@ -104,11 +104,30 @@ TEST_CASE("what is ambiguous is refused") {
     CHECK(reading("x,note\n1,\"open\n2,b\n3,\"c\"\n", schema_of("x:i8")) == Contains(":2: error: a quote"));
 }
 
+TEST_CASE("the habits of pandas, R and spreadsheets are read, or named") {
+    CHECK(outcome("value\n1.5\n\"\"\n\n3\n", schema_of(":f64=nan")) == "1.5|nan|3");
+    CHECK(reading("value\n1.5\n\"\"\n3\n", schema_of(":f64")) ==
+          Contains(":3: error: column 'value': the cell is empty"));
+    CHECK(outcome("id,x,y\n1\u00a0,\u00a02.5,3\n", points()) == "1 2.5 3");
+    for (const char* text : {",a,b\n0,1.5,2\n1,3,4\n", ",0,1\n0,1.5,2\n1,3,4\n"})
+        CHECK(reading(text, schema_of(":f64", 2)) == Contains(":1: error: the first cell is empty"));
+    CHECK(outcome(",1\n2,3\n", schema_of(":f64=9", 2)) == "9|1|2|3");
+    CHECK(reading("id;x;y\n3.000;1;2\n", points()) == Contains("'3.000' may have a thousands separator"));
+    CHECK(outcome("id;x;y\n3.0;1.000;2\n", points()) == "3 1 2");
+    CHECK(reading("id|x|y\n1|2|3\n", points()) == Contains("'|' is not read as a separator"));
+    CHECK(outcome("id x y |B|\n1 2 3 4\n", points()) == "1 2 3");
+    CHECK(reading("id x y\n\"1\" 1 2 3\n", points()) == Contains("if each row starts with a label"));
+    CHECK(reading("id x y\n1 2 3 # first\n", points()) == Contains("a comment needs a line of its own"));
+    CHECK(reading("id,x,y\n1,NA,3\n", points()) == Contains("leave a missing value empty"));
+}
+
 TEST_CASE("a file that is no table says what it is") {
     CHECK(reading("\n# nothing\n", points()) == Contains("the file is empty"));
     CHECK(reading("\xff\xfei\0d\0"sv, points()) == Contains("UTF-16"));
     CHECK(reading("i\0d\0"sv, points()) == Contains("UTF-16"));
     CHECK(reading("\x1f\x8b\x08", points()) == Contains("gzip"));
+    CHECK(reading("\x89HDF\r\n", points()) == Contains("HDF5"));
+    CHECK(reading("{\"id\":1,\"x\":2}", points()) == Contains("JSON"));
     CHECK(reading("PK\x03\x04", points()) == Contains(".xlsx"));
     const Folder folder;
     CHECK_THROWS_WITH(read_array(folder.path("absent"), points()), Contains("absent: error: cannot read: No such"));

@@ -15,6 +15,11 @@ std::string where_guarded(const Guarded& value, const std::string& otherwise) {
     return text({"(", joined(value.guards, " && "), " ? ", value.text, " : ", otherwise, ")"});
 }
 
+/// Beyond a `zero` boundary such an element holds what no array may.
+bool has_limits(const Choice& choice) {
+    return std::ranges::any_of(choice.variable->leaves, [](const Leaf& leaf) { return leaf.limits.has_value(); });
+}
+
 }  // namespace
 
 std::string Expressions::scalar(Scalar type, int depth) {
@@ -26,6 +31,7 @@ std::string Expressions::scalar(Scalar type, int depth) {
         return text({"(", condition(depth), " ? ", scalar(type, depth), " : ", scalar(type, depth), ")"});
     if (const auto called = random_.percent(10) ? call(type, depth) : std::nullopt) return *called;
     if (type == Bool) return condition(depth);
+    if (random_.percent(3)) return over_leaves(type, depth - 1);
     switch (random_.below(12)) {
         case 0:
             return text({random_.pick({"min(", "max("}), scalar(type, depth), ", ", right_operand(type, depth), ")"});
@@ -38,6 +44,12 @@ std::string Expressions::scalar(Scalar type, int depth) {
             return text(
                 {"(", scalar(type, depth), random_.pick({" + ", " - ", " * "}), right_operand(type, depth), ")"});
     }
+}
+
+std::string Expressions::over_leaves(Scalar type, int depth) {
+    const auto pair = [&] { return text({"[", scalar(type, depth), ", ", scalar(type, depth), "]"}); };
+    if (random_.percent(50)) return text({"dot(", pair(), ", ", pair(), ")"});
+    return text({"sum(", pair(), random_.pick({" * ", " - "}), scalar(type, depth), ")"});
 }
 
 std::string Expressions::right_operand(Scalar type, int depth) {
@@ -78,7 +90,7 @@ std::string Expressions::cut(const Counter& row) {
     const Guarded found = place(*choice, 1);
     const Scalar type = choice->leaf->scalar;
     const std::string comparison =
-        text({"(", found.text, type == Bool ? " == " : random_.pick({" < ", " <= ", " > ", " >= ", " == ", " != "}),
+        text({"(", as_number(choice->leaf->limits, found.text), type == Bool ? " == " : random_.pick({" < ", " <= ", " > ", " >= ", " == ", " != "}),
               random_.percent(80) ? literal(random_, type) : scalar(type, 1), ")"});
     return where_guarded({comparison, found.guards}, "false");
 }
@@ -118,10 +130,11 @@ std::string Expressions::real(Scalar type, int depth) {
     // Inlined, each of these is hundreds of operations.
     if (random_.percent(6)) {
         if (random_.percent(15)) return cast(type, text({"random(7, ", scalar(I64, depth), ", 1)"}));
+        if (random_.percent(8)) return text({"(", operand(), " % ", operand(), ")"});
         if (random_.percent(25))
             return text({random_.pick({"pow(", "atan2(", "mod("}), operand(), ", ", operand(), ")"});
         return text(
-            {random_.pick({"exp(", "log(", "sin(", "cos(", "tan(", "asin(", "atan(", "tanh("}), operand(), ")"});
+            {random_.pick({"exp(", "log(", "sin(", "cos(", "tan(", "asin(", "acos(", "atan(", "sinh(", "cosh(", "tanh("}), operand(), ")"});
     }
     switch (random_.below(8)) {
         case 0: return text({"fma(", operand(), ", ", operand(), ", ", operand(), ")"});
@@ -141,7 +154,10 @@ std::optional<std::string> Expressions::call(Scalar type, int depth) {
     if (function.changes_first) return std::nullopt;
     std::vector<std::string> arguments;
     for (const Scalar parameter : function.parameters) arguments.push_back(scalar(parameter, depth - 1));
-    return cast(type, text({function.name, "(", joined(arguments), ")"}));
+    if (random_.percent(75)) return cast(type, text({function.name, "(", joined(arguments), ")"}));
+    const std::string receiver = arguments.front();
+    arguments.erase(arguments.begin());
+    return cast(type, text({"(", receiver, ").", function.name, "(", joined(arguments), ")"}));
 }
 
 std::string Expressions::masked(Scalar type, int mask) {
@@ -166,12 +182,13 @@ std::string Expressions::value(const Type& type, int depth) {
         const std::string built = text({name(type), "(", joined(parts), ")"});
         const auto whole = choose_whole(
             [&](const Choice& choice) { return choice.variable->element == type && is_readable(choice.access->use); });
-        return whole && random_.percent(60) ? where_guarded(element(*whole, depth), name(type) + "()") : built;
+        return whole && random_.percent(60) ? where_guarded(element(*whole, depth, !has_limits(*whole)), name(type) + "()") : built;
     }
-    if (!type.limits || world_.slips()) return scalar(type.scalar, depth);
+    if (!type.limits || world_.slips()) return from_number(type.limits, scalar(type.scalar, depth));
     const std::string any = scalar(is_float(type.scalar) ? I32 : type.scalar, depth);
-    return cast(type.scalar,
-                text({"clamp(", any, ", ", to_string(type.limits->low), ", ", to_string(type.limits->high), ")"}));
+    const std::string clamped =
+        text({"clamp(", any, ", ", to_string(type.limits->low), ", ", to_string(type.limits->high), ")"});
+    return from_number(type.limits, cast(type.scalar, clamped));
 }
 
 std::optional<Choice> Expressions::choose(const std::function<bool(const Choice&)>& suits) {
@@ -203,17 +220,23 @@ std::string Expressions::read(Scalar type, int depth) {
     auto choice = choose([&](const Choice& any) { return is_near(any) && any.leaf->scalar == type; });
     if (!choice || random_.percent(30)) choice = choose(is_near);
     if (!choice) return literal(random_, type);
-    const Guarded found = place(*choice, depth);
+    Guarded found = place(*choice, depth, true);
+    found.text = as_number(choice->leaf->limits, found.text);
     const std::string value = where_guarded(found, literal(random_, choice->leaf->scalar));
     return choice->leaf->scalar == type ? value : cast(type, value);
 }
 
-Guarded Expressions::element(const Choice& choice, int depth) {
+Guarded Expressions::element(const Choice& choice, int depth, bool is_only_read) {
     const Variable& variable = *choice.variable;
     Guarded found{variable.name, {}};
     std::vector<std::string> indices;
     for (int axis = 0; axis < std::ssize(variable.extents); ++axis) {
         const auto claim = choice.access->claimed.find(axis);
+        if (claim == choice.access->claimed.end() && is_only_read && variable.has_boundary && random_.percent(70)) {
+            indices.push_back(free_index(variable.extents[axis], variable.length(axis), std::min(depth, 1) - 1).text);
+            if (variable.extents[axis].offset == 0) found.guards.push_back(variable.length(axis) + " > 0");
+            continue;
+        }
         if (claim == choice.access->claimed.end()) {
             indices.push_back(index(variable.extents[axis], variable.length(axis), depth, found.guards));
             continue;
@@ -229,8 +252,8 @@ Guarded Expressions::element(const Choice& choice, int depth) {
     return found;
 }
 
-Guarded Expressions::place(const Choice& choice, int depth) {
-    Guarded found = element(choice, depth);
+Guarded Expressions::place(const Choice& choice, int depth, bool is_only_read) {
+    Guarded found = element(choice, depth, is_only_read);
     for (const Leaf::Step& step : choice.leaf->path) {
         const std::string length = to_string(step.extent);
         found.text +=

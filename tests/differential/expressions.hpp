@@ -53,8 +53,9 @@ public:
     std::optional<Choice> choose(const std::function<bool(const Choice&)>& suits);
     /// The same, among variables whose leaves all have one access.
     std::optional<Choice> choose_whole(const std::function<bool(const Choice&)>& suits);
-    Guarded element(const Choice& choice, int depth);
-    Guarded place(const Choice& choice, int depth);
+    /// One that is only read may lie across a boundary.
+    Guarded element(const Choice& choice, int depth, bool is_only_read = false);
+    Guarded place(const Choice& choice, int depth, bool is_only_read = false);
 
 private:
     std::string read(Scalar type, int depth);
@@ -62,6 +63,7 @@ private:
     std::string integer(Scalar type, int depth);
     std::string real(Scalar type, int depth);
     std::string division(Scalar type, int depth);
+    std::string over_leaves(Scalar type, int depth);
     std::string right_operand(Scalar type, int depth);
     std::optional<std::string> call(Scalar type, int depth);
     std::string index(Extent extent, const std::string& length, int depth, std::vector<std::string>& guards);

@@ -42,7 +42,7 @@ std::string integer_storage(Random& random, const Leaf& leaf) {
     };
     if (leaf.scalar == Bool) return "u" + width(1);
     if (!leaf.limits) return (is_signed(leaf.scalar) ? "i" : "u") + width(bit_size(leaf.scalar));
-    const auto [low, high] = *leaf.limits;
+    const auto [low, high, is_enum] = *leaf.limits;
     if (random.percent(25)) return text({"offset(", to_string(low), ", ", width(bits_of(high - low)), ")"});
     return low < 0 || random.percent(20) ? "i" + width(bits_of(high) + 1) : "u" + width(bits_of(high));
 }
@@ -55,9 +55,15 @@ std::string exact_storage(Random& random, const Leaf& leaf) {
     return text({"float(", to_string(random.between(8, 11)), ", ", to_string(random.between(23, 52)), ")"});
 }
 
+std::string lossless_option(Random& random, const Leaf& leaf) {
+    if (random.percent(10)) return " inferred";
+    if (leaf.limits && leaf.limits->is_enum) return " bits(" + to_string(random.pick({3, 4, 8, 13, 32})) + ")";
+    return " as " + exact_storage(random, leaf);
+}
+
 std::string random_arrangement(Random& random) {
     return text({random.pick({"aos", "aos packed", "aos packed", "aos sorted", "soa", "soa", "soa", "soa", "aosoa(3)",
-                              "aosoa(4)", "aosoa(16)", "aosoa(24)", "aosoa(64)"}),
+                              "aosoa(1)", "aosoa(4)", "aosoa(16)", "aosoa(24)", "aosoa(64)"}),
                  random.pick({"", "", " split", " whole"})});
 }
 
@@ -146,7 +152,7 @@ std::string random_layout(Random& random, const Element& element, int rank) {
     const int encoded = random.pick({0, 0, 40, 90});
     for (const Leaf& leaf : element) {
         std::string options = leaf.lossy_storage;
-        if (options.empty() && random.percent(encoded)) options = " as " + exact_storage(random, leaf);
+        if (options.empty() && random.percent(encoded)) options = lossless_option(random, leaf);
         if (random.percent(encoded / 4)) options += random.pick({" sliced(8)", " sliced(16)"});
         if (random.percent(5)) options += " streaming";
         lines += layout_line(path_text(leaf), options);

@@ -114,7 +114,7 @@ private:
                 place += step.member.empty() ? "[" + counter + "]" : step.member;
                 if (step.member.empty()) loops += format("{} in 0..{}, ", counter, step.extent);
             }
-            stores += format(" for {}once in 0..1 {{ {} = {}; h += 77; }}", loops, place, made);
+            stores += format(" for {}once in 0..1 {{ {} = {}; h += 77; }}", loops, place, from_number(leaf.limits, made));
             sum = format("({} * 31 + u32(i64({})))", sum, at("x", leaf.path));
         }
         line(format("fn item_{0}(seed: u32) -> {1} {{ var h = seed; var x: {1};{2} return x; }}", list.number,
@@ -214,7 +214,7 @@ private:
         const Text x = is_counted ? place + "[k]" : "x";
         const Leaf leaf = random_.pick(types_.leaves(list.item));
         const Text scalar = at(x, leaf.path);
-        const Text test = leaf.scalar == Bool ? scalar : scalar + " < 4";
+        const Text test = leaf.scalar == Bool ? scalar : as_number(leaf.limits, scalar) + " < 4";
         const Text header = is_counted ? random_.pick({"k in 1..len({})", "k in len({}) - 1..=0 step -1", "[k] in {}"})
                                        : "[k], x in {}";
         line(format("{}for {} {{", is_parallel ? "parallel " : "", format(fmt::runtime(header), place)));

@@ -47,11 +47,13 @@ bool passes(std::uint64_t seed, const Settings& settings) {
                             : settings.stencils ? generate_stencils(seed)
                             : settings.lists    ? generate_lists(seed)
                                                 : generate(seed);
+    const auto tried = configurations(program, seed, settings.layc, settings.cuda);
     if (settings.print) {
         std::cout << program.source;
+        for (const std::string& layout : tried.back().layouts)
+            std::cout << "layout " << layout << (layout.ends_with('}') ? "\n" : ";\n");
         return true;
     }
-    const auto tried = configurations(program, seed, settings.layc, settings.cuda);
     const auto failure = compare(program, tried);
     if (failure) report(seed, program, tried[failure->configuration], *failure, settings.brief);
     return !failure;

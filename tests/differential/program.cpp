@@ -32,6 +32,10 @@ std::string within(Limits limits, const std::string& hash) {
                  to_string(limits.low)});
 }
 
+std::string unnamed_type(const Variable& array) {
+    return text({name(array.element), "[", std::string(array.extents.size() - 1, ','), "]"});
+}
+
 class Generator {
 public:
     explicit Generator(std::uint64_t seed) : world_(seed) {}
@@ -114,8 +118,12 @@ private:
         array.extents = extents(use);
         ranks_.push_back(static_cast<int>(array.extents.size()));
         if (use == Use::Accumulate) array.accesses[0].update = "+=";
-        declarations_ += text({"array ", array.array_type, ": ", name(element), "[",
-                               std::string(array.extents.size() - 1, ','), "]", limits_text(element), ";\n"});
+        array.has_boundary = use == Use::ReadWrite && random_.percent(25);
+        std::vector<std::string> words;
+        while (array.has_boundary && words.size() < array.extents.size())
+            words.emplace_back(random_.pick({"periodic", "clamp", "zero"}));
+        declarations_ += text({"array ", array.array_type, ": ", unnamed_type(array),
+                               words.empty() ? "" : " boundary(" + joined(words) + ")", limits_text(element), ";\n"});
         std::int64_t elements = 1;
         for (const Extent axis : array.extents) {
             elements *= axis.size == Size::Long ? axis.scale : axis.scale * large_m + axis.offset;
@@ -141,14 +149,32 @@ private:
                 text({is_parameter ? array.name + ".resize" : text({"var ", array.name, " = ", array.array_type}), "(",
                       joined(lengths), ");"}));
         }
+        for (const char* size : {"n", "m"}) scope_.add(world_.types, size, {.scalar = I64}, Use::Read);
+        const std::string call = random_.percent(12) ? called_kernel(arrays) : "";
         statements_.line({}, "kernel main(" + joined(parameters) + ") {");
         for (const std::string& creation : creations) line(creation);
         for (const Variable& array : arrays) fill(array);
-        for (const char* size : {"n", "m"}) scope_.add(world_.types, size, {.scalar = I64}, Use::Read);
-        for (int count = random_.between(1, 2); count > 0; --count) phase();
+        if (!call.empty()) line("print(" + call + ");");
+        for (int count = random_.between(0, 1) + (call.empty() ? 1 : 0); count > 0; --count) phase();
         for (const Variable& array : arrays)
             line(text({"for ", indices(array), ", e in ", array.name, " { print(\"", array.name, "\", i0, e); }"}));
         statements_.line({}, "}");
+    }
+
+    /// Returns a call of it.
+    std::string called_kernel(const std::vector<Variable>& arrays) {
+        std::vector<std::string> parameters, arguments;
+        for (const Variable& array : arrays) {
+            // `swap` needs to know that the types are one.
+            const bool is_unnamed = twins_.empty() && random_.percent(50);
+            parameters.push_back(text({array.name, ": mut ", is_unnamed ? unnamed_type(array) : array.array_type}));
+            arguments.push_back(array.name);
+        }
+        statements_.line({}, "kernel part(" + joined(parameters) + ", n: i64, m: i64, more: i64 = 1) -> i64 {");
+        phase();
+        line("return n + more;");
+        statements_.line({}, "}");
+        return "part(" + joined(arguments) + ", m: m, n: n)";
     }
 
     static std::string indices(const Variable& array) {
@@ -183,8 +209,9 @@ private:
         }
         hash += " * " + to_string(1000000001 + 2 * random_.below(500000000));
         if (!leaf.limits) made_.insert(leaf.scalar);
-        const std::string store = text({place, leaf.limits ? " = " : " = make_", name(leaf.scalar), "(",
-                                        leaf.limits ? within(*leaf.limits, hash) : hash, ");"});
+        const std::string value = text(
+            {leaf.limits ? "" : "make_", name(leaf.scalar), "(", leaf.limits ? within(*leaf.limits, hash) : hash, ")"});
+        const std::string store = text({place, " = ", from_number(leaf.limits, value), ";"});
         line(ranges.empty() ? store : text({"for ", joined(ranges), " { ", store, " }"}));
     }
 

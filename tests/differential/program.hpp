@@ -14,7 +14,7 @@ struct Sizes {
     std::int64_t m = 0;
 };
 
-/// A valid program without races, whose one kernel `main` prints all that it computes. Its array types are `T0`, `T1`
+/// A valid program without races, whose kernel `main` prints all that it computes. Its array types are `T0`, `T1`
 /// and so on, and any array parameters start empty.
 struct Program {
     std::string source;

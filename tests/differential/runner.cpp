@@ -12,6 +12,8 @@
 #include "driver/library/gpu.hpp"
 #include "frontend/frontend.hpp"
 #include "ir/builder.hpp"
+#include "passes/profile/apply_counters.hpp"
+#include "passes/profile/instrument.hpp"
 #include "tests/differential/process.hpp"
 #include "tests/differential/random.hpp"
 
@@ -41,20 +43,44 @@ struct Loaded {
     std::unique_ptr<Executable> executable;
 };
 
-Loaded interpreted(const ir::Module& module) { return {module.kernels[0], interp::load(clone(module))}; }
+const ir::Kernel& main_kernel(const ir::Module& module) {
+    const auto found = std::ranges::find(module.kernels, "main", &ir::Kernel::name);
+    if (found == module.kernels.end()) throw Finding{Kind::Rejected, "there is no kernel main"};
+    return *found;
+}
 
-/// Without options it is the front end's own IR; with them it is checked and has its layouts.
-ir::Module translated(const Program& program, const std::vector<std::string>& layouts,
-                      const std::optional<passes::Options>& options) {
+Loaded interpreted(const ir::Module& module) { return {main_kernel(module), interp::load(clone(module))}; }
+
+std::shared_ptr<ir::Profile> apply_random_profile(ir::Module& module, std::uint64_t seed) {
+    Random random(seed);
+    ir::Module counting = clone(module);
+    std::vector<ir::Counters> recorded;
+    for (const passes::Instrumented& kernel : passes::add_counters(counting)) {
+        ir::Counters& counters = recorded.emplace_back(kernel.counters);
+        for (std::uint64_t& sum : counters.sums) sum = random.pick({0, 1, 30, 1000, 1000000});
+        for (std::uint64_t& peak : counters.peaks) peak = random.pick({0, 3, 1000, 100000000});
+    }
+    return std::make_shared<ir::Profile>(passes::apply_counters(module, recorded).profile);
+}
+
+/// The front end's own IR.
+ir::Module translated(const Program& program, const std::vector<std::string>& layouts) {
     Sources sources;
     Diagnostics diagnostics;
     const frontend::Request request{.path = "random.lay", .text = program.source, .layouts = layouts};
     ir::Module module = frontend::translate(request, sources, diagnostics).module;
-    if (options && !diagnostics.has_errors()) passes::check(module, *options, diagnostics);
     if (diagnostics.has_errors()) throw Finding{Kind::Rejected, diagnostics.render(sources)};
-    if (module.kernels.size() != 1) throw Finding{Kind::Rejected, "there is no kernel"};
-    if (options) passes::choose_layouts(module, *options);
     return module;
+}
+
+void check_and_lay_out(ir::Module& module, const passes::Options& options) {
+    Diagnostics diagnostics;
+    passes::check(module, options, diagnostics);
+    if (diagnostics.has_errors()) {
+        const Diagnostic& first = diagnostics.all().front();
+        throw Finding{Kind::Rejected, text({"line ", to_string(first.location.line), ": ", first.message})};
+    }
+    passes::choose_layouts(module, options);
 }
 
 std::vector<std::string> layouts_by(const Program& program, const std::function<std::string(const Element&)>& layout) {
@@ -71,13 +97,14 @@ bool needs_storage_pass(const Program& program) {
 /// No pass touches it, unless there are lists or rounding to write out. With lists its loops are serial, so that pushes
 /// take effect where they stand.
 Loaded oracle_for(Program program) {
-    if (!needs_storage_pass(program)) return interpreted(translated(program, {}, std::nullopt));
+    if (!needs_storage_pass(program)) return interpreted(translated(program, {}));
     if (std::ranges::any_of(program.array_types, has_lists)) {
         const std::string word = "parallel ";
         for (std::size_t at = 0; (at = program.source.find(word, at)) != std::string::npos;)
             program.source.erase(at, word.size());
     }
-    ir::Module module = translated(program, layouts_by(program, simplest_layout), passes::Options{});
+    ir::Module module = translated(program, layouts_by(program, simplest_layout));
+    check_and_lay_out(module, {});
     passes::settle_storage(module, {});
     return interpreted(module);
 }
@@ -113,6 +140,14 @@ passes::Options options_of(const Configuration& configuration) {
             .verify_each = true};
 }
 
+/// Checked and with its layouts. The options get the configuration's profile.
+ir::Module prepared(const Program& program, const Configuration& configuration, passes::Options& options) {
+    ir::Module module = translated(program, configuration.layouts);
+    if (configuration.profile) options.profile = apply_random_profile(module, *configuration.profile);
+    check_and_lay_out(module, options);
+    return module;
+}
+
 /// Nothing if they agree.
 std::optional<std::string> difference(const Outcome& expected, const Outcome& actual) {
     if (expected.error.has_value() != actual.error.has_value()) {
@@ -139,6 +174,8 @@ std::vector<std::string> flags_of(const Configuration& configuration) {
     std::vector<std::string> flags{"--target=" + std::string(name_of(configuration.target))};
     for (const std::string& layout : configuration.layouts) flags.push_back("--layout=" + layout);
     if (configuration.vectorize == passes::Vectorize::Always) flags.emplace_back("--vectorize=always");
+    if (configuration.vectorize == passes::Vectorize::Never) flags.emplace_back("--vectorize=never");
+    flags.push_back("--threads=" + to_string(configuration.threads));
     if (configuration.optimizes_size) flags.emplace_back("--optimize=size");
     if (!configuration.checked) flags.emplace_back("--unchecked");
     if (!configuration.layc.empty()) flags.emplace_back("--backend=cpp");
@@ -154,8 +191,8 @@ Outcome run_through_cpp(const Program& program, const Configuration& configurati
     if (file == nullptr) throw std::runtime_error("cannot write " + path);
     std::fputs(program.source.c_str(), file);
     std::fclose(file);
-    std::vector<std::string> words{configuration.layc,        "run",        path, "n=" + to_string(sizes.n),
-                                   "m=" + to_string(sizes.m), "--threads=3"};
+    std::vector<std::string> words{configuration.layc, "run", path, "n=" + to_string(sizes.n),
+                                   "m=" + to_string(sizes.m)};
     for (const std::string& flag : flags_of(configuration)) words.push_back(flag);
     const Finished finished = run_in_child([&] {
         std::vector<char*> arguments;
@@ -188,14 +225,17 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
             require_same(expected[last], run_through_cpp(program, configuration, program.sizes[last]), "C++");
             continue;
         }
-        ir::Module module = translated(program, configuration.layouts, options_of(configuration));
-        passes::compile(module, options_of(configuration));
+        passes::Options options = options_of(configuration);
+        ir::Module module = prepared(program, configuration, options);
+        ir::Module logical = clone(module);
+        passes::prepare_to_interpret(logical, options);
+        const Loaded walked = interpreted(logical);
+        passes::compile(module, options);
         const bool is_for_gpu = configuration.target == ir::Target::Cuda;
         const Loaded stepped = is_for_gpu ? Loaded{} : interpreted(module);
-        const Loaded compiled{module.kernels[0], is_for_gpu ? driver::load_on_emulator(module)
-                                                            : jit::load(module, jit::can_run(configuration.target)
-                                                                                    ? configuration.target
-                                                                                    : jit::native_target())};
+        const ir::Target real = jit::can_run(configuration.target) ? configuration.target : jit::native_target();
+        const Loaded compiled{main_kernel(module),
+                              is_for_gpu ? driver::load_on_emulator(module) : jit::load(module, real)};
         for (int size = 0; size <= last; ++size) {
             if (expected[size].error && !configuration.checked) continue;
             announce(index, size);
@@ -204,10 +244,12 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
                 require_same(expected[size], run(compiled, sizes, 1), "the emulated GPU");
                 continue;
             }
-            if (sizes.n <= program.longest_interpreted)
-                require_same(expected[size], run(stepped, sizes, 3), "interpreted memory IR");
+            if (sizes.n <= program.longest_interpreted) {
+                if (index == 0) require_same(expected[size], run(walked, sizes, 1), "the interpreter");
+                require_same(expected[size], run(stepped, sizes, configuration.threads), "interpreted memory IR");
+            }
             require_same(expected[size], run(compiled, sizes, 1), "the JIT on one thread");
-            require_same(expected[size], run(compiled, sizes, 3), "the JIT on three threads");
+            require_same(expected[size], run(compiled, sizes, configuration.threads), "the JIT on threads");
         }
     }
 }
@@ -234,7 +276,10 @@ std::vector<Configuration> configurations(const Program& program, std::uint64_t 
     std::vector<Configuration> all;
     for (const ir::Target target : {ir::Target::Scalar, ir::Target::Avx2, ir::Target::Avx512, ir::Target::Neon}) {
         Configuration configuration{.target = target, .checked = !layc.empty() || random.percent(85), .layc = layc};
-        if (random.percent(25)) configuration.vectorize = passes::Vectorize::WherePaying;
+        if (random.percent(30))
+            configuration.vectorize = random.percent(85) ? passes::Vectorize::WherePaying : passes::Vectorize::Never;
+        configuration.threads = random.pick({2, 3, 3, 4, 7, 16});
+        if (layc.empty() && random.percent(15)) configuration.profile = seed;
         configuration.optimizes_size = random.percent(50);
         auto rank = program.ranks.begin();
         configuration.layouts =
@@ -250,7 +295,10 @@ std::vector<Configuration> configurations(const Program& program, std::uint64_t 
     return all;
 }
 
-std::string to_string(const Configuration& configuration) { return "'" + joined(flags_of(configuration), "' '") + "'"; }
+std::string to_string(const Configuration& configuration) {
+    return text(
+        {"'", joined(flags_of(configuration), "' '"), "'", configuration.profile ? " and a random profile" : ""});
+}
 
 std::optional<Failure> compare(const Program& program, const std::vector<Configuration>& configurations) {
     const Finished finished = run_in_child([&] { return reporting([&] { compare_here(program, configurations); }); });
@@ -278,13 +326,13 @@ std::string blame(const Program& program, const Configuration& configuration) {
             std::fflush(stdout);
             if (pass == passes::pass_names().front() && needs_storage_pass(program)) return;
             try {
-                require_same(expected, run(interpreted(module), program.sizes[0], 3), "this pass");
+                require_same(expected, run(interpreted(module), program.sizes[0], configuration.threads), "this pass");
             } catch (const InternalError&) {
                 // Half-lowered IR need not keep the promises of memory IR yet.
                 std::printf("(not run) ");
             }
         };
-        ir::Module module = translated(program, configuration.layouts, options);
+        ir::Module module = prepared(program, configuration, options);
         passes::compile(module, options);
         std::puts("none of which changes the result");
     };

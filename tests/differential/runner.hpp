@@ -18,6 +18,10 @@ struct Configuration {
     /// Without checks only the runs that have no error are compared.
     bool checked = true;
     bool optimizes_size = false;
+    /// The JIT runs on one thread, and on this many.
+    int threads = 3;
+    /// If set, the seed of a profile of random counts. It may sway any choice, and no result.
+    std::optional<std::uint64_t> profile;
     /// If set, this `layc` runs the program through the C++ back end.
     std::string layc;
 };

@@ -49,7 +49,10 @@ Access divided(Random& random, const Variable& variable, Access access, const Co
     if (access.use != Use::ReadWrite) return access;
     const std::optional<int> axis = free_axis(random, variable, access, counter);
     const bool is_array = !variable.array_type.empty();
-    if (axis && random.percent(!access.claimed.empty() ? 90 : is_array ? 50 : 25)) {
+    // Of any other index the race checker may fear that a read crosses the boundary.
+    if (axis && variable.has_boundary && counter.is_index && random.percent(50)) {
+        access.claimed[*axis] = {affine_index(counter, 1, 0, false, variable.extents[*axis], variable.length(*axis))};
+    } else if (axis && !variable.has_boundary && random.percent(!access.claimed.empty() ? 90 : is_array ? 50 : 25)) {
         const std::string length = variable.length(*axis);
         if (is_array && random.percent(12)) access.use = Use::Scatter;
         access.claimed[*axis] = access.use == Use::Scatter

@@ -28,6 +28,8 @@ struct Counter {
     std::string name;
     Scalar scalar = Scalar::I64;
     Extent bound;
+    /// It takes each index of an axis in turn.
+    bool is_index = false;
 };
 
 /// Text that may only be evaluated where all its guards hold.
@@ -60,6 +62,7 @@ struct Variable {
     std::vector<Leaf> leaves;
     /// One for each leaf.
     std::vector<Access> accesses;
+    bool has_boundary = false;
 
     std::string length(int axis) const;
 };

@@ -66,6 +66,7 @@ void Statements::statement(Scope& scope) {
     if (kind >= 96) return whole_assignment(scope);
     if (kind >= 91) return push(scope);
     if (kind >= 87) return changing_call(scope);
+    if (kind >= 84) return element_loop(scope);
     if (world_.slips()) return line(scope, text({"assert ", expressions.scalar(U8, 1), " != 3, \"100% wrong\";"}));
     assignment(scope, false);
 }
@@ -107,13 +108,14 @@ void Statements::assignment(const Scope& scope, bool outlives_loop) {
     } else {
         // A leaf that a parallel loop only updates may count as accumulated, and then its order is not promised.
         const bool may_be_reordered = is_float(type) && scope.in_parallel && !choice->access->claimed.empty();
-        const char* update =
-            type == Bool       ? random_.pick({" &= ", " |= ", " ^= "})
-            : may_be_reordered ? random_.pick({" *= ", " /= "})
-            : is_float(type)
-                ? random_.pick({" += ", " += ", " -= ", " *= ", " min= ", " max= "})
-                : random_.pick({" += ", " += ", " -= ", " *= ", " ^= ", " |= ", " >>= ", " min= ", " max= "});
-        place.text += update + expressions.scalar(type, 2) + ";";
+        const char* update = type == Bool       ? random_.pick({" &= ", " |= ", " ^= "})
+                             : may_be_reordered ? random_.pick({" *= ", " /= "})
+                             : is_float(type)   ? random_.pick({" += ", " += ", " -= ", " *= ", " min= ", " max= "})
+                                                : random_.pick({" += ", " += ", " -= ", " *= ", " ^= ", " |= ", " &= ",
+                                                                " >>= ", " <<= ", " min= ", " max= "});
+        place.text += is_integer(type) && random_.percent(8)
+                          ? text({random_.pick({" /= ", " %= "}), expressions.scalar(type, 1), " | 1;"})
+                          : update + expressions.scalar(type, 2) + ";";
     }
     guarded(scope, place);
 }
@@ -134,6 +136,20 @@ void Statements::whole_assignment(const Scope& scope) {
         place.text += text({random_.pick({" + ", " - ", " * "}), expressions.value(type, 2)});
     place.text += ";";
     guarded(scope, place);
+}
+
+void Statements::element_loop(const Scope& scope) {
+    Expressions expressions(world_, scope);
+    const auto choice = expressions.choose([](const Choice& any) {
+        const Variable& variable = *any.variable;
+        return variable.array_type.empty() && !variable.extents.empty() && !variable.element.record &&
+               any.access->use == Use::ReadWrite && any.access->claimed.empty();
+    });
+    if (!choice) return assignment(scope, false);
+    const std::string element = world_.new_name("e");
+    line(scope, text({"for ", element, " in ", choice->variable->name, " { if ", element,
+                      " != ", literal(random_, choice->leaf->scalar), " { ", element, " = ",
+                      expressions.scalar(choice->leaf->scalar, 2), "; } }"}));
 }
 
 void Statements::push(const Scope& scope) {
@@ -268,7 +284,7 @@ Statements::Header Statements::array_header(const Variable& array) {
     std::vector<std::string> names;
     std::vector<std::string> ranges;
     for (const Extent extent : array.extents) {
-        loop.counters.push_back({world_.new_name("j"), I64, extent});
+        loop.counters.push_back({world_.new_name("j"), I64, extent, true});
         ranges.push_back(loop.counters.back().name + " in 0.." + array.length(static_cast<int>(names.size())));
         names.push_back(loop.counters.back().name);
     }

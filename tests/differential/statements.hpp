@@ -34,6 +34,7 @@ private:
     void guarded(const Scope& scope, const Guarded& statement);
     void assignment(const Scope& scope, bool outlives_loop);
     void whole_assignment(const Scope& scope);
+    void element_loop(const Scope& scope);
     void push(const Scope& scope);
     void changing_call(Scope& scope);
     void branch(const Scope& scope);

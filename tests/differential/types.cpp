@@ -5,6 +5,15 @@ namespace layc::differential {
 using enum ir::Scalar;
 using std::to_string;
 
+namespace {
+
+constexpr Limits enum_limits{0, 5, true};
+constexpr const char* enum_declarations = R"(enum Kind { A, B, C, D, E, F }
+const kinds: Kind[6] = [Kind.A, Kind.B, Kind.C, Kind.D, Kind.E, Kind.F];
+)";
+
+}  // namespace
+
 Types::Types(Random& random) : random_(random) {
     for (int count = random.between(1, 4); count > 0; --count) {
         favourites_.push_back(random.percent(50) ? random.pick({I32, I64, F32, F64}) : random.pick(all_scalars()));
@@ -25,6 +34,7 @@ Scalar Types::integer() {
 
 Type Types::element() {
     if (!records_.empty() && random_.percent(55)) return {.record = random_.below(records_.size())};
+    if (random_.percent(6)) return {.scalar = I32, .limits = enum_limits};
     Type type{.scalar = scalar()};
     if (type.scalar == Bool || !random_.percent(is_float(type.scalar) ? 15 : 30)) return type;
     type.limits =
@@ -59,7 +69,7 @@ std::vector<Leaf> Types::leaves(const Type& type) const {
 }
 
 std::string Types::declarations() const {
-    std::string source;
+    std::string source = enum_declarations;
     for (std::size_t record = 0; record < records_.size(); ++record) {
         std::vector<std::string> fields;
         for (const Type& type : records_[record]) {
@@ -80,14 +90,24 @@ std::string name(Scalar scalar) { return std::string(name_of(scalar)); }
 std::string name(const Type& type) {
     std::vector<std::string> extents;
     for (const int extent : type.extents) extents.push_back(to_string(extent));
-    const std::string item = type.record ? "R" + to_string(*type.record) : name(type.scalar);
+    const std::string item = type.record                  ? "R" + to_string(*type.record)
+                             : type.limits == enum_limits ? "Kind"
+                                                          : name(type.scalar);
     return extents.empty() ? item : text({item, "[", joined(extents), "]"});
 }
 
 std::string limits_text(const Type& type) {
-    if (!type.limits) return "";
-    const auto [low, high] = *type.limits;
+    if (!type.limits || type.limits->is_enum) return "";
+    const auto [low, high, is_enum] = *type.limits;
     return text({" in ", to_string(low), "..=", to_string(high), low > 0 ? " = " + to_string(high) : ""});
+}
+
+std::string as_number(const std::optional<Limits>& limits, const std::string& value) {
+    return limits == enum_limits ? "i32(" + value + ")" : value;
+}
+
+std::string from_number(const std::optional<Limits>& limits, const std::string& number) {
+    return limits == enum_limits ? "kinds[" + number + "]" : number;
 }
 
 std::vector<std::string> awkward_values(Scalar scalar) {

@@ -15,6 +15,8 @@ using ir::Scalar;
 struct Limits {
     std::int64_t low = 0;
     std::int64_t high = 0;
+    /// The values are cases of the enum `Kind`, which the generator treats as these `i32`s.
+    bool is_enum = false;
 
     bool operator==(const Limits&) const = default;
 };
@@ -78,6 +80,9 @@ std::string name(Scalar scalar);
 std::string name(const Type& type);
 /// What follows a type in a declaration: its range and the default that the range needs.
 std::string limits_text(const Type& type);
+/// The number that a leaf with these limits holds, and the reverse. Only an enum needs either.
+std::string as_number(const std::optional<Limits>& limits, const std::string& value);
+std::string from_number(const std::optional<Limits>& limits, const std::string& number);
 /// Sixteen values at the edges of the type, each with its cast.
 std::vector<std::string> awkward_values(Scalar scalar);
 std::string literal(Random& random, Scalar scalar);

@@ -7,6 +7,7 @@ array Particles, Points: Point[];
 layout Particles = aos;
 layout Points = soa;
 kernel axpy(a: f64, x: f64[], y: mut f64[]) { for [i] in y { y[i] += a * x[i]; } }
+kernel trace(m: f64[,]) -> f64 { return m[0, 0]; }
 kernel centre(bodies: Bodies, near: Point) -> Point { return near; }
 END
 layc run nbody.lay generate bodies=4 --out bodies=stars.csv
@@ -25,7 +26,7 @@ int main() {
         double data[6] = {};
         const long n = 2, m = 3;
         @ bind_groups
-        if (!structs || !columns || !matrix) return 1;
+        structs.value(), columns.value(), matrix.value();
     }
     const auto x = module->make("f64[]", {3}).value(), y = module->make("f64[]", {3}).value();
     @ "axpy"

@@ -5,7 +5,7 @@ import sys
 from cells_program import ARM_EMULATOR, ARM_GCC, HERE, CellsProgram
 from workshop import CLANG, LAYC, ROOT
 
-SAMPLE = ("placement/everything",)
+SAMPLE = ("placement/everything", "storage/odd_runs")
 
 
 class Neon(CellsProgram):

@@ -12,6 +12,7 @@
 #include <lay/routines.hpp>
 #include <unordered_map>
 
+#include "backends/jit/huge_functions.hpp"
 #include "backends/jit/optimize.hpp"
 #include "backends/jit/translate.hpp"
 #include "support/diagnostics.hpp"
@@ -85,12 +86,22 @@ struct Compilation {
         optimize(module, *machine, target);
     }
 
-    llvm::SmallString<0> emit(llvm::CodeGenFileType kind) {
+    /// One file, and another without optimization for any huge functions.
+    std::vector<llvm::SmallString<0>> emit(llvm::CodeGenFileType kind) {
+        const std::unique_ptr<llvm::Module> huge = extract_huge_functions(module);
+        std::vector<llvm::SmallString<0>> files;
+        files.push_back(emit(module, kind));
+        machine->setOptLevel(llvm::CodeGenOptLevel::None);
+        if (huge) files.push_back(emit(*huge, kind));
+        return files;
+    }
+
+    llvm::SmallString<0> emit(llvm::Module& part, llvm::CodeGenFileType kind) {
         llvm::SmallString<0> bytes;
         llvm::raw_svector_ostream stream(bytes);
         llvm::legacy::PassManager passes;
         if (machine->addPassesToEmitFile(passes, stream, nullptr, kind)) throw InternalError("LLVM cannot emit code");
-        passes.run(module);
+        passes.run(part);
         return bytes;
     }
 };
@@ -130,8 +141,8 @@ public:
                            .setPlatformSetUp(orc::setUpInactivePlatform)
                            .create())) {
         require(jit_->getMainJITDylib().define(orc::absoluteSymbols(routine_symbols(*jit_))));
-        const auto object = Compilation(module, target).emit(llvm::CodeGenFileType::ObjectFile);
-        require(jit_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
+        for (const auto& object : Compilation(module, target).emit(llvm::CodeGenFileType::ObjectFile))
+            require(jit_->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
         for (const ir::Function& function : module.functions) {
             if (function.kind != ir::Function::Kind::Entry) continue;
             entries_[function.name] = require(jit_->lookup(symbol_of(function.name))).toPtr<lay::EntryFunction>();
@@ -164,7 +175,9 @@ std::string llvm_text(const ir::Module& module, ir::Target target) {
 }
 
 std::string assembly(const ir::Module& module, ir::Target target) {
-    return std::string(Compilation(module, target).emit(llvm::CodeGenFileType::AssemblyFile));
+    std::string text;
+    for (const auto& file : Compilation(module, target).emit(llvm::CodeGenFileType::AssemblyFile)) text += file.str();
+    return text;
 }
 
 }  // namespace layc::jit

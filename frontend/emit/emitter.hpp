@@ -64,7 +64,7 @@ private:
     ir::StorageId array(const Expression& variable) const { return frame_->variables[variable.index].front().storage; }
     /// Loads nothing of a variable or of its fields and elements.
     Parts locate(const Expression& expression, Use use = Use::Read);
-    void apply_indices(const Expression& step, const ir::Values& indices, Use use, Parts& parts);
+    void apply_indices(const Expression& step, const ir::Values& indices, Use use, LeafRange wanted, Parts& parts);
     /// For a write through a loop's element, which may have been found across a boundary.
     void require_inside(Parts& parts);
     Parts conditional(const Expression& expression);

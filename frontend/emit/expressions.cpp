@@ -1,5 +1,7 @@
 // Places, and the expressions that only move values about.
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include "frontend/emit/emitter.hpp"
 #include "frontend/limits.hpp"
@@ -9,6 +11,23 @@ namespace layc::frontend {
 
 using namespace ir;
 using Kind = typed::Expression::Kind;
+
+namespace {
+
+/// Takes the members that come next off the end of the steps.
+LeafRange take_members(std::vector<const typed::Expression*>& steps) {
+    LeafRange range;
+    for (; !steps.empty() && steps.back()->kind == Kind::Member; steps.pop_back())
+        range = {range.first + steps.back()->index, static_cast<std::size_t>(steps.back()->leaf_count)};
+    return range;
+}
+
+Parts only(const Parts& parts, LeafRange range) {
+    const std::span wanted = std::span(parts).subspan(range.first, range.count);
+    return {wanted.begin(), wanted.end()};
+}
+
+}  // namespace
 
 Parts Emitter::evaluate(const Expression& expression) {
     const DepthGuard guard(workspace_.depth, builder_.location);
@@ -60,13 +79,15 @@ Parts Emitter::locate(const Expression& expression, Use use) {
     std::vector<const Expression*> steps;
     const Expression* root = &expression;
     for (; root->kind == Kind::Member || root->kind == Kind::Index; root = &root->operands[0]) steps.push_back(root);
-    std::ranges::reverse(steps);
-    Parts parts = root->kind == Kind::Variable ? frame_->variables[root->index] : evaluate(*root);
+    const LeafRange members = take_members(steps);
+    Parts parts =
+        root->kind == Kind::Variable ? only(frame_->variables[root->index], members) : only(evaluate(*root), members);
 
     // An index may change the array's length, so all of them are computed before any is checked.
     std::vector<Values> indices;
     const Loan loan = loans_.lend(root->kind == Kind::Variable ? Parts{} : parts, "the indexed value");
-    for (const Expression* step : steps) {
+    for (const Expression* step : std::views::reverse(steps)) {
+        if (step->kind == Kind::Member) continue;
         indices.emplace_back();
         for (const Expression& index : std::span(step->operands).subspan(1)) indices.back().push_back(scalar(index));
     }
@@ -75,14 +96,10 @@ Parts Emitter::locate(const Expression& expression, Use use) {
         move_to(expression.location);
         require_inside(parts);
     }
-    auto step_indices = indices.begin();
-    for (const Expression* step : steps) {
-        if (step->kind == Kind::Index) {
-            apply_indices(*step, *step_indices, use, parts);
-        } else {
-            parts = Parts(parts.begin() + step->index, parts.begin() + step->index + step->leaf_count);
-        }
-        ++step_indices;
+    for (const Values& step_indices : indices) {
+        const Expression& step = *steps.back();
+        steps.pop_back();
+        apply_indices(step, step_indices, use, take_members(steps), parts);
     }
     return parts;
 }
@@ -100,7 +117,7 @@ void Emitter::require_inside(Parts& parts) {
     }
 }
 
-void Emitter::apply_indices(const Expression& step, const Values& indices, Use use, Parts& parts) {
+void Emitter::apply_indices(const Expression& step, const Values& indices, Use use, LeafRange wanted, Parts& parts) {
     move_to(step.location);
     const auto checked = [&](Value index, Value extent) {
         return is_checked() ? checked_index(builder_, index, extent, step.text) : builder_.convert(index, Scalar::I64);
@@ -115,11 +132,12 @@ void Emitter::apply_indices(const Expression& step, const Values& indices, Use u
         } else {
             Values position;
             for (const Value extent : extents_of(builder_, whole)) position.push_back(checked(*next++, extent));
-            parts = parts_.element(whole, position);
+            parts = parts_.element(whole, position, std::exchange(wanted, {}));
         }
     }
     if (is_list(step.operands[0].type)) parts = item(parts, checked(*next++, list_length(parts)));
     for (; next != indices.end(); ++next) narrow(parts, checked(*next, builder_.index(parts[0].extents[0])));
+    if (wanted.count != std::dynamic_extent) parts = only(parts, wanted);
 }
 
 Parts Emitter::conditional(const Expression& expression) {

@@ -68,10 +68,12 @@ Parts PartBuilder::declare(const std::vector<Leaf>& leaves, const std::string& n
     return parts;
 }
 
-Parts PartBuilder::element(StorageId array, const Values& indices) const {
+Parts PartBuilder::element(StorageId array, const Values& indices, LeafRange wanted) const {
+    const std::span leaves(builder_.module().array_types[builder_.function().storage(array).array_type].leaves);
     Parts parts;
-    for (const Leaf& leaf : builder_.module().array_types[builder_.function().storage(array).array_type].leaves) {
-        parts.push_back({leaf.scalar, leaf.extents, Value::None, array, static_cast<int>(parts.size()), indices, true});
+    for (const Leaf& leaf : leaves.subspan(wanted.first, wanted.count)) {
+        const auto number = static_cast<int>(&leaf - leaves.data());
+        parts.push_back({leaf.scalar, leaf.extents, Value::None, array, number, indices, true});
         parts.back().list = leaf.list;
     }
     return parts;

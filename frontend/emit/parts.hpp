@@ -32,6 +32,12 @@ struct Part {
 
 using Parts = std::vector<Part>;
 
+/// Some neighbouring leaves of a record. Taking only these keeps the work for `e.x` apart from the width of `e`.
+struct LeafRange {
+    std::size_t first = 0;
+    std::size_t count = std::dynamic_extent;
+};
+
 /// As in `body.pos.x`.
 std::string leaf_name(const std::string& root, const ir::Leaf& leaf);
 /// Gives every part its next inner index.
@@ -46,7 +52,7 @@ public:
     Parts constant(const typed::Constant& constant);
     /// A new Local for each leaf, but lists stay empty.
     Parts declare(const std::vector<ir::Leaf>& leaves, const std::string& name, bool may_change);
-    Parts element(ir::StorageId array, const ir::Values& indices) const;
+    Parts element(ir::StorageId array, const ir::Values& indices, LeafRange wanted = {}) const;
 
     /// The scalar at all the remaining indices.
     ir::Value at(const Part& part, const ir::Values& inner);

@@ -51,6 +51,28 @@ class Limits(LaycTest):
         self.refuses(nested_records(60, "ab"), "the limit is 4096 leaves")
         self.refuses(nested_records(300, "a"), "the limit is 256 levels of records")
 
+    def test_functions_too_large_to_optimize(self) -> None:
+        """A small function calls a huge one, and the reverse."""
+        steps = "".join(f"if i % 1100 == {n} {{ xs[i] += i / (n + {n}); }}\n" for n in range(1100))
+        small = "parallel for [i] in xs { xs[i] += 1; }"
+        total = "var total = 0; for x in xs { total += x; } return total;"
+        expected = sum(1 + i // (1 + i % 1100) for i in range(5000))
+        for loop in ["parallel for", "for"]:
+            body = f"{small} {loop} [i] in xs {{ {steps} }} {total}"
+            self.write("large.lay", f"kernel main(xs: mut i64[], n: i64) -> i64 {{ {body} }}")
+            self.assertEqual(self.layc("run large.lay xs=5000 n=1 --vectorize never").stdout, f"{expected}\n")
+
+    def test_imports(self) -> None:
+        for n in range(1002):
+            self.write(f"part{n}.lay", f'import "part{n + 1}.lay";' if n < 1001 else "const last = 7;")
+        self.prints('import "part3.lay";' + kernel("print(last);"), "7")
+        self.refuses('import "part0.lay";', "the limit is 1000 files")
+
+    def test_sizes(self) -> None:
+        self.refuses(kernel("var block: f64[4097, 4096];"), "the limit is 16777216")
+        self.write("large.lay", "kernel main(xs: f64[]) { }")
+        self.fails(f"run large.lay xs={2**43 + 1}", 1, "memory")
+
     def test_constants(self) -> None:
         self.refuses("fn endless() -> i64 { while true { } }\nconst n = endless();", "constants take too long")
 

@@ -19,6 +19,7 @@ struct Settings {
     bool stencils = false;
     bool lists = false;
     bool cuda = false;
+    bool quick = false;
     bool print = false;
     bool brief = false;
 };
@@ -43,11 +44,16 @@ void report(std::uint64_t seed, Program program, const Configuration& configurat
 }
 
 bool passes(std::uint64_t seed, const Settings& settings) {
-    const Program program = settings.nests      ? generate_nests(seed)
-                            : settings.stencils ? generate_stencils(seed)
-                            : settings.lists    ? generate_lists(seed)
-                                                : generate(seed);
-    const auto tried = configurations(program, seed, settings.layc, settings.cuda);
+    Program program = settings.nests      ? generate_nests(seed)
+                      : settings.stencils ? generate_stencils(seed)
+                      : settings.lists    ? generate_lists(seed)
+                                          : generate(seed);
+    auto tried = configurations(program, seed, settings.layc, settings.cuda);
+    if (settings.quick) {
+        tried = {tried[seed % tried.size()]};
+        tried[0].uses_jit = false;
+        std::erase_if(program.sizes, [&](Sizes sizes) { return sizes.n > program.longest_interpreted; });
+    }
     if (settings.print) {
         std::cout << program.source;
         for (const std::string& layout : tried.back().layouts)
@@ -74,6 +80,8 @@ int main(int argc, char** argv) {
         ->check(CLI::ExistingFile);
     app.add_flag("--cuda", settings.cuda, "Test the CUDA back end on the emulator, built with $CXX")
         ->excludes("--layc");
+    app.add_flag("--quick", settings.quick, "Give each program one target, and only interpret what the passes make")
+        ->excludes("--layc", "--cuda");
     app.add_flag("--print", settings.print, "Only print the programs");
     app.add_flag("--brief", settings.brief, "Neither shrink nor print a failing program");
     CLI11_PARSE(app, argc, argv);

@@ -234,8 +234,9 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
         const bool is_for_gpu = configuration.target == ir::Target::Cuda;
         const Loaded stepped = is_for_gpu ? Loaded{} : interpreted(module);
         const ir::Target real = jit::can_run(configuration.target) ? configuration.target : jit::native_target();
-        const Loaded compiled{main_kernel(module),
-                              is_for_gpu ? driver::load_on_emulator(module) : jit::load(module, real)};
+        Loaded compiled{main_kernel(module)};
+        if (is_for_gpu) compiled.executable = driver::load_on_emulator(module);
+        if (!is_for_gpu && configuration.uses_jit) compiled.executable = jit::load(module, real);
         for (int size = 0; size <= last; ++size) {
             if (expected[size].error && !configuration.checked) continue;
             announce(index, size);
@@ -248,6 +249,7 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
                 if (index == 0) require_same(expected[size], run(walked, sizes, 1), "the interpreter");
                 require_same(expected[size], run(stepped, sizes, configuration.threads), "interpreted memory IR");
             }
+            if (!configuration.uses_jit) continue;
             require_same(expected[size], run(compiled, sizes, 1), "the JIT on one thread");
             require_same(expected[size], run(compiled, sizes, configuration.threads), "the JIT on threads");
         }

@@ -18,6 +18,8 @@ struct Configuration {
     /// Without checks only the runs that have no error are compared.
     bool checked = true;
     bool optimizes_size = false;
+    /// Otherwise the memory IR is only interpreted, which saves most of the time.
+    bool uses_jit = true;
     /// The JIT runs on one thread, and on this many.
     int threads = 3;
     /// If set, the seed of a profile of random counts. It may sway any choice, and no result.

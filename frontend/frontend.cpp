@@ -37,6 +37,9 @@ Translation translate(const Request& request, Sources& sources, Diagnostics& dia
         run_with_deep_stack([&] { run_stages(request, sources, diagnostics, translation); });
     } catch (const LimitExceeded& limit) {
         diagnostics.error(limit.location, limit.message);
+        // Looking for races in so large a program would only hold up the refusal.
+        translation.module.functions.clear();
+        translation.module.kernels.clear();
     }
     for (std::uint32_t file = 0; file < sources.size(); ++file) translation.module.files.push_back(sources.name(file));
     return translation;

@@ -1,4 +1,4 @@
-// What keeps any input from exhausting time, memory or the stack. docs/language.md lists them for users.
+// What keeps any input from exhausting time, memory or the stack. docs/limits.md lists them for users.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ namespace layc::frontend {
 namespace limits {
 
 constexpr std::size_t file_bytes = 4 << 20;
-constexpr std::size_t file_tokens = 1'000'000;
+constexpr std::size_t file_tokens = 500'000;
 constexpr std::size_t imported_files = 1000;
 constexpr int syntax_errors = 50;
 /// Brackets, prefix operators and `?:` inside one another.
@@ -41,7 +41,7 @@ constexpr std::size_t enum_cases = 1 << 14;
 constexpr std::int64_t extern_alignment = 64;
 /// Operations after inlining.
 constexpr std::size_t kernel_size = 500'000;
-constexpr std::size_t program_size = 2'000'000;
+constexpr std::size_t program_size = 1'000'000;
 /// Operations run at compile time, for all constants together.
 constexpr std::int64_t constant_steps = 20'000'000;
 

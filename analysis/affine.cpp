@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/wide_product.hpp"
+
 namespace layc::analysis {
 
 Wide floor_divide(Wide dividend, Wide divisor) {
@@ -19,8 +21,7 @@ Wide greatest_common_divisor(Wide a, Wide b) {
 }
 
 Wide saturated_product(Wide a, Wide b) {
-    Wide product = 0;
-    if (!__builtin_mul_overflow(a, b, &product) && product > -unbounded && product < unbounded) return product;
+    if (const auto product = wide_product(a, b); product && magnitude(*product) < unbounded) return *product;
     return (a < 0) == (b < 0) ? unbounded : -unbounded;
 }
 

@@ -7,6 +7,8 @@
 
 #include "ir/evaluate.hpp"
 
+#include "support/wide_product.hpp"
+
 namespace layc::frontend {
 namespace {
 
@@ -21,9 +23,8 @@ Exact bounded(Exact value, bool overflowed) {
 }
 
 Exact times(Exact a, Exact b) {
-    Exact product = 0;
-    const bool overflowed = __builtin_mul_overflow(a, b, &product);
-    return bounded(product, overflowed);
+    const std::optional<Exact> product = wide_product(a, b);
+    return bounded(product.value_or(0), !product);
 }
 
 Exact plus(Exact a, Exact b) {

@@ -79,13 +79,14 @@ void hoist(Unit unit, Stage stage = Stage::Logical) {
 }
 
 void drop_checks(Unit unit) {
-    // What comes from a file or from host code is checked even so.
+    // What comes from a file or from host code is checked even so, and the compiler's own checks stay.
     const auto& kernels = unit.module.kernels;
     const auto kernel = std::ranges::find(kernels, unit.function.name, &Kernel::function);
     const bool is_helper = kernel == kernels.end() ? !kernels.empty() : kernel->name.empty();
     if (unit.options.checked || is_helper) return;
-    rewrite(unit.module, unit.function,
-            [](Builder&, Op& op) { return op.code == Opcode::Check ? std::optional(Values{}) : std::nullopt; });
+    rewrite(unit.module, unit.function, [](Builder&, Op& op) {
+        return op.code == Opcode::Check && !op.synthetic ? std::optional(Values{}) : std::nullopt;
+    });
 }
 
 void add_polls(Unit unit) {

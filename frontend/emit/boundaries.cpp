@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/array_operations.hpp"
+#include "ir/borders.hpp"
 
 namespace layc::frontend {
 
@@ -53,7 +54,7 @@ Parts BoundaryReads::element(StorageId array, const std::vector<Boundary>& bound
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         if (boundaries[axis] == Boundary::Zero) {
             position.push_back(builder_.convert(indices[axis], Scalar::I64));
-            const Value inside = is_inside(position.back(), extents[axis]);
+            const Value inside = is_inside(builder_, position.back(), extents[axis]);
             exists = exists == Value::None ? inside : builder_.both(exists, inside);
             continue;
         }
@@ -70,29 +71,17 @@ Parts BoundaryReads::element(StorageId array, const std::vector<Boundary>& bound
     return parts;
 }
 
-Value BoundaryReads::is_inside(Value wide, Value extent) {
-    const Value from_zero = builder_.less_equal(builder_.index(0), wide);
-    return builder_.both(from_zero, builder_.less(wide, extent));
-}
-
 Value BoundaryReads::moved_inside(Boundary boundary, Value index, Value extent) {
-    const Value zero = builder_.index(0);
     const Value wide = builder_.convert(index, Scalar::I64);
+    if (builder_.type(index) != Scalar::U64)
+        return (boundary == Boundary::Clamp ? clamped_index : periodic_index)(builder_, wide, extent);
     // A large u64 is negative as an i64.
-    const bool may_be_huge = builder_.type(index) == Scalar::U64;
-    Value outside = Value::None;
-    if (boundary == Boundary::Clamp) {
-        const Value last = builder_.sub(extent, builder_.index(1));
-        outside = may_be_huge ? last : builder_.select(builder_.less_equal(zero, wide), last, zero);
-    } else if (may_be_huge) {
-        outside =
-            builder_.convert(builder_.apply(Opcode::Rem, {index, builder_.convert(extent, Scalar::U64)}), Scalar::I64);
-    } else {
-        const Value remainder = builder_.apply(Opcode::Rem, {wide, extent});
-        const Value is_negative = builder_.less(remainder, zero);
-        outside = builder_.select(is_negative, builder_.add(remainder, extent), remainder);
-    }
-    return builder_.select(is_inside(wide, extent), wide, outside);
+    const Value outside =
+        boundary == Boundary::Clamp
+            ? builder_.sub(extent, builder_.index(1))
+            : builder_.convert(builder_.apply(Opcode::Rem, {index, builder_.convert(extent, Scalar::U64)}),
+                               Scalar::I64);
+    return builder_.select(is_inside(builder_, wide, extent), wide, outside);
 }
 
 Value BoundaryReads::unmoved(Value index) const {

@@ -29,7 +29,6 @@ private:
         std::string name;
     };
 
-    ir::Value is_inside(ir::Value wide, ir::Value extent);
     ir::Value moved_inside(Boundary boundary, ir::Value index, ir::Value extent);
 
     /// The index as the source has it, before a boundary moved it.

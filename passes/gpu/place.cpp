@@ -15,10 +15,16 @@ using namespace ir;
 /// An operation that needs both is the host's, and what is inside it is placed in turn.
 enum class Needs { Neither, Device, Host };
 
+bool talks_to_ranks(const Op& op) {
+    return op.code == Opcode::Call && (op.immediate == static_cast<std::int64_t>(Routine::AskRanks) ||
+                                       op.immediate == static_cast<std::int64_t>(Routine::RankArray));
+}
+
 Needs needs_of(const Function& function, const Op& whole) {
     Needs needs = Needs::Neither;
     const auto note = [&](const Op& op) {
-        if (is_spreadable(op) || op.code == Opcode::Print || info(op.code).effect == Effect::Reshapes) {
+        if (is_spreadable(op) || op.code == Opcode::Print || talks_to_ranks(op) ||
+            info(op.code).effect == Effect::Reshapes) {
             needs = Needs::Host;
         } else if (needs == Needs::Neither &&
                    (op.code == Opcode::Atomic || (is_access(op.code) && function.storage(op.storage).is_array()))) {

@@ -4,6 +4,7 @@
 
 #include "ir/array_operations.hpp"
 #include "passes/lower/descriptor.hpp"
+#include "passes/rewrite.hpp"
 
 namespace layc::passes::lists {
 
@@ -27,7 +28,6 @@ int arena_type(Module& module, int array_type, std::size_t index) {
 }  // namespace
 
 Arenas::Arenas(Module& module, Function& function) : module_(module), function_(function) {
-    Builder entry(module, function, function.body, function.body.ops.begin());
     const std::size_t count = function.storages.size();
     for (std::size_t index = 0; index < count; ++index) {
         const auto id = static_cast<StorageId>(index);
@@ -40,11 +40,24 @@ Arenas::Arenas(Module& module, Function& function) : module_(module), function_(
             own.push_back(function.new_storage({is_local ? array.kind : Storage::Kind::Bound,
                                                 module.place_name(array, list.length), array.location,
                                                 arena_type(module, array.array_type, own.size())}));
-            if (is_local) continue;
-            const Value first = entry.insert({.code = Opcode::Descriptor, .storage = id}, Scalar::Pointer);
-            const Value address = entry.apply(Opcode::Offset, {first, entry.index(descriptor::size * std::ssize(own))});
-            entry.insert({.code = Opcode::Bind, .operands = {address}, .storage = own.back()});
         }
+    }
+    const auto bind_arenas = [&](Builder& builder, StorageId array) {
+        std::int64_t offset = 0;
+        for (const StorageId arena : arenas_[array]) {
+            const Value first = builder.insert({.code = Opcode::Descriptor, .storage = array}, Scalar::Pointer);
+            const Value address = builder.apply(Opcode::Offset, {first, builder.index(offset += descriptor::size)});
+            builder.insert({.code = Opcode::Bind, .operands = {address}, .storage = arena});
+        }
+    };
+    rewrite(module, function, [&](Builder& builder, Op& op) -> std::optional<Values> {
+        if (op.code != Opcode::Bind || !arenas_.contains(op.storage)) return std::nullopt;
+        builder.insert(op);
+        return bind_arenas(builder, op.storage), Values{};
+    });
+    Builder entry(module, function, function.body, function.body.ops.begin());
+    for (const auto& [array, own] : arenas_) {
+        if (function.storage(array).kind == Storage::Kind::ArrayParameter) bind_arenas(entry, array);
     }
 }
 

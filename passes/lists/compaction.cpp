@@ -199,8 +199,10 @@ private:
     /// Returns the fields that are lengthened outside of the region's loops.
     Fields visit(Region& region) {
         Fields rest;
+        const std::set<StorageId> bound_outside = bound_;
         for (auto next = region.ops.begin(); next != region.ops.end();) {
             const auto op = next++;
+            if (op->code == Opcode::Bind) enter_bound(region, op);
             Fields fields = grown_in(*op);
             if (fields.empty()) continue;
             if (op->code != Opcode::For && op->code != Opcode::Loop) {
@@ -220,12 +222,27 @@ private:
             op->code == Opcode::For&& effects.exits.empty() ? insert(region, next, fields, When::Grown)
                                                             : rest.merge(fields);
         }
+        bound_ = bound_outside;
         return rest;
+    }
+
+    /// The end of its region is not sure to be reached, so what it leaves behind is looked at when it is next bound.
+    void enter_bound(Region& region, Builder::Position bind) {
+        if (arenas_.lists(bind->storage).empty()) return;
+        bound_.insert(bind->storage);
+        const std::vector<StorageId>& arenas = arenas_.arenas(bind->storage);
+        const auto is_last_arena = [&](const Op& op) { return op.code == Opcode::Bind && op.storage == arenas.back(); };
+        if (arenas.empty()) return;
+        Fields fields;
+        for (auto op = bind; op != region.ops.end(); ++op) fields.merge(grown_in(*op));
+        std::erase_if(fields, [&](const auto& field) { return field.first.first != bind->storage; });
+        insert(region, std::next(std::find_if(bind, region.ops.end(), is_last_arena)), fields, When::Doubled);
     }
 
     void insert(Region& region, Builder::Position before, const Fields& fields, When when) {
         Builder builder(module_, function_, region, before);
         for (const auto& [field, location] : fields) {
+            if (function_.storage(field.first).kind == Storage::Kind::Bound && !bound_.contains(field.first)) continue;
             builder.location = location;
             Compactor(module_, builder, arenas_, {field.first, field.second}, is_on_gpu_).run(when);
         }
@@ -235,6 +252,8 @@ private:
     Function& function_;
     const Arenas& arenas_;
     bool is_on_gpu_;
+    /// The Bound arrays that exist where the visit is.
+    std::set<StorageId> bound_;
 };
 
 }  // namespace

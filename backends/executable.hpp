@@ -13,6 +13,8 @@ public:
 
     /// Brings the arrays of a call to where it needs them, as `call` otherwise does first.
     virtual void prepare(const std::string& /*function*/, void** /*arguments*/) {}
+    /// Where kernels have their arrays, unless on the host.
+    virtual lay::DeviceMemory* device() { return nullptr; }
     /// Runs an Entry function, with a pointer for each of its parameters. After false the context holds the error.
     virtual bool call(const std::string& function, lay::Context& context, void** arguments) = 0;
 };

@@ -1,4 +1,5 @@
 add_subdirectory(library)
 add_subdirectory(commands)
+add_subdirectory(ranks)
 add_subdirectory(host)
 add_subdirectory(embedding)

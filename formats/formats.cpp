@@ -6,6 +6,7 @@
 #include "formats/destination.hpp"
 #include "formats/image/image.hpp"
 #include "formats/npy/npy.hpp"
+#include "formats/npy/parts.hpp"
 #include "formats/table/table.hpp"
 #include "formats/text.hpp"
 
@@ -82,6 +83,11 @@ void read(const std::string& path, const Schema& schema, const Receiver& receive
         case Format::Pgm: return read_image(read_pgm, file, schema, receiver, progress);
         case Format::Png: return read_image(read_png, file, schema, receiver, progress);
     }
+}
+
+bool has_npy_parts(const std::string& path) {
+    std::error_code unknown;
+    return format_of(path) == Format::Npy && !std::filesystem::is_other(path, unknown);
 }
 
 void check_writable(const std::string& path, const Schema& schema) {

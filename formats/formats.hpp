@@ -195,6 +195,8 @@ public:
     /// The array's memory is not needed afterwards.
     void add(const std::string& path, const ArrayView& array);
     void add_text(const std::string& path, std::string_view text);
+    /// The start of a regular file. Gives the path at which others write the rest, before `commit`.
+    std::string add_start(const std::string& path, std::string_view bytes);
     void commit();
 
 private:

@@ -24,6 +24,12 @@ void OutputFiles::add_text(const std::string& path, std::string_view text) {
     stage(path, [&](std::FILE* stream) { write_bytes(stream, path, text); });
 }
 
+std::string OutputFiles::add_start(const std::string& path, std::string_view bytes) {
+    add_text(path, bytes);
+    if (!pending_.back().staged) throw Error(path, "several processes can only write to a regular file");
+    return pending_.back().staged->named();
+}
+
 void OutputFiles::stage(const std::string& path, const std::function<void(std::FILE*)>& fill) {
     const Destination destination = find_destination(path);
     if (!destination.replaceable) {

@@ -6,7 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "ir/module.hpp"
+
 namespace layc::ir {
+
+/// Whether it is the type that a distributed array has in kernels, with global extents and no memory.
+inline bool is_shape(const ArrayType& type) { return type.is_twin && type.leaves.empty(); }
 
 /// Becomes a lay::mpi::detail::Kind.
 struct RankKind {

@@ -8,6 +8,7 @@
 #include "passes/cleanup/cleanup.hpp"
 #include "passes/cleanup/dead_code.hpp"
 #include "passes/cleanup/use_ranges.hpp"
+#include "passes/distribute/distribute.hpp"
 #include "passes/fast_math/fast_math.hpp"
 #include "passes/gpu/independent_loops.hpp"
 #include "passes/gpu/lower_launches.hpp"
@@ -209,7 +210,7 @@ void compile(Module& module, const Options& options) {
 }
 
 std::vector<std::string_view> pass_names() {
-    std::vector<std::string_view> names{race_pass, storage_pass};
+    std::vector<std::string_view> names{race_pass, distribution_pass, storage_pass};
     for (const Pass& pass : passes) names.push_back(pass.name);
     return names;
 }

@@ -2,7 +2,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "backends/cpp/function_printer.hpp"
 #include "backends/cpp/header.hpp"
+#include "backends/cpp/mpi_header.hpp"
 #include "backends/cpp/standalone.hpp"
 #include "backends/cuda/device_printer.hpp"
 #include "backends/cuda/header.hpp"
@@ -48,6 +50,7 @@ ir::Module host_containers(const Program& program, const BuildCommand& command) 
     options.after_pass = nullptr;
     Program host(for_host.request, options, {}, program.recordings());
     host.choose_layouts();
+    if (command.compile.uses_mpi) passes::drop_user_orders(host.module());
     host.module().functions.clear();
     cpp::add_accessors(host.module());
     cpp::add_copies(host.module());
@@ -68,6 +71,7 @@ std::vector<ir::Cell> lossy_cells(const ir::ArrayType& type) {
 /// An instrumented header keeps the layouts of the plain one, so that the two can share arrays.
 void settle_layouts(Program& program, const BuildCommand& command) {
     program.choose_layouts();
+    if (command.compile.uses_mpi) passes::drop_user_orders(program.module());
     if (!command.is_instrumented) return;
     Program counting = program.instrumented();
     for (std::size_t index = 0; index < program.module().array_types.size(); ++index) {
@@ -97,20 +101,48 @@ std::string generate_cuda_header(Program& program, const BuildCommand& command) 
 }
 
 /// Layouts are the first target's, and the others compile the program anew with those.
+std::vector<cpp::TargetCode> compile_with_fallbacks(Program& program, const BuildCommand& command,
+                                                    std::deque<ir::Module>& modules) {
+    std::vector<cpp::TargetCode> fallbacks;
+    for (const ir::Target target : command.compile.fallbacks) {
+        passes::Options options = program.options();
+        options.machine.target = target;
+        passes::compile(modules.emplace_back(ir::clone(program.module())), options);
+        fallbacks.push_back({target, &modules.back()});
+    }
+    program.compile();
+    return fallbacks;
+}
+
 std::string generate_cpu_header(Program& program, const BuildCommand& command) {
     settle_layouts(program, command);
     cpp::add_accessors(program.module());
     cpp::add_copies(program.module());
     cpp::HeaderOptions header = header_options(program, command);
-    std::deque<ir::Module> fallbacks;
-    for (const ir::Target target : command.compile.fallbacks) {
-        passes::Options options = program.options();
-        options.machine.target = target;
-        passes::compile(fallbacks.emplace_back(ir::clone(program.module())), options);
-        header.fallbacks.push_back({target, &fallbacks.back()});
-    }
-    program.compile();
+    std::deque<ir::Module> modules;
+    header.fallbacks = compile_with_fallbacks(program, command, modules);
     return cpp::print_header(program.module(), header);
+}
+
+ir::Distribution distribute(Program& program, const BuildCommand& command) {
+    return program.distribute({.ghost_depth = command.compile.ghost_depth,
+                               .is_for_gpu = program.target() == ir::Target::Cuda,
+                               .takes_all_types = true});
+}
+
+/// The program is compiled a second time.
+std::string generate_mpi_part(Program program, const BuildCommand& command) {
+    settle_layouts(program, command);
+    const ir::Distribution kinds = distribute(program, command);
+    std::deque<ir::Module> modules;
+    std::vector<cpp::TargetCode> variants = compile_with_fallbacks(program, command, modules);
+    variants.insert(variants.begin(), {program.target(), &program.module()});
+    const bool is_for_gpu = program.target() == ir::Target::Cuda;
+    const std::string functions =
+        is_for_gpu ? "LAY_BEGIN_DEVICE_CODE\n" + cuda::print_kernels(program.module(), cuda::Linkage::Header) +
+                         cpp::print_functions(program.module(), ir::Target::Scalar) + "LAY_END_DEVICE_CODE\n"
+                   : cpp::print_dispatch(variants);
+    return cpp::print_mpi_part({program.module(), is_for_gpu, functions}, kinds, command.name_space);
 }
 
 cpp::RuntimeFiles read_runtime() {
@@ -130,9 +162,12 @@ std::string generate(Program& program, const BuildCommand& command) {
     if (is_for_gpu && (command.emit == Emit::Llvm || command.emit == Emit::Assembly)) {
         throw UsageError("for --target cuda, --emit takes header, ir, cuda or ptx");
     }
-    if (command.emit == Emit::Header)
-        return is_for_gpu ? generate_cuda_header(program, command) : generate_cpu_header(program, command);
+    if (command.emit == Emit::Header) {
+        const std::string on_ranks = command.compile.uses_mpi ? generate_mpi_part(program.afresh(), command) : "";
+        return (is_for_gpu ? generate_cuda_header(program, command) : generate_cpu_header(program, command)) + on_ranks;
+    }
     settle_layouts(program, command);
+    if (command.compile.uses_mpi) distribute(program, command);
     program.compile();
     switch (command.emit) {
         case Emit::Llvm: return jit::llvm_text(program.module(), program.target());
@@ -154,6 +189,7 @@ void execute(const BuildCommand& command) {
     if (command.emit != Emit::Header && !compile.fallbacks.empty())
         throw UsageError("only a header can have several targets");
     if (command.is_standalone && command.emit != Emit::Header) throw UsageError("--standalone is only for a header");
+    if (command.is_instrumented && compile.uses_mpi) throw UsageError("--instrument does not go with --mpi");
     Program program = open_program(compile);
     std::vector<std::string> paths{command.output};
     if (command.depfile) paths.push_back(*command.depfile);

@@ -27,6 +27,7 @@ using Choices = std::vector<std::pair<std::string, Choice>>;
 using KnownWords = std::map<std::string, Words>;
 
 constexpr int most_threads = 4096;
+constexpr int deepest_ghosts = 4096;
 constexpr int newest_gpu = 999;
 constexpr int most_repeats = 10'000'000;
 
@@ -188,10 +189,6 @@ public:
         command_->add_flag_callback(name, take, help);
     }
 
-    void planned_flag(const std::string& name) {
-        command_->add_flag_callback(name, [name] { not_supported(name); })->group("");
-    }
-
     /// The words that are no options, after the file.
     CLI::Option* rest(const std::string& name, const std::string& help, const Take& take) {
         return single(name, "", help, take)->take_all()->expected(-1)->allow_extra_args();
@@ -240,6 +237,14 @@ void add_compile_options(Options& options, CompileOptions& compile, bool needs_f
                      [&](auto& word) { compile.profiles.push_back(word); });
 }
 
+void add_mpi_options(Options& options, CompileOptions& compile, const std::string& help) {
+    options.flag("--mpi", compile.uses_mpi, help);
+    options
+        .single("--ghost", "N", "With --mpi: how deep ghost zones are (default: the compiler chooses)",
+                [&](auto& word) { compile.ghost_depth = parse_count("--ghost", word, deepest_ghosts); })
+        ->needs("--mpi");
+}
+
 void add_options(Options options, BuildCommand& build) {
     options.single("-o,--output", "FILE", "Where to write (default: stdout)", [&](auto& word) { build.output = word; });
     options.single("--namespace", "NAME", "The header's namespace (default: the program's stem)",
@@ -270,6 +275,7 @@ void add_options(Options options, BuildCommand& build) {
     options.flag("--standalone", build.is_standalone,
                  "Copy the runtime into the header, which then needs no other file");
     options.flag("--instrument", build.is_instrumented, "Make the host program write a profile when it exits");
+    add_mpi_options(options, build.compile, "Add arrays and kernels that are spread over MPI ranks");
     add_compile_options(options, build.compile);
 }
 
@@ -311,7 +317,7 @@ void add_run_options(Options& options, RunCommand& run) {
                      [&](auto& word) { run.request.outputs.push_back(parse_assignment(word, "--out ARRAY=FILE")); });
     options.single("--repeat", "N", "Run N times on the same inputs and report the kernel's time",
                    [&](auto& word) { run.repeat = parse_count("--repeat", word, most_repeats); });
-    options.planned_flag("--mpi");
+
     add_kernel_options(options, run.compile, run.request);
 }
 
@@ -322,6 +328,7 @@ void add_options(Options options, RunCommand& run) {
     options.flag("--adapt", "Change layouts while running, where that repays", [adapt] { adapt(false); });
     options.flag("--adapt-always", "The same wherever one looks better, whatever it costs", [adapt] { adapt(true); });
     options.flag("--watch", run.watches, "Run again, on the same data, whenever the program or an import changes");
+    add_mpi_options(options, run.compile, "Under mpirun: spread the run over the ranks");
     add_run_options(options, run);
 }
 

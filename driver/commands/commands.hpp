@@ -28,6 +28,11 @@ struct CompileOptions {
     std::vector<std::string> print_after;
     bool verbose = false;
     std::vector<std::string> profiles;
+    /// Only for `build` and `run`.
+    bool uses_mpi = false;
+    std::int64_t ghost_depth = 0;
+    /// It leaves warnings, logs and progress to another process.
+    bool is_silent = false;
     /// See passes::Options.
     const std::uint64_t* interrupt = nullptr;
 };

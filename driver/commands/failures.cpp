@@ -9,37 +9,33 @@
 #include "formats/formats.hpp"
 
 namespace layc::driver {
-namespace {
 
-using enum ExitStatus;
-
-ExitStatus report(ExitStatus status, const std::string& text) {
-    std::fflush(stdout);
-    write_to_stderr(text);
-    return status;
-}
-
-}  // namespace
-
-ExitStatus reporting_failures(const std::function<void()>& work) {
+Outcome outcome_of(const std::function<void()>& work) {
+    using enum ExitStatus;
     try {
         work();
-        return Success;
+        return {};
     } catch (const ReportedFailure& failure) {
-        return failure.status;
+        return {failure.status};
     } catch (const LocatedError& error) {
-        return report(Failure, error.what());
+        return {Failure, error.what()};
     } catch (const formats::Error& error) {
-        return report(Failure, fmt::format("{}\n", error.what()));
+        return {Failure, fmt::format("{}\n", error.what())};
     } catch (const UsageError& error) {
-        return report(WrongUsage, fmt::format("layc: error: {}\n", error.what()));
+        return {WrongUsage, fmt::format("layc: error: {}\n", error.what())};
     } catch (const Error& error) {
-        return report(Failure, fmt::format("layc: error: {}\n", error.what()));
+        return {Failure, fmt::format("layc: error: {}\n", error.what())};
     } catch (const std::bad_alloc&) {
-        return report(Failure, "layc: error: there is not enough memory\n");
+        return {Failure, "layc: error: there is not enough memory\n"};
     } catch (const std::exception& error) {
-        return report(Bug, fmt::format("layc: internal error: {}\nThis is a bug in layc.\n", error.what()));
+        return {Bug, fmt::format("layc: internal error: {}\nThis is a bug in layc.\n", error.what())};
     }
+}
+
+ExitStatus reporting_failures(const std::function<void()>& work) {
+    const Outcome outcome = outcome_of(work);
+    if (!outcome.message.empty()) std::fflush(stdout), write_to_stderr(outcome.message);
+    return outcome.status;
 }
 
 }  // namespace layc::driver

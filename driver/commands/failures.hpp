@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "driver/commands/exit_status.hpp"
 
@@ -10,6 +11,14 @@ namespace layc::driver {
 struct ReportedFailure {
     ExitStatus status;
 };
+
+struct Outcome {
+    ExitStatus status = ExitStatus::Success;
+    /// Ready to show.
+    std::string message;
+};
+
+Outcome outcome_of(const std::function<void()>& work);
 
 /// Runs the work, and turns whatever it throws into a message on stderr.
 ExitStatus reporting_failures(const std::function<void()>& work);

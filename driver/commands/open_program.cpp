@@ -34,7 +34,8 @@ CompileOptions for_this_processor(CompileOptions options) {
 
 passes::Options pass_options(const CompileOptions& options) {
     for (const std::string& name : options.print_after) check_pass_name(name);
-    const auto print = [wanted = options.print_after](std::string_view pass, const ir::Module& module) {
+    const auto print = [wanted = options.is_silent ? std::vector<std::string>{} : options.print_after](
+                           std::string_view pass, const ir::Module& module) {
         const auto matches = [&](const std::string& name) { return name == pass || name == every_pass; };
         if (std::none_of(wanted.begin(), wanted.end(), matches)) return;
         write_to_stderr(fmt::format("// after {}\n{}", pass, ir::to_string(module)));
@@ -54,6 +55,7 @@ ir::Machine machine_for(const CompileOptions& options) {
 }
 
 Listener stderr_listener(const CompileOptions& options) {
+    if (options.is_silent) return {};
     Listener listener{.warnings = write_to_stderr, .progress = progress_bar()};
     if (options.verbose) listener.finished = step_log();
     return listener;

@@ -35,68 +35,35 @@ ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel& kernel, std::
 
 ArrayArgument::ArrayArgument(ir::Module& module, const ir::Kernel::Parameter& parameter, std::vector<bool> kept,
                              ArraySource source, Backend backend, bool is_output)
-    : columns_(module, parameter),
+    : values_(module, parameter),
       is_mut_(parameter.is_mut),
       is_output_(is_output),
       is_staged_(needs_staging(module, *parameter.array_type, backend)),
       kept_(std::move(kept)),
       source_(std::move(source)),
-      batch_(parameter.field.name, 1, columns_layout(module.array_types[*parameter.array_type])),
-      lists_(parameter.field.name, columns_),
       array_(empty_array(module, parameter.field.name, *parameter.array_type, backend)) {
     if (is_output_) kept_.assign(kept_.size(), true);
     const bool is_file = std::holds_alternative<DataFile>(source_);
     if (std::holds_alternative<Extents>(source_) ||
         (is_file && has_user_order(module.array_types[*parameter.array_type])))
         create_function_ = add_creation(module, parameter);
-    if (is_staged_ && is_file) import_function_ = add_import(module, parameter, kept_);
-    if (is_staged_ && is_output_) export_function_ = add_export(module, parameter);
+    if (is_staged_ && is_file) values_.prepare_to_read(module, parameter, kept_);
+    if (is_staged_ && is_output_) values_.prepare_to_write(module, parameter);
 }
 
 void ArrayArgument::fill(const Runner& runner, const Listener& listener) {
     if (auto* extents = std::get_if<Extents>(&source_)) {
         runner.call(create_function_, {&array_.descriptor(), extents->values.data()});
     } else if (const auto* file = std::get_if<DataFile>(&source_)) {
-        is_staged_ ? import(*file, runner, listener) : columns_.read(*file, array_, kept_, listener);
+        if (!is_staged_) return values_.columns().read(*file, array_, kept_, listener);
+        const auto place = [&](formats::Extents given) {
+            create_function_.empty() ? array_.allocate(given)
+                                     : runner.call(create_function_, {&array_.descriptor(), given.data()});
+            return Window{&array_.descriptor(), given};
+        };
+        values_.read(runner, place,
+                     [&](const formats::Receiver& receiver) { values_.columns().read(*file, receiver, listener); });
     }
-}
-
-void ArrayArgument::import(const DataFile& file, const Runner& runner, const Listener& listener) {
-    bool is_column_major = false;
-    const auto start = [&](const formats::Batches& batches) {
-        is_column_major = batches.is_column_major;
-        std::vector<std::int64_t> extents = batches.extents;
-        create_function_.empty() ? array_.allocate(extents)
-                                 : runner.call(create_function_, {&array_.descriptor(), extents.data()});
-        batch_.allocate({&batches.capacity, 1});
-        return lists_.with_lists(columns_.pointers(batch_));
-    };
-    const auto take = [&](std::int64_t first, std::int64_t count) {
-        lists_.pack(count);
-        try {
-            transfer(runner, import_function_, first, count, is_column_major);
-        } catch (const LocatedError& error) {
-            throw formats::Refusal{reached_, formats::problem_in(error.what())};
-        }
-    };
-    columns_.read(file, {start, take}, listener);
-    batch_.release();
-    lists_.release();
-}
-
-void ArrayArgument::transfer(const Runner& runner, const std::string& function, std::int64_t first, std::int64_t count,
-                             bool is_column_major) {
-    const std::vector<std::int64_t> extents = array_.extents();
-    std::vector<std::int64_t> strides(extents.size());
-    std::int64_t stride = 1;
-    for (std::size_t step = 0; step < extents.size(); ++step) {
-        const std::size_t axis = is_column_major ? step : extents.size() - 1 - step;
-        strides[axis] = stride;
-        stride *= extents[axis];
-    }
-    batch_.descriptor().extents[0] = count;
-    runner.call(function,
-                {&array_.descriptor(), &batch_.descriptor(), &first, strides.data(), &reached_, &lists_.descriptor()});
 }
 
 void ArrayArgument::save() {
@@ -113,18 +80,9 @@ void ArrayArgument::finish() {
 }
 
 formats::ArrayView ArrayArgument::view(const Runner& runner) {
-    const auto columns_in = [this](const HostArray& array) {
-        const std::vector<void*> starts = lists_.with_lists(columns_.pointers(array));
-        return std::vector<const void*>(starts.begin(), starts.end());
-    };
-    if (!is_staged_) return {columns_.schema(), array_.extents(), columns_in(array_)};
-    const auto fetch = [this, &runner, columns_in](std::int64_t first, std::int64_t count) {
-        if (count > batch_.descriptor().capacity) batch_.allocate({&count, 1});
-        transfer(runner, export_function_, first, count);
-        lists_.unpack(count);
-        return columns_in(batch_);
-    };
-    return {columns_.schema(), array_.extents(), {}, fetch};
+    if (is_staged_) return values_.view(runner, {&array_.descriptor(), array_.extents()});
+    const std::vector<void*> starts = values_.columns().pointers(array_);
+    return {values_.columns().schema(), array_.extents(), {starts.begin(), starts.end()}};
 }
 
 }  // namespace layc::driver

@@ -7,6 +7,7 @@
 #include "driver/library/host_array.hpp"
 #include "driver/library/list_words.hpp"
 #include "driver/library/runner.hpp"
+#include "driver/library/staged_values.hpp"
 
 namespace layc::driver {
 
@@ -40,12 +41,7 @@ public:
     formats::ArrayView view(const Runner& runner);
 
 private:
-    void import(const DataFile& file, const Runner& runner, const Listener& listener);
-    /// Moves these items between the array and the batch. If that fails, `reached_` is the item at fault.
-    void transfer(const Runner& runner, const std::string& function, std::int64_t first, std::int64_t count,
-                  bool is_column_major = false);
-
-    FileColumns columns_;
+    StagedValues values_;
     bool is_mut_;
     bool is_output_;
     /// Whether files are read into, and written from, a batch of plain columns.
@@ -53,14 +49,10 @@ private:
     /// For each leaf, whether anything will see the values that a file has for it.
     std::vector<bool> kept_;
     ArraySource source_;
-    HostArray batch_;
-    ListWords lists_;
+
     HostArray array_;
     std::optional<HostArray> saved_;
     std::string create_function_;
-    std::string import_function_;
-    std::string export_function_;
-    std::int64_t reached_ = 0;
 };
 
 }  // namespace layc::driver

@@ -51,15 +51,19 @@ FileColumns::FileColumns(const ir::Module& module, const ir::Kernel::Parameter& 
     }
 }
 
-void FileColumns::with_progress(const DataFile& file, const Listener& listener, const Reading& reading) const {
+formats::Schema FileColumns::schema_for(const DataFile& file) const {
     formats::Schema schema = schema_;
     schema.has_column_option = file.has_column_option;
     for (const auto& [index, header] : file.named_columns) schema.columns[index].source_name = header;
+    return schema;
+}
+
+void FileColumns::with_progress(const DataFile& file, const Listener& listener, const Reading& reading) const {
     const auto progress = [&](double fraction) {
         if (listener.progress) listener.progress(file.path, fraction);
     };
     try {
-        reading(schema, progress);
+        reading(schema_for(file), progress);
     } catch (...) {
         progress(1);
         throw;

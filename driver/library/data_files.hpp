@@ -19,6 +19,8 @@ public:
     FileColumns(const ir::Module& module, const ir::Kernel::Parameter& parameter);
 
     const formats::Schema& schema() const { return schema_; }
+    /// With the columns that the user has named.
+    formats::Schema schema_for(const DataFile& file) const;
     /// One for each of the schema's. Those of a list are the scalars of its item, with no slot in their paths.
     const std::vector<ir::Column>& columns() const { return columns_; }
     /// If the element has lists, reads the file and leaves its contents with `file` for a later `read`.

@@ -15,6 +15,7 @@
 #include "driver/library/shared_library.hpp"
 #include "driver/library/toolchain.hpp"
 #include "ir/array_operations.hpp"
+#include "ir/distribution.hpp"
 
 namespace layc::driver {
 namespace {
@@ -45,12 +46,14 @@ public:
         for (const ir::Function& function : module.functions) {
             for (std::size_t position = 0; position < function.parameters.size(); ++position) {
                 const ir::Storage& storage = function.storage(function.parameters[position]);
-                if (!storage.is_array()) continue;
+                if (!storage.is_array() || ir::is_shape(module.array_types[storage.array_type])) continue;
                 arrays_[function.name].push_back(
                     {position, storage.name, formats_of(module.array_types[storage.array_type].layout)});
             }
         }
     }
+
+    lay::DeviceMemory* device() override { return device_.get(); }
 
     void prepare(const std::string& function, void** arguments) override {
         for (const ArrayParameter& array : arrays_[function]) {

@@ -45,7 +45,7 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     function_ = kernel.function;
     if (kernel.result) result_.emplace(module.records, *kernel.result);
     std::vector<Argument> arguments = bind_arguments(module, kernel, request.arguments, request.columns);
-    prepare_outputs(program, kernel, request.outputs);
+    outputs_ = bind_outputs(program, kernel, request.outputs);
     for (const std::string& name : request.inspected) inspected_[name] = find_array(kernel, name, "inspecting");
     for (std::size_t position = 0; request.loaded && position < arguments.size(); ++position) {
         auto* file = std::get_if<DataFile>(std::get_if<ArraySource>(&arguments[position]));
@@ -69,17 +69,19 @@ KernelRun::KernelRun(Program& program, const RunRequest& request) {
     for (auto& argument : arguments_) std::visit([&](auto& each) { adaptive_->add(each); }, argument);
 }
 
-void KernelRun::prepare_outputs(const Program& program, const ir::Kernel& kernel,
-                                const std::vector<Assignment>& outputs) {
+std::vector<Output> bind_outputs(const Program& program, const ir::Kernel& kernel, const std::vector<Assignment>& given,
+                                 bool writes) {
+    std::vector<Output> outputs;
     std::vector<std::string> paths;
-    for (const auto& [name, path] : outputs) {
-        outputs_.emplace_back(find_array(kernel, name, "--out"), path);
+    for (const auto& [name, path] : given) {
+        outputs.push_back({find_array(kernel, name, "--out"), path});
         paths.push_back(path);
     }
+    if (!writes) return outputs;
     check_distinct_outputs(paths, program.dependencies());
-    for (const auto& [position, path] : outputs_) {
+    for (const auto& [position, path] : outputs)
         formats::check_writable(path, FileColumns(program.module(), kernel.parameters[position]).schema());
-    }
+    return outputs;
 }
 
 void KernelRun::prepare_arguments(ir::Module& module, const ir::Kernel& kernel, std::vector<Argument> arguments,
@@ -90,9 +92,8 @@ void KernelRun::prepare_arguments(ir::Module& module, const ir::Kernel& kernel, 
             continue;
         }
         const std::size_t position = arguments_.size();
-        const bool is_output =
-            inspected_.contains(kernel.parameters[position].field.name) ||
-            std::any_of(outputs_.begin(), outputs_.end(), [&](const auto& output) { return output.first == position; });
+        const bool is_output = inspected_.contains(kernel.parameters[position].field.name) ||
+                               std::ranges::count(outputs_, position, &Output::position) > 0;
         arguments_.emplace_back(
             ArrayArgument(module, kernel, position, std::get<ArraySource>(argument), backend, is_output));
     }
@@ -149,9 +150,7 @@ void KernelRun::write_results(formats::OutputFiles& files) {
     for (ArrayArgument* array : arrays()) array->finish();
     write_to_stdout(result_ ? result_->to_string() : "");
     for (const auto& [position, path] : outputs_) {
-        const auto write = [&, &path = path](const formats::ArrayView& view) {
-            path == standard_output ? formats::write(stdout, "stdout", view) : files.add(path, view);
-        };
+        const auto write = [&, &path = path](const formats::ArrayView& view) { write_output(path, view, files); };
         adaptive_ ? adaptive_->with_view(position, write)
                   : write(std::get<ArrayArgument>(arguments_[position]).view(*runner_));
     }

@@ -34,6 +34,16 @@ struct RunRequest {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
+struct Output {
+    /// Among the kernel's parameters.
+    std::size_t position = 0;
+    std::string path;
+};
+
+/// For each `array=FILE`. If this process `writes` them, it throws the errors that doing so is sure to meet.
+std::vector<Output> bind_outputs(const Program& program, const ir::Kernel& kernel, const std::vector<Assignment>& given,
+                                 bool writes = true);
+
 /// One kernel with its data, ready to be called.
 class KernelRun {
 public:
@@ -57,7 +67,6 @@ public:
     formats::ArrayView inspect(const std::string& array);
 
 private:
-    void prepare_outputs(const Program& program, const ir::Kernel& kernel, const std::vector<Assignment>& outputs);
     void prepare_arguments(ir::Module& module, const ir::Kernel& kernel, std::vector<Argument> arguments,
                            Backend backend);
     std::vector<ArrayArgument*> arrays();
@@ -70,8 +79,7 @@ private:
     /// One for each parameter.
     std::vector<std::variant<Value, ArrayArgument>> arguments_;
     std::optional<Value> result_;
-    /// A parameter's position and a path.
-    std::vector<std::pair<std::size_t, std::string>> outputs_;
+    std::vector<Output> outputs_;
     /// The positions of parameters, by name.
     std::map<std::string, std::size_t> inspected_;
 };

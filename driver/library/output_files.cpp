@@ -29,6 +29,10 @@ void check_distinct_outputs(const std::vector<std::string>& paths, const std::ve
     }
 }
 
+void write_output(const std::string& path, const formats::ArrayView& array, formats::OutputFiles& files) {
+    path == standard_output ? formats::write(stdout, "stdout", array) : files.add(path, array);
+}
+
 void write_to_stdout(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
         throw Error("cannot write to stdout: " + system_message(errno));

@@ -132,6 +132,16 @@ void Program::keep_only(const ir::Kernel& kernel) {
     module_.kernels.push_back(std::move(kept));
 }
 
+ir::Distribution Program::distribute(const passes::RankOptions& options) {
+    Diagnostics diagnostics;
+    ir::Distribution kinds = passes::distribute_kernels(module_, options, diagnostics);
+    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_), findings_of(diagnostics, sources_));
+    if (listener_.warnings && !diagnostics.all().empty()) listener_.warnings(diagnostics.render(sources_));
+    if (options_.after_pass) options_.after_pass(passes::distribution_pass, module_);
+    finished("distributed");
+    return kinds;
+}
+
 void Program::settle_storage() { passes::prepare_to_interpret(module_, options_); }
 
 void Program::compile() {

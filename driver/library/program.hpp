@@ -8,6 +8,7 @@
 #include "driver/library/errors.hpp"
 #include "driver/library/profile_file.hpp"
 #include "frontend/frontend.hpp"
+#include "passes/distribute/distribute.hpp"
 #include "passes/pipeline.hpp"
 
 namespace layc::driver {
@@ -29,7 +30,8 @@ public:
     Program(const frontend::Request& request, passes::Options options, Listener listener = {},
             const std::vector<Recording>& recordings = {});
 
-    // These three start again from the program as it was written, however far this one has come.
+    // These four start again from the program as it was written, however far this one has come.
+    Program afresh() const { return {*this, recordings_, false}; }
 
     /// With this profile in place of any other.
     Program with_profile(const Recording& recording) const;
@@ -59,6 +61,8 @@ public:
     void choose_layouts(ir::KnownLengths loaded = {});
     /// Drops the other kernels, so that no time is spent on them. Layouts that were chosen stay.
     void keep_only(const ir::Kernel& kernel);
+    /// For MPI, once layouts are chosen. Throws LocatedError with every diagnostic.
+    ir::Distribution distribute(const passes::RankOptions& options);
     void settle_storage();
     void compile();
 

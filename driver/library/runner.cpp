@@ -40,11 +40,13 @@ Runner::Runner(ir::Module module, const passes::Options& options, int threads, c
     });
 }
 
-void Runner::call(const std::string& function, std::vector<void*> arguments, std::FILE* output) const {
+void Runner::call(const std::string& function, std::vector<void*> arguments, std::FILE* output,
+                  lay::Ranks* ranks) const {
     lay::Context context;
     lay::use_threads(context, threads_);
     context.threads = std::min(context.threads, lay::max_workers);
     context.output = output;
+    context.ranks = ranks;
     if (executable_->call(function, context, arguments.data())) return;
 
     std::string message;

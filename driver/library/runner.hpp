@@ -21,7 +21,9 @@ public:
         executable_->prepare(function, arguments.data());
     }
     /// `print` writes to `output`. A run error throws LocatedError.
-    void call(const std::string& function, std::vector<void*> arguments, std::FILE* output = stdout) const;
+    void call(const std::string& function, std::vector<void*> arguments, std::FILE* output = stdout,
+              lay::Ranks* ranks = nullptr) const;
+    lay::DeviceMemory* device() const { return executable_->device(); }
 
 private:
     inline static const Sources no_sources;

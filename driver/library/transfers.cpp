@@ -83,7 +83,7 @@ std::string add_transfer(ir::Module& module, const std::string& verb, const ir::
     const ir::StorageId array = add_array(builder, parameter.field.name, *parameter.array_type);
     const ir::StorageId batch = add_array(builder, "batch", batch_type);
     const ir::Value first = builder.load(add_numbers(builder, Kind::Argument, "first"));
-    const ir::StorageId strides = add_numbers(builder, Kind::Argument, "strides", {type.rank});
+    const ir::StorageId axes = add_numbers(builder, Kind::Argument, "axes", {type.rank, 3});
     const ir::StorageId reached = add_numbers(builder, Kind::Result, "reached");
     const ir::StorageId words = has_lists ? add_array(builder, parameter.field.name, words_type) : ir::StorageId::None;
     const ir::StorageId cursor = has_lists ? builder.declare(ir::Scalar::I64, {}, "cursor") : ir::StorageId::None;
@@ -92,10 +92,14 @@ std::string add_transfer(ir::Module& module, const std::string& verb, const ir::
         const ir::Value item = builder.add(first, row);
         builder.store(reached, item);
         ir::Values element(type.rank, item);
-        for (int axis = 0; axis < type.rank && type.rank > 1; ++axis) {
-            const ir::Value steps =
-                builder.apply(ir::Opcode::Div, {item, builder.load(strides, 0, {builder.index(axis)})});
-            element[axis] = builder.apply(ir::Opcode::Rem, {steps, builder.extent(array, axis)});
+        for (int axis = 0; axis < type.rank; ++axis) {
+            const auto number = [&](int which) {
+                return builder.load(axes, 0, {builder.index(axis), builder.index(which)});
+            };
+            if (type.rank > 1)
+                element[axis] =
+                    builder.apply(ir::Opcode::Rem, {builder.apply(ir::Opcode::Div, {item, number(0)}), number(1)});
+            element[axis] = builder.add(element[axis], number(2));
         }
         for (int leaf = 0; leaf < std::ssize(type.leaves); ++leaf) {
             const ir::Leaf& declared = type.leaves[leaf];

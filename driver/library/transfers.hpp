@@ -26,8 +26,8 @@ std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel
 /// (array, i64[rank] extents) gives the array those extents, and every element its defaults.
 std::string add_creation(ir::Module& module, const ir::Kernel::Parameter& parameter);
 
-/// (array, batch, i64 first, i64[rank] strides, i64 result) stores the batch, a rank-1 array that lies as columns,
-/// from item `first` on. Each index of an item is `item / stride % extent`. The result is the last item that it tried.
+/// (array, batch, i64 first, i64[rank, 3] axes, i64 result) stores the batch, a rank-1 array that lies as columns,
+/// from item `first` on. An axis gives an item the index `item / a % b + c`. The result is the last item that it tried.
 /// Leaves that are not `kept` are only checked, unless they are in lists. If the element has lists, their words come
 /// last.
 std::string add_import(ir::Module& module, const ir::Kernel::Parameter& parameter, const std::vector<bool>& kept);

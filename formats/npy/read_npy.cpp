@@ -6,6 +6,7 @@
 #include "formats/column_matcher.hpp"
 #include "formats/npy/header.hpp"
 #include "formats/npy/npy.hpp"
+#include "formats/npy/parts.hpp"
 #include "formats/scalars.hpp"
 #include "formats/text.hpp"
 
@@ -54,8 +55,11 @@ public:
         choose_sources();
     }
 
-    void read(const Receiver& receiver) try {
-        batches_ = plan_batches(schema_, extents_, header_.fortran_order);
+    const Extents& extents() const { return extents_; }
+
+    void read(const Box& box, const ReadAt& read_at, const Receiver& receiver) try {
+        box_ = box;
+        batches_ = plan_batches(schema_, box.extents, header_.fortran_order);
         memory_ = receiver.start(batches_);
         const std::size_t planes = header_.fortran_order ? product(inner_shape_) : 1;
         stride_ = header_.item_size * product(inner_shape_) / planes;
@@ -69,11 +73,11 @@ public:
             }
         }
 
-        const std::int64_t total = element_count(extents_);
+        const std::int64_t total = element_count(box.extents);
         for (first_ = 0; first_ < total; first_ += batches_.capacity) {
             const std::int64_t count = std::min(batches_.capacity, total - first_);
             for (std::size_t plane = 0; plane < planes; ++plane) {
-                read_plane(plane, leaves_in_plane[plane], static_cast<std::size_t>(count));
+                read_plane(read_at, plane, leaves_in_plane[plane], static_cast<std::size_t>(count));
             }
             leave_lists_empty(schema_, memory_, count);
             receiver.take(first_, count);
@@ -84,14 +88,21 @@ public:
     }
 
 private:
-    void read_plane(std::size_t plane, const std::vector<std::size_t>& leaves, std::size_t count) {
+    void read_plane(const ReadAt& read_at, std::size_t plane, const std::vector<std::size_t>& leaves,
+                    std::size_t count) {
         const std::size_t step = std::max<std::size_t>(chunk_size / stride_, 1);
         for (std::size_t done = 0; done < count && !leaves.empty(); done += step) {
-            const std::uint64_t offset = header_.data_offset + (plane * product(extents_) + first_ + done) * stride_;
-            bytes_.resize(std::min(step, count - done) * stride_);
-            if (file_.read(offset, bytes_.data(), bytes_.size()) < bytes_.size()) {
-                throw Error(file_.path(), "the file changed while it was read");
-            }
+            const auto items = static_cast<std::int64_t>(std::min(step, count - done));
+            bytes_.resize(items * stride_);
+            char* next = bytes_.data();
+            const auto read_run = [&](std::int64_t item, std::int64_t length) {
+                const std::size_t size = length * stride_;
+                if (read_at(header_.data_offset + (plane * product(extents_) + item) * stride_, next, size) < size)
+                    throw Error(file_.path(), "the file changed while it was read");
+                next += size;
+            };
+            for_each_run(extents_, box_, batches_.is_column_major, first_ + static_cast<std::int64_t>(done), items,
+                         read_run);
             for (const std::size_t leaf : leaves) store_values(leaf, done);
         }
     }
@@ -168,9 +179,10 @@ private:
     std::string element_text(std::int64_t item) const {
         std::string place;
         std::int64_t position = batches_.position(item);
-        for (auto extent = extents_.rbegin(); extent != extents_.rend(); ++extent) {
-            place.insert(0, std::to_string(position % *extent) + (place.empty() ? "" : ", "));
-            position /= *extent;
+        for (std::size_t axis = extents_.size(); axis-- > 0;) {
+            place.insert(
+                0, std::to_string(box_.first[axis] + position % box_.extents[axis]) + (place.empty() ? "" : ", "));
+            position /= box_.extents[axis];
         }
         return "element [" + place + "]";
     }
@@ -187,6 +199,8 @@ private:
     const Progress& progress_;
     NpyHeader header_;
     Extents extents_;
+    /// The elements that are read.
+    Box box_;
     Extents inner_shape_;
     /// The scalars of one element, with offsets as in C order.
     std::vector<NpyField> fields_;
@@ -203,7 +217,19 @@ private:
 }  // namespace
 
 void read_npy(const InputFile& file, const Schema& schema, const Receiver& receiver, const Progress& progress) {
-    NpyReader(file, schema, progress).read(receiver);
+    NpyReader reader(file, schema, progress);
+    const auto read_at = [&](std::uint64_t offset, char* to, std::size_t count) {
+        return file.read(offset, to, count);
+    };
+    reader.read({Extents(schema.rank), reader.extents()}, read_at, receiver);
+}
+
+void read_npy_part(const std::string& path, const Schema& schema, const std::function<Box(const Extents&)>& choose,
+                   const ReadAt& read_at, const Receiver& receiver) {
+    const InputFile file(path);
+    const Progress unreported;
+    NpyReader reader(file, schema, unreported);
+    reader.read(choose(reader.extents()), read_at, receiver);
 }
 
 }  // namespace layc::formats

@@ -3,6 +3,7 @@
 
 #include "formats/batches.hpp"
 #include "formats/npy/npy.hpp"
+#include "formats/npy/parts.hpp"
 #include "formats/scalars.hpp"
 
 namespace layc::formats {
@@ -50,10 +51,47 @@ Description describe_value(std::span<const Column> columns, std::size_t depth) {
     return {"[" + fields + "]"};
 }
 
-std::string header_of(const ArrayView& array) {
-    const std::vector<Column>& columns = array.schema.columns;
+std::size_t item_size(const std::vector<Column>& columns) {
+    std::size_t size = 0;
+    for (const Column& column : columns) size += byte_size(column.scalar);
+    return size;
+}
+
+void write_elements(const std::function<void(std::string_view)>& write, const std::vector<Column>& columns,
+                    const std::vector<const void*>& values, std::size_t count) {
+    const std::size_t stride = item_size(columns);
+    if (columns.size() <= 1) {
+        if (stride > 0) write({static_cast<const char*>(values.front()), count * stride});
+        return;
+    }
+
+    const std::size_t batch = std::max<std::size_t>(chunk_size / stride, 1);
+    std::string bytes;
+    for (std::size_t first = 0; first < count; first += batch) {
+        bytes.resize(std::min(batch, count - first) * stride);
+        for (std::size_t leaf = 0, offset = 0; leaf < columns.size(); ++leaf) {
+            const Scalar scalar = columns[leaf].scalar;
+            for (std::size_t at = offset, index = first; at < bytes.size(); at += stride, ++index) {
+                store(&bytes[at], 0, scalar, load(values[leaf], index, scalar));
+            }
+            offset += byte_size(scalar);
+        }
+        write(bytes);
+    }
+}
+
+}  // namespace
+
+std::string shape_text(const Extents& shape) {
+    std::string text = "(";
+    for (const std::int64_t extent : shape) text += (text.size() == 1 ? "" : ", ") + std::to_string(extent);
+    return text + (shape.size() == 1 ? ",)" : ")");
+}
+
+std::string npy_header(const Schema& schema, const Extents& extents) {
+    const std::vector<Column>& columns = schema.columns;
     Description element = columns.empty() ? Description{"[]"} : describe_value(columns, 0);
-    element.shape.insert(element.shape.begin(), array.extents.begin(), array.extents.end());
+    element.shape.insert(element.shape.begin(), extents.begin(), extents.end());
     std::string text =
         "{'descr': " + element.dtype + ", 'fortran_order': False, 'shape': " + shape_text(element.shape) + ", }";
 
@@ -69,42 +107,28 @@ std::string header_of(const ArrayView& array) {
     return start + text;
 }
 
-void write_elements(std::FILE* stream, const std::string& name, const std::vector<Column>& columns,
-                    const std::vector<const void*>& values, std::size_t count) {
-    std::size_t stride = 0;
-    for (const Column& column : columns) stride += byte_size(column.scalar);
-    if (columns.size() <= 1) {
-        if (stride > 0) write_bytes(stream, name, {static_cast<const char*>(values.front()), count * stride});
-        return;
-    }
-
-    const std::size_t batch = std::max<std::size_t>(chunk_size / stride, 1);
-    std::string bytes;
-    for (std::size_t first = 0; first < count; first += batch) {
-        bytes.resize(std::min(batch, count - first) * stride);
-        for (std::size_t leaf = 0, offset = 0; leaf < columns.size(); ++leaf) {
-            const Scalar scalar = columns[leaf].scalar;
-            for (std::size_t at = offset, index = first; at < bytes.size(); at += stride, ++index) {
-                store(&bytes[at], 0, scalar, load(values[leaf], index, scalar));
-            }
-            offset += byte_size(scalar);
-        }
-        write_bytes(stream, name, bytes);
-    }
-}
-
-}  // namespace
-
-std::string shape_text(const Extents& shape) {
-    std::string text = "(";
-    for (const std::int64_t extent : shape) text += (text.size() == 1 ? "" : ", ") + std::to_string(extent);
-    return text + (shape.size() == 1 ? ",)" : ")");
-}
-
 void write_npy(std::FILE* stream, const std::string& name, const ArrayView& array) {
-    write_bytes(stream, name, header_of(array));
+    write_bytes(stream, name, npy_header(array.schema, array.extents));
     for_each_batch(array, [&](const std::vector<const void*>& values, std::size_t count) {
-        write_elements(stream, name, array.schema.columns, values, count);
+        write_elements([&](std::string_view bytes) { write_bytes(stream, name, bytes); }, array.schema.columns, values,
+                       count);
+    });
+}
+
+void write_npy_part(const ArrayView& part, const Extents& first, const Extents& whole, const WriteAt& write_at) {
+    const std::size_t start = npy_header(part.schema, whole).size();
+    const std::size_t size = item_size(part.schema.columns);
+    std::int64_t done = 0;
+    const auto write = [&](std::string_view bytes) {
+        const auto count = static_cast<std::int64_t>(bytes.size() / size);
+        for_each_run(whole, {first, part.extents}, false, done, count, [&](std::int64_t item, std::int64_t length) {
+            write_at(start + item * size, bytes.substr(0, length * size));
+            bytes.remove_prefix(length * size);
+        });
+        done += count;
+    };
+    for_each_batch(part, [&](const std::vector<const void*>& values, std::size_t count) {
+        write_elements(write, part.schema.columns, values, count);
     });
 }
 

@@ -6,6 +6,8 @@
 
 namespace layc::passes {
 
+inline constexpr std::string_view distribution_pass = "distribute";
+
 struct RankOptions {
     /// With 0 the runtime chooses.
     std::int64_t ghost_depth = 0;

@@ -69,8 +69,10 @@ private:
         for (int axis = 0; axis < type_.rank; ++axis) has_choice |= needs.of(index_, axis).may_split;
         for (int axis = 0; axis < type_.rank; ++axis) {
             const auto [reach, wraps, granule, may_split] = needs.of(index_, axis);
-            numbers.insert(numbers.end(),
-                           {reach, wraps ? 1 : 0, granule, (has_choice ? may_split : axis == 0) ? 1 : 0});
+            // Host code may have stencils of its own.
+            const bool has_ghosts = options_.takes_all_types && options_.ghost_depth > 0 && type_.rank > 1;
+            numbers.insert(numbers.end(), {std::max<std::int64_t>(reach, has_ghosts ? 1 : 0), wraps ? 1 : 0, granule,
+                                           (has_choice ? may_split : axis == 0) ? 1 : 0});
         }
         numbers.push_back(std::ssize(stored_));
         for (const std::vector<int>& parts : stored_) {

@@ -27,12 +27,13 @@ static void {name}(const {Any}&...) {{
 class KernelPrinter {
 public:
     KernelPrinter(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names, const PlainTypes& types,
-                  Call call)
+                  Call call, bool is_on_ranks = false)
         : module_(module),
           kernel_(kernel),
           names_(names),
           types_(types),
           call_(call),
+          is_on_ranks_(is_on_ranks),
           parameters_(parameter_names(kernel)) {}
 
     std::string print(const ir::Counters* counters) {
@@ -44,6 +45,11 @@ public:
                                "name"_a = function_name(), "Any"_a = names_.own("Any"), "kernel"_a = kernel_.name,
                                "parameter"_a = parameter.field.name);
         }
+        if (is_on_ranks_) {
+            before_ += fmt::format("    ::lay::mpi::detail::Arguments {}({}::{}{});\n", names_.own("ranks"),
+                                   names_.own("detail"), names_.own("lay_kind_of"),
+                                   takes_communicator(module_, kernel_) ? ", " + names_.own("communicator") : "");
+        }
         if (counters != nullptr) {
             before_ += declare_counters(module_, *counters, names_.own("lay_counters"));
             if (call_ == Call::OnStream) after_ += fmt::format("    ::lay::cuda::wait({});\n", stream());
@@ -52,6 +58,8 @@ public:
             const Parameter& parameter = kernel_.parameters[index];
             if (const std::string_view member = counters_member(parameter); !member.empty()) {
                 pass_counters(parameter, fmt::format("{}.{}", names_.own("lay_counters"), member));
+            } else if (parameter.array_type && is_on_ranks_) {
+                pass_to_ranks(parameter, parameters_[index]);
             } else if (parameter.array_type) {
                 call_ == Call::OnCpu ? pass_array(parameter, parameters_[index])
                                      : pass_device_array(parameter, parameters_[index]);
@@ -99,6 +107,9 @@ private:
 
     std::string run() const {
         const std::string arguments = compiled(kernel_.function) + ", " + names_.own("arguments");
+        if (is_on_ranks_)
+            return fmt::format("{}.run({}::{}, {})", names_.own("ranks"), names_.own("detail"),
+                               names_.own("lay_launch"), arguments);
         if (call_ == Call::OnStream) return fmt::format("::lay::cuda::queue_call({}, {})", arguments, stream());
         return fmt::format("::lay::{}({})", call_ == Call::OnGpu ? "cuda::call" : "detail::run", arguments);
     }
@@ -115,7 +126,8 @@ private:
         const ir::ArrayType& array = array_of(parameter);
         const std::string_view constness = parameter.is_mut ? "" : "const ";
         if (!array.name.empty()) {
-            const std::string inner = call_ == Call::OnCpu ? "" : names_.own("cuda") + "::";
+            const std::string inner = (call_ == Call::OnCpu ? "" : names_.own("cuda") + "::") +
+                                      (is_on_ranks_ ? names_.own("mpi") + "::" : "");
             return fmt::format("{}::{}::{}{}&", constness, names_.name_space(), inner, names_.declared(array.name));
         }
         if (call_ != Call::OnCpu) {
@@ -137,6 +149,8 @@ private:
             declarations[index] = parameter_type(parameter) + " " + parameters_[index];
             if (has_default) declarations[index] += " = " + types_.initializer(parameter.field);
         }
+        if (is_on_ranks_ && takes_communicator(module_, kernel_))
+            declarations.insert(declarations.begin(), "::MPI_Comm " + names_.own("communicator"));
         if (call_ == Call::OnStream) declarations.push_back("::cudaStream_t " + stream() + " = nullptr");
         return fmt::format("{}", fmt::join(declarations, ", "));
     }
@@ -190,6 +204,17 @@ private:
         if (!parameter.reshaped) return pointers_.push_back(borrowed + ".argument().pointer()");
         pass_stand_in(parameter, borrowed,
                       array.rank == 1 ? "a span cannot follow; pass a std::vector" : "a span cannot follow");
+    }
+
+    void pass_to_ranks(const Parameter& parameter, const std::string& name) {
+        if (!array_of(parameter).name.empty()) {
+            check_apart(parameter, name + ".argument()");
+            return pointers_.push_back(
+                fmt::format("{}.distributed({}.shape(), {})", names_.own("ranks"), name, parameter.is_mut));
+        }
+        call_ == Call::OnCpu ? pass_array(parameter, name) : pass_device_array(parameter, name);
+        pointers_.back() = fmt::format("{}.replicated({}, {}, {})", names_.own("ranks"), pointers_.back(),
+                                       *parameter.array_type, parameter.is_mut);
     }
 
     void pass_device_array(const Parameter& parameter, const std::string& name) {
@@ -257,6 +282,7 @@ private:
     const HostNames& names_;
     const PlainTypes& types_;
     Call call_;
+    bool is_on_ranks_;
     std::vector<std::string> parameters_;
     std::vector<PassedArray> arrays_;
     std::vector<std::string> pointers_;
@@ -269,6 +295,17 @@ private:
 
 std::string limits_function_name(const ir::Module& module, const ir::Kernel& kernel, const Parameter& parameter) {
     return helper_name(module, fmt::format("limits_{}_{}", kernel.function, &parameter - kernel.parameters.data()));
+}
+
+bool takes_communicator(const ir::Module& module, const ir::Kernel& kernel) {
+    return std::ranges::none_of(kernel.parameters, [&](const Parameter& parameter) {
+        return parameter.array_type && !module.array_types[*parameter.array_type].name.empty();
+    });
+}
+
+std::string print_kernel_on_ranks(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
+                                  const PlainTypes& types, Call call) {
+    return KernelPrinter(module, kernel, names, types, call, true).print(nullptr);
 }
 
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,

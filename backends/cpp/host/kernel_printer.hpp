@@ -19,4 +19,10 @@ std::string limits_function_name(const ir::Module& module, const ir::Kernel& ker
 std::string print_kernel(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
                          const PlainTypes& types, Call call, const std::vector<ir::Counters>& counters);
 
+/// The same for a distributed module. Named arrays are split over the ranks, and unnamed ones are the same on all.
+std::string print_kernel_on_ranks(const ir::Module& module, const ir::Kernel& kernel, const HostNames& names,
+                                  const PlainTypes& types, Call call);
+/// Whether that function takes one first, having no distributed array that would tell it.
+bool takes_communicator(const ir::Module& module, const ir::Kernel& kernel);
+
 }  // namespace layc::cpp

@@ -1,5 +1,6 @@
 // Boxes of indices, and which parts of them go from rank to rank.
-#pragma once
+#ifndef LAY_MPI_BOXES_HPP
+#define LAY_MPI_BOXES_HPP
 
 #include <algorithm>
 #include <array>
@@ -112,3 +113,5 @@ Moves plan_moves(int rank, int ranks, const From& from, const To& to) {
 }
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -5,7 +5,8 @@
 // as one message, and the orders below need the fewest that any can: 2, 9 and 42. Ghost bricks lie as they arrive.
 // The idea is from Zhao, Hall, Johansen and Williams, "Improving communication by optimizing on-node data movement with
 // data layout" (PPoPP 2021).
-#pragma once
+#ifndef LAY_MPI_BRICKS_HPP
+#define LAY_MPI_BRICKS_HPP
 
 #include <cstdint>
 #include <string_view>
@@ -138,3 +139,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -1,5 +1,6 @@
 // Answers the requests of one call of a kernel that was compiled for MPI.
-#pragma once
+#ifndef LAY_MPI_CALL_HPP
+#define LAY_MPI_CALL_HPP
 
 #include <cstdint>
 #include <exception>
@@ -151,3 +152,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -1,5 +1,6 @@
 // How an array is cut into one box for each rank, with ghosts around it.
-#pragma once
+#ifndef LAY_MPI_FRAME_HPP
+#define LAY_MPI_FRAME_HPP
 
 #include <algorithm>
 #include <cmath>
@@ -168,3 +169,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -1,5 +1,6 @@
 // What the compiler says of an array type that is split over ranks, and memory of that type.
-#pragma once
+#ifndef LAY_MPI_KIND_HPP
+#define LAY_MPI_KIND_HPP
 
 #include <cstdint>
 #include <functional>
@@ -135,3 +136,5 @@ inline void copy_bytes(DeviceMemory* device, void* to, const void* from, std::in
 }
 
 }  // namespace lay::mpi::detail
+
+#endif

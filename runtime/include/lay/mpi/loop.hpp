@@ -3,7 +3,8 @@
 //
 // Where ghosts are fresh deeper than the nest reaches, it also runs on the ghosts that it can. What it writes is then
 // fresh there too, and several steps pass without an exchange.
-#pragma once
+#ifndef LAY_MPI_LOOP_HPP
+#define LAY_MPI_LOOP_HPP
 
 #include <algorithm>
 #include <cstdint>
@@ -350,3 +351,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

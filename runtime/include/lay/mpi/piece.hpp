@@ -2,12 +2,14 @@
 // date.
 //
 // All ranks make the same calls in the same order, so they agree on everything here but the contents.
-#pragma once
+#ifndef LAY_MPI_PIECE_HPP
+#define LAY_MPI_PIECE_HPP
 
 #include <cstdint>
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "lay/mpi/transfer.hpp"
@@ -114,6 +116,19 @@ public:
         return *known->transfer;
     }
 
+    /// For host code, which may have written anything.
+    void exchange_all() {
+        is_touched = false;
+        will_write_all();
+        const auto work = [&] {
+            Transfer& ghosts = start_exchange(kind_.all_leaves(), {frame_.ghosts()});
+            world_->wait();
+            ghosts.finish();
+        };
+        // Only packing can fail, and agreeing that it has not would double the latency.
+        is_exchanged_in_place() ? work() : world_->together(work);
+    }
+
     bool is_whole_newer() const { return is_whole_newer_; }
     bool is_gathered(std::int64_t leaf) const { return is_gathered_[static_cast<std::size_t>(leaf)] != 0; }
 
@@ -208,6 +223,7 @@ private:
     }
 
     int rank() const { return world_->rank(); }
+    bool is_exchanged_in_place() const { return !kind_.pack || (bricks_ && has_whole_bricks_); }
     void publish(Array& shape) const { std::copy_n(extents_.begin(), kind_.rank, shape.extents); }
 
     Holdings own() const {
@@ -246,22 +262,31 @@ private:
         if (frame.ghosts() != Point{} && BrickOrder::suits(kind_, frame, extents)) {
             const std::vector<std::int64_t>& table =
                 bricks_.emplace(kind_, frame, extents, rank(), ghost_moves({frame.ghosts()})).table();
-            copy_bytes(kind_.device, local().blocks[kind_.format()[0] - 1], table.data(),
-                       std::ssize(table) * std::int64_t{sizeof table[0]});
+            has_whole_bricks_ =
+                Transfer(*world_, kind_, local_, local_, kind_.all_leaves()).is_in_place(kind_.order().padding());
+            if (!table.empty())
+                copy_bytes(kind_.device, local().blocks[kind_.format()[0] - 1], table.data(),
+                           std::ssize(table) * std::int64_t{sizeof table[0]});
         }
         local_->fill_with_defaults(kind_);
         ghosts_.assign(kind_.leaves.size(), {is_pristine ? frame.ghosts() : Point{}});
         is_pristine_ = is_pristine;
     }
 
+    /// It happens on all ranks or on none.
     void move_into(const Frame& frame, const Point& extents) {
-        const SharedArray old = local_;
-        const auto before = [old_frame = frame_, old_extents = extents_](int rank) {
-            return old_frame.holding(rank, old_extents);
-        };
-        adopt(frame, extents, is_pristine_);
-        if (!is_pristine_)
-            transfer(old, local_, kind_.all_leaves(), plan_moves(rank(), world_->size(), before, own()))->run();
+        const auto [old_frame, old_extents, old] = std::tuple(frame_, extents_, local_);
+        const auto before = [from = frame_, all = extents_](int rank) { return from.holding(rank, all); };
+        world_->combine({});
+        try {
+            adopt(frame, extents, is_pristine_);
+            if (!is_pristine_)
+                transfer(old, local_, kind_.all_leaves(), plan_moves(rank(), world_->size(), before, own()))->run();
+            world_->combine({});
+        } catch (...) {
+            enter(old_frame, old_extents, old);
+            throw;
+        }
     }
 
     /// The last rank takes new elements until it has twice its share, so that many small appends stay cheap.
@@ -300,6 +325,8 @@ private:
     Holding holding_;
     SharedArray local_;
     std::optional<BrickOrder> bricks_;
+    /// Whether every group holds each brick in bytes of its own.
+    bool has_whole_bricks_ = false;
     std::vector<Freshness> ghosts_;
     std::vector<Exchange> exchanges_;
     /// It still holds only defaults, which need not be sent.
@@ -310,3 +337,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

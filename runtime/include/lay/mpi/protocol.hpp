@@ -1,5 +1,6 @@
 // What kernels ask of the ranks. passes/distribute/requests.hpp has the same numbers, and describes each.
-#pragma once
+#ifndef LAY_MPI_PROTOCOL_HPP
+#define LAY_MPI_PROTOCOL_HPP
 
 #include <cstdint>
 
@@ -31,3 +32,5 @@ enum LoopFlag : std::int64_t { Star = 1, Repeatable = 2, Ordered = 4 };
 enum LeafFlag : std::int64_t { Read = 1, ReadAround = 2, Written = 4, Replaced = 8 };
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -1,5 +1,6 @@
 // Partial results of any scalar type and operator, as one MPI reduction combines them.
-#pragma once
+#ifndef LAY_MPI_TERMS_HPP
+#define LAY_MPI_TERMS_HPP
 
 #include <cstdint>
 #include <cstring>
@@ -61,3 +62,5 @@ inline Term combined(Term first, const Term& second) {
 }
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -2,12 +2,14 @@
 //
 // Ordered bricks are contiguous ranges. Strided arrays are derived datatypes. Any other layout goes through buffers,
 // which compiled code packs.
-#pragma once
+#ifndef LAY_MPI_TRANSFER_HPP
+#define LAY_MPI_TRANSFER_HPP
 
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
 #include <memory>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -24,6 +26,9 @@ inline bool mpi_takes_device_memory() {
 
 class Transfer : public std::enable_shared_from_this<Transfer> {
 public:
+    /// Of Kind::pack and Kind::unpack.
+    static constexpr std::size_t argument_count = 6;
+
     Transfer(World& world, const Kind& kind, SharedArray from, SharedArray to, const Leaves& leaves)
         : world_(world), kind_(kind), from_(std::move(from)), to_(std::move(to)) {
         for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
@@ -149,7 +154,11 @@ private:
     /// Whole rows and planes go with their padding, which is the same on both sides.
     Buffer describe(const LocalArray& array, const Move& move) {
         const Array& memory = array.array();
-        const auto stride = [&](int axis) { return kind_.rank == 1 ? 1 : memory.geometry.strides[axis]; };
+        const auto stride = [&](int axis) {
+            if (kind_.rank > 1 && kind_.order().kind() != Order::dense) return memory.geometry.strides[axis];
+            return std::accumulate(memory.extents + axis + 1, memory.extents + kind_.rank, std::int64_t{1},
+                                   std::multiplies<>());
+        };
         const auto is_whole = [&](int axis) {
             return move.here.length(axis) == memory.extents[axis] && move.peer_extents[axis] == memory.extents[axis];
         };
@@ -209,9 +218,9 @@ private:
     }
 
     void call(const Kind::Function& function, const LocalArray& array, Part& part) {
-        void* arguments[] = {&array.array(),        static_cast<Array*>(part.words.get()),
-                             part.box.first.data(), part.box.end.data(),
-                             offsets_.data(),       &scalars_};
+        void* arguments[argument_count] = {&array.array(),        static_cast<Array*>(part.words.get()),
+                                           part.box.first.data(), part.box.end.data(),
+                                           offsets_.data(),       &scalars_};
         function(arguments);
     }
 
@@ -247,3 +256,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

@@ -2,7 +2,8 @@
 //
 // Every collective starts with the same small reduction, in which ranks agree that all is well. A rank that fails tells
 // the others, in case they wait for its messages, and goes to the next agreement. None can pass that without it.
-#pragma once
+#ifndef LAY_MPI_WORLD_HPP
+#define LAY_MPI_WORLD_HPP
 
 // Only MPI's C interface is used.
 #ifndef OMPI_SKIP_MPICXX
@@ -89,6 +90,16 @@ public:
     int rank() const { return rank_; }
     int size() const { return size_; }
     MPI_Comm communicator() const { return communicator_; }
+
+    int ranks_on_node() {
+        MPI_Comm node = MPI_COMM_NULL;
+        int count = 1;
+        combine({});
+        MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+        MPI_Comm_size(node, &count);
+        MPI_Comm_free(&node);
+        return count;
+    }
 
     /// Counts the start or the end of work that ranks do apart, so that the earliest failure is the one reported.
     void advance() {
@@ -255,6 +266,7 @@ private:
     void forget_messages() {
         requests_.clear();
         receives_.clear();
+        for (std::shared_ptr<void>& memory : kept_) memory.reset();
         kept_.clear();
     }
 
@@ -299,3 +311,5 @@ private:
 };
 
 }  // namespace lay::mpi::detail
+
+#endif

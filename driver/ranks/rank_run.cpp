@@ -137,7 +137,9 @@ private:
         runtime::Kind& kind = kinds_.emplace(type, described.table.data()).first->second;
         const auto wrapped = [this](const std::string& name, std::size_t count) -> runtime::Kind::Function {
             if (name.empty()) return {};
-            return [this, name, count](void** arguments) { runner_->call(name, {arguments, arguments + count}); };
+            return [this, name, count](void** arguments) {
+                runner_->call(name, std::vector(arguments, arguments + count));
+            };
         };
         kind.fill = wrapped(described.fill, 1);
         kind.pack = wrapped(described.pack, runtime::Transfer::argument_count);

@@ -1,6 +1,7 @@
 """An installation that has been moved, as a project outside the checkout uses it."""
 
 import shutil
+from pathlib import Path
 
 from workshop import BUILD, CMAKE, ROOT, Workshop
 
@@ -15,6 +16,20 @@ add_subdirectory(examples EXCLUDE_FROM_ALL)
 
 
 class Package(Workshop):
+    def test_the_deb_holds_every_program_and_names_its_libraries(self) -> None:
+        # Compressing is most of the time.
+        self.execute(Path(CMAKE).with_name("cpack"), "--config", f"{BUILD}/CPackConfig.cmake", "-B", ".", "-G", "DEB",
+                     "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none")
+        (package,) = self.folder.glob("lay_*.deb")
+        self.assertIn("libllvm19", self.execute("dpkg-deb", "--field", package, "Depends"))
+        self.execute("dpkg-deb", "--extract", package, "root")
+        programs = [f"bin/{path.name}" for path in Path(BUILD).glob("layc*")]
+        for name in (*programs, "share/man/man1/layc.1", "share/bash-completion/completions/layc",
+                     "share/doc/lay/docs/language.md", "include/lay/simd/neon.hpp"):
+            self.assertTrue((self.folder / "root/usr" / name).is_file(), name)
+        version = self.execute("dpkg-deb", "--field", package, "Version")
+        self.assertEqual(self.execute("root/usr/bin/layc", "--version"), f"layc {version}")
+
     def test_a_moved_installation_builds_and_rebuilds_a_project(self) -> None:
         self.execute(CMAKE, "--install", BUILD, "--prefix", self.folder / "first")
         prefix = (self.folder / "first").rename(self.folder / "moved here")

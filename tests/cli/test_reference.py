@@ -8,7 +8,8 @@ from harness import LaycTest
 
 class Reference(LaycTest):
     def options(self) -> dict[str, set[str]]:
-        commands = re.findall(r"^  ([a-z]+) ", self.layc("--help").stdout.split("Subcommands:")[1].split("\n\n")[0], re.M)
+        listing = self.layc("--help").stdout.split("Subcommands:")[1].split("\n\n")[0]
+        commands = re.findall(r"^  ([a-z]+) ", listing, re.M)
         self.assertIn("run", commands)
         return {name: set(re.findall(r"^  (?:-\w,)?(--[a-z-]+)", self.layc(f"{name} --help").stdout, re.M))
                 for name in commands}

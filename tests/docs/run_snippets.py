@@ -3,7 +3,7 @@
 The script PAGE.sh of this folder runs in an empty folder, after common.sh, with these lines in it:
 
     @ text                 stands for the one block that holds this text
-    # Elsewhere: text      another test covers every block that holds this text, or no test can; the lines above say which
+    # Elsewhere: text      leaves out every block that holds this text; the comment above it says why
 
 A block of Lay that neither names must pass `layc check` by itself. Blocks of output and data need no line.
 """

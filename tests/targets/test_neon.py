@@ -29,4 +29,5 @@ class Neon(CellsProgram):
     def test_an_emulator_that_is_missing_or_fails_is_named(self) -> None:
         command = (LAYC, "run", HERE / "cells.lay", "square", "cells=9", "less=0", "--backend=cpp-emulated")
         self.assertIn("needs a command in LAY_EMULATOR", self.execute(*command, fails=True, LAY_EMULATOR=""))
-        self.assertIn("the emulator 'false' failed", self.execute(*command, fails=True, LAY_EMULATOR="false", CXX="true"))
+        failure = self.execute(*command, fails=True, LAY_EMULATOR="false", CXX="true")
+        self.assertIn("the emulator 'false' failed", failure)

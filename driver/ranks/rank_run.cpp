@@ -26,7 +26,8 @@ constexpr bool are_equal(First first, Second second) {
 
 static_assert(are_equal(runtime::Request::NextBox, compiler::Request::NextBox) &&
               are_equal(runtime::Request::Agree, compiler::Request::Agree) &&
-              are_equal(runtime::Ordered, compiler::Ordered) && are_equal(runtime::Replaced, compiler::Replaced) &&
+              are_equal(runtime::Ordered, compiler::Ordered) &&
+              are_equal(runtime::ReadAcrossBorder, compiler::ReadAcrossBorder) &&
               are_equal(runtime::max_levels, compiler::max_levels) && are_equal(runtime::Scalar::F64, ir::Scalar::F64));
 
 /// Unless the user says otherwise, the ranks of a node share its processors.

@@ -268,7 +268,8 @@ private:
         const Op& op = *access.op;
         if (op.code == Opcode::Load) {
             const auto has_border = [](const IndexForm& form) { return form.border != IndexForm::Border::None; };
-            return steps > 0 || std::ranges::any_of(access.forms, has_border) ? Read | ReadAround : Read;
+            if (steps > 0) return Read | ReadAround;
+            return std::ranges::any_of(access.forms, has_border) ? Read | ReadAcrossBorder : Read;
         }
         if (op.code != Opcode::Store) return Read | Written;
         const auto& body = levels_.back()->body().ops;

@@ -47,6 +47,8 @@ enum LeafFlag : std::int64_t {
     Written = 4,
     /// In every element that the levels cover.
     Replaced = 8,
+    /// It is read around only by iterations past the array's ends.
+    ReadAcrossBorder = 16,
 };
 
 /// Indices of an array on this rank, to which `shift` adds what makes them global.

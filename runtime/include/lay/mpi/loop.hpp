@@ -78,6 +78,8 @@ private:
         Piece* piece;
         const std::int64_t* table;
         Point reach;
+        /// The flags of the leaves that are read in the ghosts.
+        std::int64_t around = ReadAround;
 
         int axis(int level) const { return static_cast<int>(table[level]); }
         /// Whether its indices may lie past the array's ends, and still give elements.
@@ -119,7 +121,7 @@ private:
                 const std::int64_t before = -std::clamp<std::int64_t>(range_.first[level], -far, 0);
                 const std::int64_t after = std::clamp<std::int64_t>(range_.end[level], 0, far) - use.extent(level);
                 const std::int64_t beyond = use.has_border(level) ? std::max(before, after) : 0;
-                if (beyond > 0) flags_ &= ~Star;
+                if (beyond > 0) flags_ &= ~Star, use.around |= ReadAcrossBorder;
                 use.reach[level] = std::min(use.reach[level], far) + beyond;
                 reach_[level] = std::max(reach_[level], use.reach[level]);
             }
@@ -222,7 +224,7 @@ private:
         bool has_stale = false;
         for (const Use& use : uses_) {
             use.for_each_leaf([&](std::int64_t leaf, std::int64_t flags) {
-                has_stale |= (flags & ReadAround) != 0 && is_stale(use, leaf, use.reach, needs_corners);
+                has_stale |= (flags & use.around) != 0 && is_stale(use, leaf, use.reach, needs_corners);
             });
         }
         if (!has_stale) return false;
@@ -237,7 +239,7 @@ private:
             stale_.assign(use.piece->kind().leaves.size(), 0);
             bool writes = false;
             use.for_each_leaf([&](std::int64_t leaf, std::int64_t flags) {
-                const bool is_needed = is_deep ? needs_old_value(use, flags) : (flags & ReadAround) != 0;
+                const bool is_needed = is_deep ? needs_old_value(use, flags) : (flags & use.around) != 0;
                 stale_[static_cast<std::size_t>(leaf)] =
                     is_needed && is_stale(use, leaf, depth, wanted.has_corners) ? 1 : 0;
                 writes |= (flags & Written) != 0;
@@ -263,7 +265,7 @@ private:
                 is_whole &= fresh.has_corners;
                 for (int level = 0; level < levels_; ++level) {
                     if (axis_of(level).ghost == 0) continue;
-                    const std::int64_t reach = (flags & ReadAround) != 0 ? use.reach[level] : 0;
+                    const std::int64_t reach = (flags & use.around) != 0 ? use.reach[level] : 0;
                     extension[level] = std::min(extension[level], fresh.depth[use.axis(level)] - reach);
                     is_whole &= extension[level] > 0;
                 }

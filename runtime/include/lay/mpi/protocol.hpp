@@ -29,7 +29,7 @@ enum class Request : std::int64_t {
 inline constexpr int max_levels = 3;
 
 enum LoopFlag : std::int64_t { Star = 1, Repeatable = 2, Ordered = 4 };
-enum LeafFlag : std::int64_t { Read = 1, ReadAround = 2, Written = 4, Replaced = 8 };
+enum LeafFlag : std::int64_t { Read = 1, ReadAround = 2, Written = 4, Replaced = 8, ReadAcrossBorder = 16 };
 
 }  // namespace lay::mpi::detail
 

@@ -1,0 +1,38 @@
+"""Programs that include a header written with --mpi."""
+
+import os
+import unittest
+from pathlib import Path
+
+from ranks import MPIRUN, RankTest
+from workshop import BUILD, COMMON_FLAGS, GCC, LAYC
+
+HERE = Path(__file__).resolve().parent
+MPI_FLAGS = os.environ["MPI_FLAGS"].split(":")
+STRICT = ["-Wall", "-Wextra", "-Werror", "-DLAY_SHOW_WARNINGS"]
+
+
+class Host(RankTest):
+    def on_ranks(self, ranks: int, *command: str | Path) -> str:
+        return self.output(self.start(*MPIRUN, "-n", str(ranks), "-x", "OMP_NUM_THREADS=1", *command))
+
+    def test_messages_errors_and_elements(self) -> None:
+        self.execute(LAYC, HERE / "grids.lay", "--mpi", "--ghost=1", "--target=scalar", "-o", "grids.hpp")
+        self.execute(GCC, *COMMON_FLAGS, *STRICT, "-fsanitize=address", HERE / "host.cpp", *MPI_FLAGS)
+        # MPI itself frees little.
+        self.assertEqual(self.on_ranks(8, "-x", "ASAN_OPTIONS=detect_leaks=0", "./a.out"), "passed\n")
+
+    def test_device_arrays_through_the_host(self) -> None:
+        self.execute(LAYC, HERE / "grids.lay", "--mpi", "--target=cuda", "-o", "grids.cuh")
+        self.execute(GCC, *COMMON_FLAGS, "-x", "c++", HERE / "device.cu", "-x", "none", *MPI_FLAGS)
+        self.assertEqual(self.on_ranks(2, "./a.out"), "passed\n" * 2)
+
+    def test_the_examples_do_not_depend_on_the_ranks(self) -> None:
+        for name in ("heat", "stars"):
+            program = Path(BUILD, "examples", f"cluster_{name}")
+            self.assertEqual(self.on_ranks(4, program), self.on_ranks(1, program))
+        self.assertEqual(self.on_ranks(3, Path(BUILD, "examples", "cluster_drift")), "3072 particles have made 15360 hops\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

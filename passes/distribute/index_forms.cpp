@@ -113,22 +113,22 @@ Sum IndexForms::sum_of(Value value, int depth) {
         has_unsigned_arithmetic_ |= is_unsigned(scalar) && std::ranges::count(indices_, op->operands[0]) == 0;
         return sum_of(op->operands[0], depth + 1);
     }
-    const auto amount = op->operands.size() == 2 ? function_.constant(op->operands[1]) : std::nullopt;
+    const Bits amount = op->operands.size() == 2 ? function_.constant(op->operands[1]).value_or(0) : 0;
     const bool is_linear = op->code == Opcode::Add || op->code == Opcode::Sub || op->code == Opcode::Neg ||
-                           (amount && (op->code == Opcode::Mul || (op->code == Opcode::Shl && *amount < 31)));
+                           (amount != 0 && (op->code == Opcode::Mul || (op->code == Opcode::Shl && amount < 31)));
     if (!is_linear || byte_size(scalar) < 4) return itself;
     has_narrow_arithmetic_ |= byte_size(scalar) == 4;
     has_unsigned_arithmetic_ |= is_unsigned(scalar);
     const Sum first = sum_of(op->operands[0], depth + 1);
     switch (op->code) {
         case Opcode::Neg: return Sum{}.minus(first);
-        case Opcode::Mul: return Sum{}.plus(first, wrapping(*amount));
-        case Opcode::Shl: return Sum{}.plus(first, std::int64_t{1} << *amount);
+        case Opcode::Mul: return Sum{}.plus(first, wrapping(amount));
+        case Opcode::Shl: return Sum{}.plus(first, std::int64_t{1} << amount);
         default: break;
     }
     // Subtracting from an unsigned index is adding a large constant.
-    const bool is_step = amount && scalar == Scalar::U32;
-    return first.plus(is_step ? number(wrapping(wrap(Scalar::I32, *amount))) : sum_of(op->operands[1], depth + 1),
+    const bool is_step = amount != 0 && scalar == Scalar::U32;
+    return first.plus(is_step ? number(wrapping(wrap(Scalar::I32, amount))) : sum_of(op->operands[1], depth + 1),
                       op->code == Opcode::Add ? 1 : -1);
 }
 
@@ -187,8 +187,15 @@ IndexForms::Bound IndexForms::bound_of_choice(const Op& op, bool is_upper, int d
 IndexForms::Bound IndexForms::bound_of_load(const Op& load, bool is_upper) const {
     const Storage& storage = function_.storage(load.storage);
     std::vector<Bits> values = storage.contents;
-    if (const auto limits = module_.leaf(storage, load.leaf).limits; limits && storage.is_array())
-        values = {limits->low, limits->high};
+    if (const auto limits = module_.leaf(storage, load.leaf).limits; limits && storage.is_array()) {
+        // A user's codec may decode to anything.
+        const auto has_codec = [&](const Cell& cell) {
+            return cell.leaf == load.leaf && cell.encoding->kind == Encoding::Kind::Codec;
+        };
+        if (wrapping(limits->low) <= wrapping(limits->high) &&
+            std::ranges::none_of(module_.array_types[storage.array_type].layout.plan.cells, has_codec))
+            values = {limits->low, limits->high};
+    }
     if (values.empty()) return std::nullopt;
     const auto [low, high] = std::ranges::minmax(values, {}, wrapping);
     return number(wrapping(is_upper ? high : low));

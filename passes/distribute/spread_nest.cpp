@@ -171,8 +171,10 @@ private:
             const std::int64_t limit = far_from_wrapping / std::abs(split.scale);
             const std::int64_t low = std::max(static_cast<std::int64_t>(lowest(type)), -limit);
             const std::int64_t high = std::min(static_cast<std::int64_t>(highest(type)) + 1, limit);
+            const Value start = builder_.apply(Opcode::Abs, {split.anchor.emit(builder_)});
             const Value is_small =
-                builder_.less_equal(builder_.extent(array, use.axes[level]), number(far_from_wrapping));
+                builder_.less_equal(builder_.apply(Opcode::Max, {start, builder_.extent(array, use.axes[level])}),
+                                    number(far_from_wrapping));
             const Value fits =
                 builder_.both(builder_.less_equal(number(low), first), builder_.less_equal(end, number(high)));
             builder_

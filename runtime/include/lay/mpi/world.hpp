@@ -291,6 +291,8 @@ private:
         }
         MPI_Waitall(request_count(), requests_.data(), MPI_STATUSES_IGNORE);
         forget_messages();
+        // Or a new message could be taken for an old one.
+        MPI_Barrier(communicator_);
     }
 
     MPI_Comm communicator_ = MPI_COMM_NULL;

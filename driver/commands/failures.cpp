@@ -10,7 +10,7 @@
 
 namespace layc::driver {
 
-Outcome outcome_of(const std::function<void()>& work) {
+Ending ending_of(const std::function<void()>& work) {
     using enum ExitStatus;
     try {
         work();
@@ -33,9 +33,9 @@ Outcome outcome_of(const std::function<void()>& work) {
 }
 
 ExitStatus reporting_failures(const std::function<void()>& work) {
-    const Outcome outcome = outcome_of(work);
-    if (!outcome.message.empty()) std::fflush(stdout), write_to_stderr(outcome.message);
-    return outcome.status;
+    const Ending ending = ending_of(work);
+    if (!ending.message.empty()) std::fflush(stdout), write_to_stderr(ending.message);
+    return ending.status;
 }
 
 }  // namespace layc::driver

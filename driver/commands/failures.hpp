@@ -12,13 +12,13 @@ struct ReportedFailure {
     ExitStatus status;
 };
 
-struct Outcome {
+struct Ending {
     ExitStatus status = ExitStatus::Success;
     /// Ready to show.
     std::string message;
 };
 
-Outcome outcome_of(const std::function<void()>& work);
+Ending ending_of(const std::function<void()>& work);
 
 /// Runs the work, and turns whatever it throws into a message on stderr.
 ExitStatus reporting_failures(const std::function<void()>& work);

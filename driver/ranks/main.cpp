@@ -20,7 +20,7 @@ ExitStatus run_rank(const std::vector<std::string>& words) {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     const std::shared_ptr<World> world = World::of(MPI_COMM_WORLD);
-    const Outcome own = outcome_of([&] { execute_on_rank(world, words); });
+    const Ending own = ending_of([&] { execute_on_rank(world, words); });
     std::optional<lay::mpi::detail::Failure> failure;
     if (own.status != ExitStatus::Success) failure = {own.message, static_cast<int>(own.status)};
     failure = world->conclude(failure);

@@ -28,6 +28,7 @@ add_subdirectory(backends)
 add_subdirectory(formats)
 add_subdirectory(reports)
 add_subdirectory(driver)
+add_subdirectory(migrate)
 add_subdirectory(cmake)
 # A project that fetches Lay wants only the compiler and its libraries.
 if(PROJECT_IS_TOP_LEVEL)

@@ -49,8 +49,6 @@ bool contains(const Words& words, const std::string& word) {
     return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-[[noreturn]] void not_supported(const std::string& what) { throw Error(what + " is not supported yet"); }
-
 template <class Choice>
 Words words_of(const Choices<Choice>& choices) {
     Words words;
@@ -374,6 +372,31 @@ void add_options(Options options, FormatCommand& format) {
         ->required();
 }
 
+/// Only for the help, the manual page and completion.
+void add_options(Options options, MigrateCommand& /*migrate*/) {
+    const auto value = [&](const char* name, const char* form, const char* help) {
+        options.repeated(name, form, help, [](auto& /*word*/) {});
+    };
+    options.rest("FILE", "The program's C files. Headers are found through them", [](auto& /*word*/) {});
+    value("--array", "NAME", "The array: P, or FUNCTION:P for a local, or STRUCT.P for a member");
+    value("-p", "BUILD_DIR", "Take files and flags from the compile_commands.json there");
+    value("--config", "FLAGS", "Also check with these flags added. Repeatable");
+    options.flag("--in-place", "Change the files, rather than print a patch", [] {});
+    options.flag("--report", "Print the accesses by member and by function, and a hot set", [] {});
+    options.flag("--emit-lay", "Print a Lay record and layout for the same memory", [] {});
+    value("--members", "NAMES", "Move these members, rather than all");
+    value("--type", "TYPES", "Move the members of these types");
+    value("--used-in", "FILES", "Move the members that these files use");
+    value("--except", "NAMES", "Leave these members");
+    value("--split", "NAMES|all", "Give each component of these array members a column");
+    value("--until", "STEP", "Stop after struct, functions, variable, allocation or accesses");
+    options.suggest("--until", {"struct", "functions", "variable", "allocation", "accesses"});
+    value("--around", "FUNCTIONS", "Use the columns only while these functions run");
+    value("--allocator", "NAME[:N]", "A function that allocates as many bytes as its first, or Nth, argument says");
+    value("--deallocator", "NAMES", "Functions that free such memory");
+    value("--trust", "NAMES", "Functions that keep no pointer, and stay inside a member that they are given");
+}
+
 class Parser {
 public:
     Parser() {
@@ -396,11 +419,15 @@ public:
         add_command("tune", "Measure layouts, or narrower storage, on your data", tune_)->footer(argument_forms);
         add_command("explain", "Print each array's layout, why it was chosen, and what became of each loop", explain_);
         add_command("fmt", "Format programs in place", format_);
+        add_command("migrate", "Rewrite an array of structs in a C program as a struct of arrays", migrate_)
+            ->footer("The C compiler's flags go after '--'. Lists are separated by commas.");
     }
 
     Command parse(Words words) {
         if (words.empty()) throw UsageError("no command or program was given\n\n" + app_.help());
         put_command_first(words);
+        if (words[0] == "migrate" && !contains(words, "--help") && !contains(words, "-h"))
+            return MigrateCommand{{words.begin() + 1, words.end()}};
         std::reverse(words.begin(), words.end());
         try {
             app_.parse(words);
@@ -464,7 +491,6 @@ private:
         while (at < words.size() && words[at].starts_with('-')) at += takes_value(words[at]) ? 2 : 1;
         if (at >= words.size()) return;
         std::string command = words[at];
-        if (command == "migrate") not_supported("'layc " + command + "'");
         if (contains(commands_, command)) {
             words.erase(words.begin() + static_cast<std::ptrdiff_t>(at));
         } else if (command.find_first_of("./") != std::string::npos) {
@@ -501,6 +527,7 @@ private:
     TuneCommand tune_;
     ExplainCommand explain_;
     FormatCommand format_;
+    MigrateCommand migrate_;
     std::optional<Command> chosen_;
 };
 

@@ -115,6 +115,11 @@ struct FormatCommand {
     bool only_checks = false;
 };
 
+/// Another program does this, and reads the words itself.
+struct MigrateCommand {
+    std::vector<std::string> words;
+};
+
 /// `--help` or `--version`.
 struct PrintCommand {
     std::string text;
@@ -128,10 +133,11 @@ void execute(const ProfileCommand& command);
 void execute(const TuneCommand& command);
 void execute(const ExplainCommand& command);
 void execute(const FormatCommand& command);
+void execute(const MigrateCommand& command);
 inline void execute(const PrintCommand& command) { write_to_stdout(command.text); }
 
 using Command = std::variant<BuildCommand, CheckCommand, RunCommand, ReplCommand, ProfileCommand, TuneCommand,
-                             ExplainCommand, FormatCommand, PrintCommand>;
+                             ExplainCommand, FormatCommand, MigrateCommand, PrintCommand>;
 
 /// The words are those after the program's name.
 Command parse_command_line(std::vector<std::string> words);

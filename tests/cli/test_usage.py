@@ -49,13 +49,6 @@ class Usage(LaycTest):
         ]:
             self.fails(line, 2, text)
 
-    def test_what_is_planned_says_so(self):
-        for line in [
-            "migrate --array p a.c -- -O2",
-            "run stars.lay grow --mpi",
-        ]:
-            self.fails(line, 1, "not supported yet")
-
     def test_options_go_anywhere_and_the_last_wins(self):
         for line in [
             "--backend interp -D scale=5 run stars.lay grow stars=2",

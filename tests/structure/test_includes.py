@@ -19,11 +19,13 @@ MAY_INCLUDE = {
     "reports": {"support", "ir", "analysis"},
 }
 MAY_INCLUDE["driver"] = set(MAY_INCLUDE)
+MAY_INCLUDE["migrate"] = {"support", "formats"}
 NOT_COMPONENTS = {"benchmarks", "cmake", "examples", "tests"}
 
 # Libraries that are slow to compile, and the only places that may pay for them.
 CONFINED = {
-    "llvm": ("backends/jit/",),
+    "llvm": ("backends/jit/", "migrate/clang/"),
+    "clang": ("migrate/clang/",),
     "antlr4": ("frontend/", "grammar/"),
     "CLI": ("driver/commands/command_line.cpp",),
     "spdlog": ("driver/commands/log.cpp",),

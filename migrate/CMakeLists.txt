@@ -1,0 +1,21 @@
+# `layc migrate` is a program of its own, so that only it loads Clang, and Lay builds without it.
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_path(LAY_CLANG_HEADERS clang/Tooling/Tooling.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+find_library(LAY_CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+if(NOT LAY_CLANG_HEADERS OR NOT LAY_CLANG_LIBRARY)
+    message(STATUS "Leaving out `layc migrate`, which needs Clang 19's headers and libclang-cpp")
+    return()
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(layc-migrate)
+lay_sources(layc-migrate ${sources})
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP migrate)
+target_include_directories(layc-migrate SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(layc-migrate PRIVATE LAY_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_link_libraries(layc-migrate PRIVATE lay_support lay_formats ${LAY_CLANG_LIBRARY} LLVM Threads::Threads)
+set_target_properties(layc-migrate PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(layc layc-migrate)
+install(TARGETS layc-migrate)

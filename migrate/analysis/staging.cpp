@@ -151,9 +151,9 @@ private:
     Symbols functions_run_by(NodeId call) const {
         Symbols functions{program_[call].symbol};
         for (const NodeId argument : program_.children(call)) {
-            if (argument == call + 1 || program_.inner(program_[argument].type).kind != Type::Kind::Function) {
-                if (argument == call + 1 || program_.type(argument).kind != Type::Kind::Function) continue;
-            }
+            const bool is_function = program_.type(argument).kind == Type::Kind::Function ||
+                                     program_.inner(program_[argument].type).kind == Type::Kind::Function;
+            if (argument == call + 1 || !is_function) continue;
             const NodeId value =
                 program_.is(program_.uncast(argument), Kind::Address) ? program_.uncast(argument) + 1 : argument;
             const SymbolId named = program_.named(program_.uncast(value));

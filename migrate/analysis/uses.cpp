@@ -20,6 +20,7 @@ public:
                 continue;
             if (program_.is(id, Kind::FieldValue) || program_.is(id, Kind::Parentheses)) continue;
             if (program_.is(program_.user(id), Kind::Call)) check_contents(id);
+            if (flow_.is_stored_in_memory()) check_disguise(id);
             if (flow_.origin(id).array) use_pointer(id);
         }
         return std::move(uses_);
@@ -168,6 +169,29 @@ private:
         if (!subject_.is_single && (starts_thread || program_[call].symbol == none)) {
             refuse(argument, "is passed through a function pointer, which cannot take its columns along");
         }
+    }
+
+    /// Stored pointers are followed by their type, so none may be read or copied as another.
+    void check_disguise(NodeId pointer) const {
+        const auto leads_to_pointers = [&](NodeId node) {
+            return node != none && program_.is_pointer(node) &&
+                   context_.points_to_element(program_.types[program_[node].type].inner);
+        };
+        if (!leads_to_pointers(pointer)) return;
+        const NodeId user = program_.user(pointer);
+        const bool is_source =
+            program_.is(user, Kind::Call) && program_[user].symbol != none &&
+            program_.argument(user, 1) == program_.wrapped(pointer) &&
+            (context_.name(program_[user].symbol) == "memcpy" || context_.name(program_[user].symbol) == "memmove");
+        const NodeId other = is_source ? program_.argument(user, 0) : program_.is(user, Kind::Cast) ? user : none;
+        if (other == none || !program_.is_pointer(other) ||
+            leads_to_pointers(is_source ? program_.uncast(other) : other))
+            return;
+        if (is_source && program_.inner(program_[other].type).kind == Type::Kind::Array) return;
+        // `void **` is how allocators take the place for their result.
+        const TypeId pointee = program_.types[program_[other].type].inner;
+        if (!is_source && (context_.points_to_void(program_[other].type) || context_.points_to_void(pointee))) return;
+        refuse(pointer, "may be read here as another type");
     }
 
     /// A function that is out of sight could follow the pointers that lie in what it is given.

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct body { double x, y; } *P, *Other, fixed[4];
 struct job { struct body *first; };
@@ -35,6 +36,8 @@ int main(void) {
     *(double *) ((char *) &P[1] + offsetof(struct body, y)) = 1; /* refused: another type */
     double *flat = (double *) P; /* refused: another type */
     printf("%jd %g\n", (intmax_t) P, flat[3]); /* refused: integer */
+    struct body *second = P + 1;
+    memcpy(&flat, &second, sizeof flat); /* refused: read here as another type */
     anything[0] = P + 1; /* refused: 'void *' in memory */
     qsort(P, 4, sizeof *P, peeking); /* refused: 'peeking' uses the array itself */
     P[count] = next(); /* refused: affect each other */

@@ -75,14 +75,35 @@ private:
                });
     }
 
-    /// A global before a member, and that before a local: the others are most often aliases of it.
+    /// Whether a local is declared as an array, or is ever given what a call returns.
+    bool has_own_memory(SymbolId local) const {
+        for (NodeId id = 0; id < program_.size(); ++id) {
+            const bool is_assigned = program_.is(id, Kind::Assign) && program_.named(id + 1) == local;
+            if (!is_assigned && !(program_.is(id, Kind::Variable) && program_[id].symbol == local)) continue;
+            if (program_.is(program_.uncast(program_.child(id, is_assigned ? 1 : 0)), Kind::Call)) return true;
+        }
+        return program_.types[program_.symbols[local].type].kind == Type::Kind::Array;
+    }
+
+    enum class Standing : std::uint8_t { Global, OfMain, Member, Local, Parameter };
+
+    Standing standing(SymbolId id) const {
+        const Symbol& symbol = program_.symbols[id];
+        if (symbol.kind == Symbol::Kind::Global) return Standing::Global;
+        if (symbol.kind == Symbol::Kind::Field) return Standing::Member;
+        if (symbol.kind != Symbol::Kind::Local) return Standing::Parameter;
+        return program_.symbols[symbol.function].name == "main" && has_own_memory(id) ? Standing::OfMain
+                                                                                      : Standing::Local;
+    }
+
+    /// Those of a lower standing are most often aliases of the one with the highest.
     SymbolId choose() {
-        for (const Symbol::Kind kind : {Symbol::Kind::Global, Symbol::Kind::Field, Symbol::Kind::Local}) {
+        for (const Standing wanted : {Standing::Global, Standing::OfMain, Standing::Member, Standing::Local}) {
             std::vector<SymbolId> found;
             for (SymbolId id = 0; id < static_cast<SymbolId>(program_.symbols.size()); ++id) {
                 const Symbol& symbol = program_.symbols[id];
-                if (symbol.kind == kind && symbol.name == subject_.name && holds_structs(program_, symbol) &&
-                    is_in_scope(symbol)) {
+                if (symbol.name == subject_.name && holds_structs(program_, symbol) && is_in_scope(symbol) &&
+                    standing(id) == wanted) {
                     found.push_back(id);
                 }
             }

@@ -94,7 +94,8 @@ class Command(MigrationTest):
         self.write("save.c", '#include <stdio.h>\n#include "body.h"\n#ifdef SAVE\n#include <types.h>\n'
                              "void save(void) { fwrite(P, sizeof *P, WIDTH, stdout); }\n#endif\n")
         self.fails("--array P save.c small.c", 1, "save.c:5:", "--config")
-        self.assertIn(b"P_SoA_call_fwrite(&P_SoA, P", self.migrate("--array P --config '-DSAVE -Iextra' save.c small.c"))
+        patch = self.migrate("--array P --config '-DSAVE -Iextra' save.c small.c")
+        self.assertIn(b"P_SoA_call_fwrite(&P_SoA, P", patch)
 
     def test_allocators_and_libraries_can_be_vouched_for(self) -> None:
         self.write("pool.c", "#include <stddef.h>\nstatic double pool[99];\n"

@@ -50,6 +50,10 @@ MacroTable::MacroTable(const Files& files, const Program& program) : files_(file
         for (const Macro& macro : files[file].outline.macros)
             definitions_.emplace(macro.name, Definition{&files[file].outline, &macro});
     }
+    for (const Symbol& symbol : program.symbols) {
+        if (symbol.kind != Symbol::Kind::Field && symbol.function == none && definitions_.contains(symbol.name))
+            replaceable_.insert(symbol.name);
+    }
 }
 
 int MacroTable::Definition::parameter(int token) const {
@@ -135,6 +139,7 @@ std::optional<Edit> MacroTable::expansion(Position name) const {
     const std::vector<Definition> all = definitions(name_at(name));
     const auto differs = [&](const Definition& other) { return other.words() != all[0].words(); };
     if (all.empty() || std::ranges::any_of(all, differs)) return std::nullopt;
+    if (replaceable_.contains(name_at(name))) return std::nullopt;
     const Definition& definition = all[0];
     const Macro& macro = *definition.macro;
     if (std::set<std::string_view> seen; has_word(macro.name, {macro.name, "__VA_OPT__"}, seen)) return std::nullopt;

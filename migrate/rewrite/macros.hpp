@@ -40,6 +40,8 @@ private:
 
     const Files& files_;
     std::multimap<std::string_view, Definition> definitions_;
+    /// Macros that are a function or variable in another configuration.
+    std::set<std::string_view> replaceable_;
 };
 
 }  // namespace layc::migrate

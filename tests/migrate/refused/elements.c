@@ -13,8 +13,10 @@ void *arena(size_t);
 
 #ifdef OFF
 #define GET(a) a[0].y
+static double LAST(const struct body *a) { return a[count].y; }
 #else
 #define GET(a) a[0].x
+#define LAST(a) a[count].x
 #endif
 
 static void replace(struct body **array) { *array = NULL; }
@@ -42,7 +44,8 @@ int main(void) {
     qsort(P, 4, sizeof *P, peeking); /* refused: 'peeking' uses the array itself */
     P[count] = next(); /* refused: affect each other */
     printf("%g\n", GET(P)); /* refused: another expansion */
-    printf("%g\n", GET(Other));
+    printf("%g\n", LAST(P)); /* refused: another expansion */
+    printf("%g\n", GET(Other) + LAST(Other));
     struct body *alias = P;
     alias = realloc(alias, 8 * sizeof *P); /* refused: resized */
 #pragma omp parallel private(P) /* refused: 'private' */

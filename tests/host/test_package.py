@@ -21,7 +21,8 @@ class Package(Workshop):
         self.execute(Path(CMAKE).with_name("cpack"), "--config", f"{BUILD}/CPackConfig.cmake", "-B", ".", "-G", "DEB",
                      "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none")
         (package,) = self.folder.glob("lay_*.deb")
-        self.assertIn("libllvm19", self.execute("dpkg-deb", "--field", package, "Depends"))
+        for library in ("libllvm19", "libantlr4-runtime"):
+            self.assertIn(library, self.execute("dpkg-deb", "--field", package, "Depends"))
         self.execute("dpkg-deb", "--extract", package, "root")
         programs = [f"bin/{path.name}" for path in Path(BUILD).glob("layc*")]
         for name in (*programs, "share/man/man1/layc.1", "share/bash-completion/completions/layc",

@@ -1,25 +1,17 @@
 #include "formats/text.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "support/utf8.hpp"
 
 namespace layc::formats {
 namespace {
 
 /// The length of the first character if it is well-formed UTF-8 and leaves a mark on the screen; otherwise zero.
 std::size_t visible_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80) return lead >= ' ' && lead <= '~' ? 1 : 0;
-    const auto length = static_cast<std::size_t>(std::countl_one(lead));
-    if (length < 2 || length > 3 || length > text.size()) return 0;
-    unsigned code = lead & (0x7fU >> length);
-    for (const char c : text.substr(1, length - 1)) {
-        if ((c & 0xc0) != 0x80) return 0;
-        code = code << 6 | (c & 0x3f);
-    }
+    const auto [code, size] = first_character(text);
     const bool spacing = (code >= 0x2000 && code <= 0x200f) || (code >= 0x2028 && code <= 0x206f) || code == 0xfeff;
-    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= (length == 2 ? 0xa1U : 0x800U) && !spacing && !surrogate ? length : 0;
+    return code < ' ' || (code > '~' && code <= 0xa0) || code > 0xffff || spacing ? 0 : size;
 }
 
 }  // namespace

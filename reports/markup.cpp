@@ -4,26 +4,17 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+
+#include "support/utf8.hpp"
 
 namespace layc::reports {
 namespace {
 
 /// The bytes of the text's first character, or 0 if XML cannot hold it.
-std::size_t character_size(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    const auto size = static_cast<std::size_t>(std::countl_one(lead));
-    if (size == 0) return lead >= ' ' || lead == '\n' || lead == '\t' ? 1 : 0;
-    if (size == 1 || size > 4 || size > text.size()) return 0;
-    char32_t code = lead & (0x7fU >> size);
-    for (const unsigned char byte : text.substr(1, size - 1)) {
-        if ((byte & 0xc0) != 0x80) return 0;
-        code = code << 6 | (byte & 0x3f);
-    }
-    constexpr char32_t least[] = {0x80, 0x800, 0x10000};
-    const bool is_excluded = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-    return code >= least[size - 2] && code <= 0x10ffff && !is_excluded ? size : 0;
+std::size_t xml_character_size(std::string_view text) {
+    const auto [code, size] = first_character(text);
+    return (code < ' ' && code != '\n' && code != '\t') || code == 0xfffe || code == 0xffff ? 0 : size;
 }
 
 }  // namespace
@@ -31,7 +22,7 @@ std::size_t character_size(std::string_view text) {
 std::string escape_markup(std::string_view text) {
     std::string escaped;
     while (!text.empty()) {
-        const std::size_t size = character_size(text);
+        const std::size_t size = xml_character_size(text);
         if (size == 0) {
             escaped += "\ufffd";
         } else if (std::string_view("&<>\"'").find(text.front()) != std::string_view::npos) {

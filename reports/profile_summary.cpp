@@ -7,6 +7,7 @@
 #include <map>
 
 #include "reports/suggest_limits.hpp"
+#include "support/utf8.hpp"
 
 namespace layc::reports {
 namespace {
@@ -129,7 +130,7 @@ private:
 std::size_t byte_at(std::string_view line, std::size_t column) {
     std::size_t at = 0;
     for (; at < line.size(); ++at) {
-        if ((static_cast<unsigned char>(line[at]) & 0xc0) != 0x80 && --column == 0) break;
+        if (starts_character(line[at]) && --column == 0) break;
     }
     return at;
 }

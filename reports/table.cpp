@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/utf8.hpp"
+
 namespace layc::reports {
 
 std::string to_text(const Table& table) {
@@ -12,7 +14,6 @@ std::string to_text(const Table& table) {
     lines.insert(lines.end(), table.rows.begin(), table.rows.end());
 
     std::vector<std::ptrdiff_t> widths(table.columns.size());
-    const auto starts_character = [](unsigned char byte) { return (byte & 0xc0) != 0x80; };
     for (const auto& line : lines) {
         for (std::size_t at = 0; at < line.size(); ++at)
             widths[at] = std::max(widths[at], std::ranges::count_if(line[at], starts_character));

@@ -42,7 +42,7 @@ std::string excerpt(const Sources& sources, Location location) {
     std::string marks;
     std::uint32_t column = 0;
     while (!line.empty() && column < location.column + excerpt_reach) {
-        const std::size_t size = character_size(line);
+        const std::size_t size = first_character(line).size;
         const std::string_view character = line.substr(0, std::max<std::size_t>(size, 1));
         line.remove_prefix(character.size());
         if (++column < first) continue;

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "frontend/limits.hpp"
+#include "support/utf8.hpp"
 
 namespace layc::frontend {
 namespace {
@@ -32,7 +33,7 @@ void Page::write(std::string_view text) {
     Line& line = lines_.back();
     const std::size_t blanks = is_line_empty() ? indent_ : 0;
     line.code.append(blanks, ' ').append(text);
-    line.width += blanks + width_of(text);
+    line.width += blanks + character_count(text);
     bytes_ += blanks + text.size();
 }
 
@@ -67,7 +68,7 @@ std::pair<std::size_t, std::size_t> Page::shared_column(std::size_t first) const
     std::size_t end = first;
     for (; end < lines_.size() && !lines_[end].code.empty() && !lines_[end].remark.empty(); ++end) {
         const std::size_t least = lines_[end].width + blanks_before_remark;
-        if (least + width_of(lines_[end].remark) <= width) column = std::max(column, least);
+        if (least + character_count(lines_[end].remark) <= width) column = std::max(column, least);
     }
     return {column, end};
 }
@@ -84,7 +85,8 @@ std::optional<std::string> Page::text() const {
         text += line.code;
         if (!line.remark.empty() && !line.code.empty()) {
             if (index >= shared_end) std::tie(shared, shared_end) = shared_column(index);
-            column = std::max(line.width + blanks_before_remark, shared + width_of(line.remark) <= width ? shared : 0);
+            column = std::max(line.width + blanks_before_remark,
+                              shared + character_count(line.remark) <= width ? shared : 0);
         }
         if (!line.remark.empty()) text.append(column - line.width, ' ').append(line.remark);
         if (text.size() > limits::file_bytes) return std::nullopt;

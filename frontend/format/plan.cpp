@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "support/utf8.hpp"
+
 namespace layc::frontend {
 namespace {
 
@@ -120,12 +122,12 @@ private:
     std::size_t flat_width(const Spacing& spacing, bool has_blank) const {
         if (spacing.comments.empty()) return has_blank ? 1 : 0;
         std::size_t width = spacing.comments.size() - 1;
-        for (const Comment& comment : spacing.comments) width += width_of(comment.text);
+        for (const Comment& comment : spacing.comments) width += character_count(comment.text);
         return width + (at_ > 0 && has_blank_after(previous()) ? 1 : 0) + (has_blank_before(next()) ? 1 : 0);
     }
 
     void take_token() {
-        plan_.gaps[at_].end = column_ += width_of(next().text);
+        plan_.gaps[at_].end = column_ += character_count(next().text);
         ++at_;
     }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "frontend/loader.hpp"
+#include "support/utf8.hpp"
 
 namespace layc::frontend {
 namespace {
@@ -38,7 +39,7 @@ private:
         const std::string_view taken = rest_.substr(0, size);
         rest_.remove_prefix(taken.size());
         const std::size_t newline = taken.rfind('\n');
-        column_ = newline == taken.npos ? column_ + width_of(taken) : width_of(taken.substr(newline + 1));
+        column_ = newline == taken.npos ? column_ + character_count(taken) : character_count(taken.substr(newline + 1));
         return taken;
     }
 
@@ -62,10 +63,6 @@ std::vector<Spacing> read_spacings(std::string_view text, const Tokens& tokens) 
     std::vector<Spacing> spacings;
     for (const Token& token : tokens) spacings.push_back(reader.read_to(token, !spacings.empty()));
     return spacings;
-}
-
-std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
 }
 
 }  // namespace layc::frontend

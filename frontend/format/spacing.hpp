@@ -29,7 +29,4 @@ struct Spacing {
 /// One for each token. The comments point into the text.
 std::vector<Spacing> read_spacings(std::string_view text, const Tokens& tokens);
 
-/// In code points, as diagnostics count columns.
-std::size_t width_of(std::string_view text);
-
 }  // namespace layc::frontend

@@ -8,6 +8,7 @@
 #include "frontend/syntax/screening.hpp"
 #include "frontend/syntax/syntax_errors.hpp"
 #include "frontend/syntax/tree_builder.hpp"
+#include "support/utf8.hpp"
 
 namespace layc::frontend {
 namespace {
@@ -195,9 +196,8 @@ private:
 
 /// Where the text that follows these bytes of a source begins.
 void start_after(std::string_view before, LayLexer& lexer) {
-    const auto starts_character = [](unsigned char byte) { return (byte & 0xc0) != 0x80; };
     lexer.setLine(1 + std::ranges::count(before, '\n'));
-    lexer.setCharPositionInLine(std::ranges::count_if(before.substr(before.rfind('\n') + 1), starts_character));
+    lexer.setCharPositionInLine(character_count(before.substr(before.rfind('\n') + 1)));
 }
 
 /// Gives what `read(parser, builder, recovery)` makes of the text, unless it is past reading.

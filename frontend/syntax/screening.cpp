@@ -17,7 +17,7 @@ bool ends_operand(const Token& token) {
 bool screen_text(std::string_view text, std::uint32_t file, Diagnostics& diagnostics) {
     Location location{file, 1, 1};
     while (!text.empty()) {
-        const std::size_t size = character_size(text);
+        const std::size_t size = first_character(text).size;
         if (size == 0) {
             const auto byte = static_cast<unsigned char>(text[0]);
             diagnostics.error(location, fmt::format("this is not UTF-8 text: it has the byte 0x{:02x}", byte))

@@ -31,6 +31,11 @@ std::string Expressions::scalar(Scalar type, int depth) {
         return text({"(", condition(depth), " ? ", scalar(type, depth), " : ", scalar(type, depth), ")"});
     if (const auto called = random_.percent(10) ? call(type, depth) : std::nullopt) return *called;
     if (type == Bool) return condition(depth);
+    if (is_signed(type) && random_.percent(4)) {
+        // The lowest value is its own negation, which wider lanes must not notice.
+        const std::string lowest = text({"-", to_string(ir::highest(type)), " - 1"});
+        return text({random_.pick({"abs(", "(-"}), "(", scalar(type, depth), " & (", lowest, ")))"});
+    }
     if (random_.percent(3)) return over_leaves(type, depth - 1);
     switch (random_.below(12)) {
         case 0:
@@ -90,7 +95,8 @@ std::string Expressions::cut(const Counter& row) {
     const Guarded found = place(*choice, 1);
     const Scalar type = choice->leaf->scalar;
     const std::string comparison =
-        text({"(", as_number(choice->leaf->limits, found.text), type == Bool ? " == " : random_.pick({" < ", " <= ", " > ", " >= ", " == ", " != "}),
+        text({"(", as_number(choice->leaf->limits, found.text),
+              type == Bool ? " == " : random_.pick({" < ", " <= ", " > ", " >= ", " == ", " != "}),
               random_.percent(80) ? literal(random_, type) : scalar(type, 1), ")"});
     return where_guarded({comparison, found.guards}, "false");
 }
@@ -117,7 +123,7 @@ std::string Expressions::division(Scalar type, int depth) {
     };
     if (random_.percent(40))
         return by(is_signed(type) && random_.percent(30) ? random_.pick({"-1", "-4", "-7"})
-                                                         : random_.pick({"1", "3", "8", "10"}));
+                                                         : random_.pick({"1", "2", "3", "4", "8", "10", "16"}));
     if (random_.percent(50)) return by("(" + scalar(type, depth) + " | 1)");
     const std::string divisor = read(type, 0);
     if (world_.slips()) return by(divisor);
@@ -133,8 +139,9 @@ std::string Expressions::real(Scalar type, int depth) {
         if (random_.percent(8)) return text({"(", operand(), " % ", operand(), ")"});
         if (random_.percent(25))
             return text({random_.pick({"pow(", "atan2(", "mod("}), operand(), ", ", operand(), ")"});
-        return text(
-            {random_.pick({"exp(", "log(", "sin(", "cos(", "tan(", "asin(", "acos(", "atan(", "sinh(", "cosh(", "tanh("}), operand(), ")"});
+        return text({random_.pick({"exp(", "log(", "sin(", "cos(", "tan(", "asin(", "acos(", "atan(", "sinh(", "cosh(",
+                                   "tanh("}),
+                     operand(), ")"});
     }
     switch (random_.below(8)) {
         case 0: return text({"fma(", operand(), ", ", operand(), ", ", operand(), ")"});
@@ -182,7 +189,9 @@ std::string Expressions::value(const Type& type, int depth) {
         const std::string built = text({name(type), "(", joined(parts), ")"});
         const auto whole = choose_whole(
             [&](const Choice& choice) { return choice.variable->element == type && is_readable(choice.access->use); });
-        return whole && random_.percent(60) ? where_guarded(element(*whole, depth, !has_limits(*whole)), name(type) + "()") : built;
+        return whole && random_.percent(60)
+                   ? where_guarded(element(*whole, depth, !has_limits(*whole)), name(type) + "()")
+                   : built;
     }
     if (!type.limits || world_.slips()) return from_number(type.limits, scalar(type.scalar, depth));
     const std::string any = scalar(is_float(type.scalar) ? I32 : type.scalar, depth);

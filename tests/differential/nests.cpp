@@ -285,8 +285,9 @@ private:
     void adjacent_maps() {
         const Text rows = header({"i", begin_, long_}, 85);
         const Text along = header({"j", begin_, random_.pick({long_, short_})}, 85);
-        for (int count = random_.between(1, 4); count > 0; --count) {
-            const int matrix = random_.below(2);
+        for (int count = random_.pick({1, 2, 2, 3, 4}); count > 0; --count) {
+            // Most often a map reads what the one before it wrote.
+            const int matrix = random_.percent(70) ? count % 2 : random_.below(2);
             const Text other =
                 random_.pick({cell(1 - matrix, "i", "j"), cell(1 - matrix, "i", "j"), cell(1 - matrix, "j", "i"),
                               cell(1 - matrix, "i", "j + 1"), cell(1 - matrix, "i + 1", "j"), input("j", "i")});
@@ -302,6 +303,19 @@ private:
         }
     }
 
+    /// Short loops over one range, which are fused unless one reaches what another iteration of the other touches.
+    void vector_maps() {
+        const Text rows = header({"i", begin_, long_}, 100);
+        for (int count = random_.between(2, 4); count > 0; --count) {
+            const Text own = random_.percent(75) ? "i" : "i + 1";
+            const Text other = random_.percent(60) ? "i" : beside("i");
+            open(rows);
+            line(count % 2 == 0 ? format("v[{}] += {}(sums[{}] % 9 + i);", own, type_, other)
+                                : format("sums[{}] += i64(v[{}] * {});", own, other, factor()));
+            close();
+        }
+    }
+
     void nest() {
         is_near_miss_ = random_.percent(35);
         begin_ = random_.pick({"0", "1"});
@@ -309,11 +323,12 @@ private:
         long_ = is_narrow ? "i32(n)" : "n";
         short_ = is_narrow ? "i32(m)" : "m";
         for (bool& is_transposed : is_transposed_) is_transposed = random_.percent(30);
-        switch (random_.below(5)) {
+        switch (random_.below(6)) {
             case 0: return contraction_into_variables();
             case 1: return contraction_in_any_order();
             case 2: return elimination();
             case 3: return recurrences();
+            case 4: return vector_maps();
             default: return adjacent_maps();
         }
     }

@@ -229,12 +229,15 @@ private:
             const Variable& count = scope_.add(world_.types, world_.new_name("v"), {.scalar = I64}, Use::ReadWrite);
             line(text({"var ", count.name, " = 0;"}));
         }
+        scope_.digest = random_.percent(world_.is_careless ? 80 : 45) ? world_.new_name("d") : "";
+        if (!scope_.digest.empty()) line("var " + scope_.digest + ": u64;");
         statements_.allow(random_.pick({2, 5, 9, 14}));
         random_.percent(30) ? statements_.cut_flow(scope_) : statements_.for_loop(scope_);
         for (std::size_t index = first; index < scope_.variables.size(); ++index) {
             const std::string& variable = scope_.variables[index].name;
             line(text({"print(\"", variable, "\", ", variable, ");"}));
         }
+        if (!scope_.digest.empty()) line("print(" + scope_.digest + ");");
         scope_.variables.resize(first);
         if (!twins_.empty()) line(text({random_.pick({"swap(", "swap(", "copy("}), random_.pick(twins_), ");"}));
     }

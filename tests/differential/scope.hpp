@@ -74,6 +74,8 @@ struct Scope {
     std::map<std::string, std::string> aliases;
     /// Set in a `fn` that gives a value.
     std::optional<Scalar> result;
+    /// If set, a `u64` to which blocks add what they compute. Most values would otherwise never reach the output.
+    std::string digest;
     bool in_function = false;
     bool in_parallel = false;
     bool in_long_loop = false;

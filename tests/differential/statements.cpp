@@ -1,6 +1,7 @@
 #include "tests/differential/statements.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace layc::differential {
@@ -42,9 +43,39 @@ void Statements::block(const Scope& outer, const std::string& head, Scope inner,
     line(outer, head + " {" + first);
     inner.depth = outer.depth + 1;
     const bool is_loop = inner.loop_depth > outer.loop_depth;
+    if (is_loop && world_.is_careless && random_.percent(inner.in_parallel ? 10 : 50)) unguarded_read(inner);
+    const std::size_t first_variable = inner.variables.size();
     for (int count = random_.between(0, is_loop ? 4 : 2); count > 0 && budget_ > 0; --count) statement(inner);
+    add_to_digest(inner, first_variable);
     assignment(inner, is_loop && outer.loop_depth == 0);
     if (!is_loop && random_.percent(20)) exit(inner);
+}
+
+void Statements::add_to_digest(const Scope& scope, std::size_t first_variable) {
+    if (scope.digest.empty()) return;
+    const auto add = [&](Scalar type, const std::string& value) {
+        line(scope, text({scope.digest, " += u64(", is_float(type) ? "i64(" + value + " * 1024)" : value, ");"}));
+    };
+    for (const Variable& variable : std::span(scope.variables).subspan(first_variable)) {
+        if (variable.extents.empty() && !variable.element.record) add(variable.element.scalar, variable.name);
+    }
+    for (int count = random_.between(0, 3); count > 0; --count) {
+        const Scalar type = random_.percent(50) ? world_.types.scalar() : world_.types.integer();
+        add(type, Expressions(world_, scope).scalar(type, 3));
+    }
+}
+
+/// At an index that the loop does not change, and that only some sizes put inside.
+void Statements::unguarded_read(const Scope& scope) {
+    const auto choice = Expressions(world_, scope).choose([](const Choice& any) {
+        return is_readable(any.access->use) && any.access->claimed.empty() && !any.variable->array_type.empty();
+    });
+    if (!choice || scope.digest.empty()) return;
+    Access fixed = *choice->access;
+    for (int axis = 0; axis < std::ssize(choice->variable->extents); ++axis)
+        fixed.claimed[axis] = {{random_.pick({"0", "m - 1", "(m / 4) << 40", "(m / 4) << 40"}), {}}};
+    const Guarded place = Expressions(world_, scope).place({choice->variable, choice->leaf, &fixed}, 0);
+    guarded(scope, {text({scope.digest, " += u64(", place.text, ");"}), place.guards});
 }
 
 void Statements::statement(Scope& scope) {
@@ -67,6 +98,9 @@ void Statements::statement(Scope& scope) {
     if (kind >= 91) return push(scope);
     if (kind >= 87) return changing_call(scope);
     if (kind >= 84) return element_loop(scope);
+    if (kind >= 76 && kind < 82 && may_loop) return recurrence(scope);
+    if (kind >= 82 && !scope.in_parallel && !scope.in_function)
+        return line(scope, "print(" + expressions.scalar(world_.types.scalar(), 2) + ");");
     if (world_.slips()) return line(scope, text({"assert ", expressions.scalar(U8, 1), " != 3, \"100% wrong\";"}));
     assignment(scope, false);
 }
@@ -207,6 +241,17 @@ void Statements::while_loop(Scope& scope) {
     line(scope, "}");
 }
 
+/// A value that a short loop carries, with a number of rounds that differs from lane to lane.
+void Statements::recurrence(Scope& scope) {
+    const Scalar type = world_.types.scalar();
+    const std::string value = world_.new_name("v");
+    line(scope, text({"var ", value, " = ", Expressions(world_, scope).scalar(type, 1), ";"}));
+    scope.add(world_.types, value, {.scalar = type}, Use::ReadWrite);
+    const std::string rounds = short_header(scope).text;
+    line(scope, text({"for ", rounds, " { ", value, " = ", value, type == Bool ? " ^ " : " * 3 + ",
+                      Expressions(world_, scope).scalar(type, 1), "; }"}));
+}
+
 void Statements::for_loop(const Scope& scope) {
     const Header loop = header(scope);
     const auto [head, inner] = enter(scope, loop);
@@ -224,7 +269,7 @@ void Statements::cut_flow(const Scope& scope) {
     auto [head, inner] = enter(scope, loop);
     for (int cuts = random_.between(1, 4); cuts > 0; --cuts) {
         if (!head.empty()) line(inner, head + " {"), ++inner.depth;
-        if (random_.percent(50)) count_row(inner);
+        if (random_.percent(50)) count_row(inner, loop.counters[0]);
         if (random_.percent(10)) statement(inner);
         head = "if " + Expressions(world_, inner).cut(loop.counters[0]);
         if (cuts > 1 && random_.percent(50)) line(inner, std::exchange(head, "") + " { continue; }");
@@ -233,7 +278,7 @@ void Statements::cut_flow(const Scope& scope) {
     for (; inner.depth >= scope.depth; --inner.depth) line(inner, "}");
 }
 
-void Statements::count_row(const Scope& scope) {
+void Statements::count_row(const Scope& scope, const Counter& row) {
     Expressions expressions(world_, scope);
     const auto choice = expressions.choose([](const Choice& any) {
         const bool sums = any.access->use == Use::Accumulate && any.access->update == "+=";
@@ -243,6 +288,8 @@ void Statements::count_row(const Scope& scope) {
     if (!choice) return;
     Guarded place = expressions.place(*choice, 0);
     place.text += random_.pick({" += 1;", " += 1;", " += 3;", " -= 1;"});
+    if (random_.percent(50))
+        place.text = text({"if ", expressions.cut(row), random_.pick({" { ", " { } else { "}), place.text, " }"});
     guarded(scope, place);
 }
 

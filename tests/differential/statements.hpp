@@ -31,6 +31,8 @@ private:
     };
 
     void block(const Scope& outer, const std::string& head, Scope inner, const std::string& first = "");
+    void add_to_digest(const Scope& scope, std::size_t first_variable);
+    void unguarded_read(const Scope& scope);
     void guarded(const Scope& scope, const Guarded& statement);
     void assignment(const Scope& scope, bool outlives_loop);
     void whole_assignment(const Scope& scope);
@@ -39,7 +41,8 @@ private:
     void changing_call(Scope& scope);
     void branch(const Scope& scope);
     void exit(const Scope& scope);
-    void count_row(const Scope& scope);
+    void count_row(const Scope& scope, const Counter& row);
+    void recurrence(Scope& scope);
     void while_loop(Scope& scope);
     /// Decides whether a loop is parallel. Gives its text up to the brace, and the scope of its body.
     std::pair<std::string, Scope> enter(const Scope& scope, const Header& loop);

@@ -96,6 +96,9 @@ TEST_CASE("packed stores are shared unless each chunk owns whole words") {
     CHECK(!is_shared("for i in 1..len(ks) { ks[i - 1] = 1; }"));
     const Snapshot shifted("share-words", "parallel for i in 1..len(ks) { ks[i - 1] = 1; }", {"Ks = soa as u2"});
     CHECK(shifted.first(Opcode::Store).shared);
+    const Snapshot owned("share-words", "parallel for k in ks { k = 1; }", {"Ks = soa as u3"});
+    const std::int64_t granule = owned.first(Opcode::For).immediate;
+    CHECK((granule > 0 && granule * 3 % 8 == 0));
 }
 
 TEST_CASE("a store to narrow storage is checked unless its range fits") {

@@ -83,9 +83,7 @@ std::string Expressions::condition(int depth) {
 }
 
 std::string Expressions::cut(const Counter& row) {
-    std::optional<Choice> choice = choose([&](const Choice& any) {
-        return is_readable(any.access->use) && any.variable->extents.size() == 1 && !any.variable->array_type.empty();
-    });
+    std::optional<Choice> choice = choose(is_in_readable_rows);
     if (!choice || random_.percent(10)) return scalar(Bool, 2);
     if (random_.percent(20)) return text({"(", cut(row), random_.pick({" && ", " || ", " & ", " | "}), cut(row), ")"});
     Access at_row = *choice->access;

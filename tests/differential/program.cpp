@@ -46,12 +46,14 @@ public:
         if (random_.percent(30)) array(Use::Accumulate);
         if (random_.percent(40)) array(Use::Append);
         kernel();
-        Program program{
-            world_.types.declarations() + declarations_ + helpers() + statements_.source(), array_types_, ranks_, {}};
+        Program program{{}, array_types_, ranks_, {}};
         for (const int n : {0, 1, 7, 9, 33, random_.between(2, 300)})
             program.sizes.push_back({n, random_.pick({1, 2, 3, 5})});
         program.sizes.push_back({random_.between(1, 3), random_.pick({0, 9, 17})});
         program.sizes.push_back({random_.pick({1511, 3001, 3001, 20011}) / elements_per_n_, large_m});
+        if (random_.percent(25)) statements_.census(scope_);
+        statements_.line({}, "}");
+        program.source = world_.types.declarations() + declarations_ + helpers() + statements_.source();
         return program;
     }
 
@@ -136,6 +138,7 @@ private:
         scope_.variables.push_back(twin);
     }
 
+    /// Up to its closing brace.
     void kernel() {
         const std::vector<Variable> arrays = scope_.variables;
         std::vector<std::string> parameters{"n: i64", "m: i64"};
@@ -158,7 +161,6 @@ private:
         for (int count = random_.between(0, 1) + (call.empty() ? 1 : 0); count > 0; --count) phase();
         for (const Variable& array : arrays)
             line(text({"for ", indices(array), ", e in ", array.name, " { print(\"", array.name, "\", i0, e); }"}));
-        statements_.line({}, "}");
     }
 
     /// Returns a call of it.

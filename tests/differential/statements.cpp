@@ -259,10 +259,20 @@ void Statements::for_loop(const Scope& scope) {
     line(scope, "}");
 }
 
+void Statements::census(const Scope& scope) {
+    const auto array = Expressions(world_, scope).choose(is_in_readable_rows);
+    if (!array) return;
+    const Counter row{"row", I64, array->variable->extents[0], true};
+    Scope inner = loop_body(scope);
+    inner.add(world_.types, row);
+    line(scope, "var counted = 0;");
+    line(scope, text({"for [row] in ", array->variable->name, " { counted = ", Expressions(world_, inner).cut(row),
+                      random_.pick({" ? counted : counted + row + 1; }", " ? counted + row + 1 : counted; }"})}));
+    line(scope, "print(counted);");
+}
+
 void Statements::cut_flow(const Scope& scope) {
-    const auto array = Expressions(world_, scope).choose([](const Choice& any) {
-        return is_readable(any.access->use) && !any.variable->array_type.empty() && any.variable->extents.size() == 1;
-    });
+    const auto array = Expressions(world_, scope).choose(is_in_readable_rows);
     if (!array) return for_loop(scope);
     const Variable& rows = *array->variable;
     const Header loop = random_.percent(75) ? array_header(rows) : range_header(rows.extents[0], rows.length(0));

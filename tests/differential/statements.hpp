@@ -19,6 +19,8 @@ public:
     void for_loop(const Scope& scope);
     /// A loop over rows whose work stands behind a chain of conditions, with counts between them.
     void cut_flow(const Scope& scope);
+    /// A serial loop that does nothing but count the rows that pass a condition, or fail it.
+    void census(const Scope& scope);
 
     const std::string& source() const { return source_; }
 

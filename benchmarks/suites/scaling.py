@@ -1,5 +1,6 @@
 """Compile time against the size of a program. Ten times the size should take about ten times as long."""
 
+import resource
 from collections.abc import Callable
 from functools import partial
 
@@ -56,6 +57,13 @@ PROGRAMS: list[tuple[str, Callable[[int], str], int]] = [
 COMMANDS: dict[str, Command] = {"check": [], "build": ["-o", "scaled.hpp"], "run": ["items=100"]}
 
 
+def processor_time(bench: Bench, command: Command) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    bench.execute(command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def run(bench: Bench) -> list[Row]:
     rows = []
     for title, program, usual in PROGRAMS:
@@ -64,7 +72,7 @@ def run(bench: Bench) -> list[Row]:
             (bench.scratch / f"size{size}.lay").write_text(program(size))
         for command, options in COMMANDS.items():
             work = f"{title}, layc {command}"
-            timers = {f"{size:,}": partial(bench.wall_time, [bench.layc, command, f"size{size}.lay", *options])
+            timers = {f"{size:,}": partial(processor_time, bench, [bench.layc, command, f"size{size}.lay", *options])
                       for size in sizes}
             large, small = bench.race(work, timers).values()
             rows.append(time_row(work, large, small, at_most(15)))

@@ -40,13 +40,14 @@ class HostileText(LaycTest):
             self.assertIn(HOSTILE, done.stderr, backend)
 
     def test_an_explanation_reads_back(self) -> None:
-        self.layc(f"explain {self.file} --svg picture.svg", stdout=self.enterContext(open(self.folder / "kept.lay", "w")))
+        with open(self.folder / "kept.lay", "w") as kept:
+            self.layc(f"explain {self.file} --svg picture.svg", stdout=kept)
         self.layc(f"check {self.file} --layouts kept.lay")
         tags = {element.tag.split("}")[1] for element in ElementTree.parse(self.folder / "picture.svg").iter()}
         self.assertIn("rect", tags)
         self.assertNotIn("b", tags)
 
     def test_an_extern_type_is_only_a_name_and_a_header(self) -> None:
-        for name, header in [("int; int x", "a.hpp"), ("T\\n#error", "a.hpp"), ("T /*", "a.hpp"), ("T", 'a\\"\\n#error')]:
+        for name, header in [("int; int x", "a"), ("T\\n#error", "a"), ("T /*", "a"), ("T", 'a\\"\\n#error')]:
             self.write("foreign.lay", f'extern type T = "{name}" from "{header}" size 4 align 4;')
             self.fails("foreign.lay", 1, "foreign.lay:1:")

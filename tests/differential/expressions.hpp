@@ -77,7 +77,8 @@ private:
 constexpr bool is_readable(Use use) { return use == Use::Read || use == Use::ReadWrite; }
 
 inline bool is_in_readable_rows(const Choice& choice) {
-    return is_readable(choice.access->use) && !choice.variable->array_type.empty() && choice.variable->extents.size() == 1;
+    return is_readable(choice.access->use) && !choice.variable->array_type.empty() &&
+           choice.variable->extents.size() == 1;
 }
 
 }  // namespace layc::differential

@@ -114,7 +114,8 @@ private:
                 place += step.member.empty() ? "[" + counter + "]" : step.member;
                 if (step.member.empty()) loops += format("{} in 0..{}, ", counter, step.extent);
             }
-            stores += format(" for {}once in 0..1 {{ {} = {}; h += 77; }}", loops, place, from_number(leaf.limits, made));
+            stores +=
+                format(" for {}once in 0..1 {{ {} = {}; h += 77; }}", loops, place, from_number(leaf.limits, made));
             sum = format("({} * 31 + u32(i64({})))", sum, at("x", leaf.path));
         }
         line(format("fn item_{0}(seed: u32) -> {1} {{ var h = seed; var x: {1};{2} return x; }}", list.number,

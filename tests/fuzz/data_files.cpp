@@ -83,7 +83,8 @@ std::optional<std::string> written_again(std::string_view ending, const Contents
     }
     const std::string path = scratch_file(ending, "");
     try {
-        write(File(std::fopen(path.c_str(), "wb")).get(), path, {schema, contents.extents, {memory.begin(), memory.end()}});
+        write(File(std::fopen(path.c_str(), "wb")).get(), path,
+              {schema, contents.extents, {memory.begin(), memory.end()}});
         return path;
     } catch (const Error&) {
         return std::nullopt;

@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
     nbody::Bodies bodies(1), leaving(2);
     nbody::Body body{};
     @ lay::mpi::receive
+    sending.wait();
     MPI_Finalize();
     return bodies.size() == 3 ? 0 : 1;
 }

@@ -70,23 +70,5 @@ int main(int argc, char** argv) {
     Slab u(job), v(job);
     v.stagger();
     std::vector<double> buffers(4 * job.depth * job.n * job.n);
-    const auto for_own = [&](const auto& visit) {
-        for (long i = 0; i < job.n; ++i) {
-            for (long j = 0; j < job.n; ++j) {
-                for (long k = 0; k < job.n; ++k) visit(u.row(i, j)[k], job.rank * job.n + i, j, k);
-            }
-        }
-    };
-    for_own([](double& value, long i, long j, long k) { value = Job::start_value(i, j, k); });
-    job.measure([&] {
-        for (int round = 0; round < job.count; ++round) {
-            if (job.only_exchanges || round % job.depth == 0) exchange(job, u, buffers);
-            if (job.only_exchanges) continue;
-            step(u, v, job.n, job.depth - 1 - round % job.depth);
-            std::swap(u, v);
-        }
-    });
-    double sum = 0;
-    for_own([&](double value, long, long, long) { sum += (value - 50) * (value - 50); });
-    job.print_sum(sum);
+    job.run_by_hand(u, v, [&] { exchange(job, u, buffers); }, step);
 }

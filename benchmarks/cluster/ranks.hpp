@@ -44,6 +44,30 @@ struct Job {
         if (rank == 0) std::printf("%.17g\n", own);
     }
 
+    /// `step(u, v, n, margin)` also computes that many layers of ghosts.
+    template <class Grid, class Exchange, class Step>
+    void run_by_hand(Grid& u, Grid& v, const Exchange& exchange, const Step& step) const {
+        const auto for_own = [&](const auto& visit) {
+            for (long i = 0; i < n; ++i) {
+                for (long j = 0; j < n; ++j) {
+                    for (long k = 0; k < n; ++k) visit(u.row(i, j)[k], rank * n + i, j, k);
+                }
+            }
+        };
+        for_own([](double& value, long i, long j, long k) { value = Job::start_value(i, j, k); });
+        measure([&] {
+            for (int round = 0; round < count; ++round) {
+                if (only_exchanges || round % depth == 0) exchange();
+                if (only_exchanges) continue;
+                step(u, v, n, depth - 1 - round % depth);
+                std::swap(u, v);
+            }
+        });
+        double sum = 0;
+        for_own([&](double value, long, long, long) { sum += (value - 50) * (value - 50); });
+        print_sum(sum);
+    }
+
     bool only_exchanges;
     long n, depth;
     int count, runs;

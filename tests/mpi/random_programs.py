@@ -25,8 +25,12 @@ class Generator:
         """For `layc run`, without those of MPI."""
         longest = {1: 90, 2: 26, 3: 13}[self.rank]
         even = self.random.random() < 0.4
-        extents = [4 * self.random.randint(1, longest // 4) if even else self.random.randint(1, longest) for _ in self.axes]
-        words = [f"n{axis}={extent}" for axis, extent in zip(self.axes, extents)] + [f"r={self.random.randint(0, 3)}"]
+        extents = [
+            4 * self.random.randint(1, longest // 4) if even else self.random.randint(1, longest) for _ in self.axes
+        ]
+        words = [f"n{axis}={extent}" for axis, extent in zip(self.axes, extents, strict=True)] + [
+            f"r={self.random.randint(0, 3)}"
+        ]
         brick = ", ".join(self.random.choice("24") for _ in self.axes)
         orders = ["row_major", "column_major", "row_major pad(3)", f"bricks({brick})", f"bricks({brick})", "morton"]
         for name in ("Bordered", "Plain"):
@@ -38,7 +42,7 @@ class Generator:
         extents = ", ".join(f"n{axis}" for axis in self.axes)
         shape = "[" + "," * (self.rank - 1) + "]"
         at = ", ".join(self.axes)
-        seed = " + ".join(f"{axis} * {prime}" for axis, prime in zip(self.axes, (31, 17, 7)))
+        seed = " + ".join(f"{axis} * {prime}" for axis, prime in zip(self.axes, (31, 17, 7), strict=False))
         kinds = [self.stencil] * 6 + [self.red_black, self.summary, self.push, self.serial, self.rearrange]
         body = "\n        ".join(self.random.choice(kinds)() for _ in range(self.random.randint(2, 5)))
         return f"""{PRELUDE}
@@ -73,13 +77,23 @@ kernel main({", ".join(f"n{axis}: i64" for axis in self.axes)}, r: i64) {{
         extent = self.random.choice([f"len({array}, {axis})"] * 3 + [f"n{name}", f"(n{name} + 1) / 2"])
         step = self.random.choice([1, 1, 1, 2])
         if array in "ab":
-            return self.random.choice([name] * 5 + [f"{name} - {step}", f"{name} + {step}"] * 2
-                                      + [f"{name} + r", f"{name} + steps[time % 4]", f"i32({name}) - 1"])
-        guarded = [f"({name} + {step}) % ({extent})", f"mod({name} - {step}, {extent})", f"min({name} + {step}, {extent} - 1)",
-                   f"clamp({name} - r, 0, {extent} - 1)", f"({name} * 7) % ({extent})"]
+            return self.random.choice(
+                [name] * 5
+                + [f"{name} - {step}", f"{name} + {step}"] * 2
+                + [f"{name} + r", f"{name} + steps[time % 4]", f"i32({name}) - 1"]
+            )
+        guarded = [
+            f"({name} + {step}) % ({extent})",
+            f"mod({name} - {step}, {extent})",
+            f"min({name} + {step}, {extent} - 1)",
+            f"clamp({name} - r, 0, {extent} - 1)",
+            f"({name} * 7) % ({extent})",
+        ]
         if not is_inside:
             return self.random.choice(guarded)
-        return self.random.choice([name] * 8 + guarded + [f"max({name} - 1, 0)", f"({name} == 0 ? n{name} - 1 : {name} - 1)"])
+        return self.random.choice(
+            [name] * 8 + guarded + [f"max({name} - 1, 0)", f"({name} == 0 ? n{name} - 1 : {name} - 1)"]
+        )
 
     def value(self, arrays: list[str], is_inside: bool = True) -> str:
         terms = [self.random.choice(["time", *self.axes])]
@@ -93,8 +107,13 @@ kernel main({", ".join(f"n{axis}: i64" for axis in self.axes)}, r: i64) {{
         ranges = []
         for axis, name in enumerate(self.axes):
             extent = f"len({array}, {axis})"
-            ranges.append(f"{name} in " + self.random.choice(
-                [f"0..{extent}"] * 7 + [f"1..{extent} - 1", f"time % 2..{extent} step 2", f"{extent} - 1..=0 step -3"]))
+            ranges.append(
+                f"{name} in "
+                + self.random.choice(
+                    [f"0..{extent}"] * 7
+                    + [f"1..{extent} - 1", f"time % 2..{extent} step 2", f"{extent} - 1..=0 step -3"]
+                )
+            )
         if self.random.random() < 0.2:
             ranges.reverse()
         if self.rank > 1 and self.random.random() < 0.2:
@@ -113,11 +132,14 @@ kernel main({", ".join(f"n{axis}: i64" for axis in self.axes)}, r: i64) {{
     def red_black(self) -> str:
         rest = "".join(f", {axis}" for axis in self.axes[1:])
         ranges = "".join(f", {axis} in 0..n{axis}" for axis in self.axes[1:])
-        return (f"for colour in 0..2 {{ parallel for i in 1 + colour..ni - 1 step 2{ranges} "
-                f"{{ c[i{rest}].x += c[i - 1{rest}].x + 3 * c[i + 1{rest}].x + a[i{rest}].x; }} }}")
+        return (
+            f"for colour in 0..2 {{ parallel for i in 1 + colour..ni - 1 step 2{ranges} "
+            f"{{ c[i{rest}].x += c[i - 1{rest}].x + 3 * c[i + 1{rest}].x + a[i{rest}].x; }} }}"
+        )
 
     def summary(self) -> str:
-        body = f"let value = {self.value(['a', 'b', 'c'])}; total += value; most max= i16(value); counts[mod(value, 5)] += value;"
+        updates = "total += value; most max= i16(value); counts[mod(value, 5)] += value;"
+        body = f"let value = {self.value(['a', 'b', 'c'])}; {updates}"
         return f"if time != 1 {{ var total = time; var most: i16; {self.loop('a', body)} print(total, most); }}"
 
     def push(self) -> str:
@@ -128,24 +150,32 @@ kernel main({", ".join(f"n{axis}: i64" for axis in self.axes)}, r: i64) {{
     def serial(self) -> str:
         array = self.random.choice("abc")
         middle = "".join(f", n{axis} / 2" for axis in self.axes[1:])
-        return self.random.choice([
-            f"{array}[time % ni{middle}].x += 1000; print({array}[ni - 1{middle}].y);",
-            f"for i in 0..ni {{ {array}[i{middle}].y = i32(i + time); }}",
-            f"for i in 1..ni {{ {array}[i{middle}].x += {array}[i - 1{middle}].x; }}",
-            "log.push(Entry(at: time));",
-        ])
+        return self.random.choice(
+            [
+                f"{array}[time % ni{middle}].x += 1000; print({array}[ni - 1{middle}].y);",
+                f"for i in 0..ni {{ {array}[i{middle}].y = i32(i + time); }}",
+                f"for i in 1..ni {{ {array}[i{middle}].x += {array}[i - 1{middle}].x; }}",
+                "log.push(Entry(at: time));",
+            ]
+        )
 
     def rearrange(self) -> str:
         extents = ", ".join(f"n{axis}" for axis in self.axes)
         at = ", ".join(self.axes)
+        back = ", ".join(reversed(self.axes))
+        diagonal = ", ".join("s" for _ in self.axes)
+        window = f"for near in max(i - r, 0)..min(i + 2, ni) {{ c[{at}].x += i64(a[near{at[1:]}].y); }}"
         choices: list[Callable[[], str]] = [
             lambda: self.random.choice(["copy(a, c);", "copy(c, b);"]),
             lambda: f"if time == 2 {{ var fresh = Bordered({extents}); swap(fresh, b); }}",
-            lambda: (f"if true {{ var turned = Plain({', '.join(f'n{axis}' for axis in reversed(self.axes))}); "
-                     f"parallel for [{at}] in a {{ turned[{', '.join(reversed(self.axes))}].x = {self.value(['a'])}; }} "
-                     "print(digest(turned)); }"),
-            lambda: (f"if true {{ var own: i64[6]; parallel for s in 0..6 {{ own[s] = s + a[{', '.join('s' for _ in self.axes)}].x; }} "
-                     "print(own); }"),
-            lambda: self.loop("c", f"for near in max(i - r, 0)..min(i + 2, ni) {{ c[{at}].x += i64(a[near{at[1:]}].y); }}"),
+            lambda: (
+                f"if true {{ var turned = Plain({', '.join(f'n{axis}' for axis in reversed(self.axes))}); "
+                f"parallel for [{at}] in a {{ turned[{back}].x = {self.value(['a'])}; }} "
+                "print(digest(turned)); }"
+            ),
+            lambda: (
+                f"if true {{ var own: i64[6]; parallel for s in 0..6 {{ own[s] = s + a[{diagonal}].x; }} print(own); }}"
+            ),
+            lambda: self.loop("c", window),
         ]
         return self.random.choice(choices)()

@@ -31,7 +31,9 @@ class Host(RankTest):
         for name in ("heat", "stars"):
             program = Path(BUILD, "examples", f"cluster_{name}")
             self.assertEqual(self.on_ranks(4, program), self.on_ranks(1, program))
-        self.assertEqual(self.on_ranks(3, Path(BUILD, "examples", "cluster_drift")), "3072 particles have made 15360 hops\n")
+        self.assertEqual(
+            self.on_ranks(3, Path(BUILD, "examples", "cluster_drift")), "3072 particles have made 15360 hops\n"
+        )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,10 @@ class RandomPrograms(RankTest):
             words = ["random.lay", *generator.arguments(), "--verify"]
             choose = generator.random.choice
             ranks = choose([2, 3, 4, 4, 6])
-            more = choose([[], ["--ghost", "1"], ["--ghost", "2"], ["--ghost", "4"]]) + ["--backend", choose(["interp", "interp", "jit"])]
+            more = choose([[], ["--ghost", "1"], ["--ghost", "2"], ["--ghost", "4"]]) + [
+                "--backend",
+                choose(["interp", "interp", "jit"]),
+            ]
             with self.subTest(seed=seed, ranks=ranks, words=words + more):
                 expected = self.output(self.alone(*words, "--backend", "interp"))
                 self.assertEqual(self.output(self.spread(ranks, *words, *more)), expected, source)

@@ -48,7 +48,11 @@ kernel main(u: mut Line, bad: i64, when: i64) {
 def cells(shape: tuple[int, ...]) -> np.ndarray:
     values = np.zeros(shape, [("a", "f8"), ("n", "i2"), ("v", "f4", 2)])
     random = np.random.default_rng(1)
-    values["a"], values["n"], values["v"] = random.random(shape), random.integers(0, 999, shape), random.random((*shape, 2))
+    values["a"], values["n"], values["v"] = (
+        random.random(shape),
+        random.integers(0, 999, shape),
+        random.random((*shape, 2)),
+    )
     return values
 
 
@@ -118,9 +122,15 @@ class Run(RankTest):
             self.write("p.lay", f"array A: i64[];\nkernel k(a: mut A, b: A, n: i64) {{\n{statement}\n}}")
             return self.execute(LAYC, "p.lay", "--mpi", "-o", "p.hpp", fails=fails)
 
-        self.assertRegex(diagnostics("parallel for [i] in b { a[b[i]] = i; }", True), r"p.lay:3:25: error: .* another of 'a'")
-        self.assertRegex(diagnostics("parallel for [i] in a { a[i] = b[b[i]]; }"), r"p.lay:3:32: warning: .*gathers all")
-        self.assertRegex(diagnostics("for i in 1..n { a[i] += a[i - 1]; }"), r"p.lay:3:1: warning: .*gathered copy of 'a'")
+        self.assertRegex(
+            diagnostics("parallel for [i] in b { a[b[i]] = i; }", True), r"p.lay:3:25: error: .* another of 'a'"
+        )
+        self.assertRegex(
+            diagnostics("parallel for [i] in a { a[i] = b[b[i]]; }"), r"p.lay:3:32: warning: .*gathers all"
+        )
+        self.assertRegex(
+            diagnostics("for i in 1..n { a[i] += a[i - 1]; }"), r"p.lay:3:1: warning: .*gathered copy of 'a'"
+        )
         for quiet in (
             "parallel for [i] in a { for x in b { a[i] += x; } }",
             "parallel for [i] in b { a[b[i]] += 1; }",
@@ -130,9 +140,13 @@ class Run(RankTest):
             self.assertEqual(diagnostics(quiet), "", quiet)
 
     def test_a_rank_holds_little_more_than_its_share(self) -> None:
-        self.write("grow.lay", "array A: f64[,,] boundary periodic;\n"
-                   "kernel k(u: mut A) { var v = A(len(u, 0), len(u, 1), len(u, 2));\n"
-                   "for t in 0..2 { parallel for [i, j, k] in v { v[i, j, k] = u[i - 1, j + 1, k - 1] + 1; } swap(u, v); } }")
+        self.write(
+            "grow.lay",
+            "array A: f64[,,] boundary periodic;\n"
+            "kernel k(u: mut A) { var v = A(len(u, 0), len(u, 1), len(u, 2));\n"
+            "for t in 0..2 { parallel for [i, j, k] in v { v[i, j, k] = u[i - 1, j + 1, k - 1] + 1; }\n"
+            "swap(u, v); } }",
+        )
 
         def peak(side: int) -> int:
             np.save(self.folder / "u.npy", np.ones((side,) * 3, "f4"))

@@ -86,8 +86,11 @@ public:
             const auto [reach, wraps, granule, may_split] = needs[axis];
             ghosts_[axis] = reach == 0 ? 0 : lay::detail::round_up(std::max(reach, kind.ghost_depth), granule);
             // No part is thinner than the ghosts, which so come from next neighbours.
+            // Surfaces of bricks that overlapped in part would take more messages.
+            const std::int64_t thinnest =
+                granule > 1 && ghosts_[axis] > granule ? 2 * ghosts_[axis] : std::max(ghosts_[axis], granule);
             if (may_split && ++split <= max_split_axes)
-                most_[axis] = std::clamp<std::int64_t>(extents[axis] / std::max(ghosts_[axis], granule), 1, ranks);
+                most_[axis] = std::clamp<std::int64_t>(extents[axis] / thinnest, 1, ranks);
             most_ranks = std::min<std::int64_t>(most_ranks * most_[axis], ranks);
         }
         while (best_cost_ < 0) search(0, most_ranks--, {1, 1, 1, 1});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "migrate/analysis/library.hpp"
 #include "migrate/analysis/reach.hpp"
 
 namespace layc::migrate {
@@ -33,11 +34,20 @@ Flow::Flow(const Context& context, const Lifetime& lifetime)
     Symbols replacing;
     for (const NodeId write : lifetime.replacements) replacing.insert(program_.function_of(write));
     replacing = context.index.calling(replacing);
+    moves_ = context.index[context.subject.array].writes;
+    Symbols assigning;
+    for (const NodeId write : moves_) assigning.insert(program_.function_of(write));
+    assigning = context.index.calling(assigning);
     for (NodeId id = 0; id < program_.size(); ++id) {
         if (!program_.is(id, Kind::Call) || context.is_in_generated(id)) continue;
-        const auto replaces = [&](SymbolId target) { return replacing.contains(target); };
-        if (std::ranges::any_of(context.index.targets(id), replaces)) replacements_.push_back(id);
+        const std::vector<SymbolId> targets = context.index.targets(id);
+        const auto runs = [&](const Symbols& functions) {
+            return std::ranges::any_of(targets, [&](SymbolId target) { return functions.contains(target); });
+        };
+        if (runs(replacing)) replacements_.push_back(id);
+        if (runs(replacing) || runs(assigning)) moves_.push_back(id);
     }
+    std::ranges::sort(moves_);
     // A write or call takes effect after its operands have been read.
     for (NodeId& replacement : replacements_) replacement = program_[replacement].end - 1;
     std::ranges::sort(replacements_);
@@ -63,8 +73,20 @@ Flow::Flow(const Context& context, const Lifetime& lifetime)
     }
     connect_symbols();
     propagate();
-    mark_stale_locals();
+    mark_stale_locals(assigning);
     propagate();
+}
+
+/// The function such as `bsearch` for which an earlier migration wrote this wrapper, or none.
+SymbolId Flow::wrapped_library_function(SymbolId wrapper) const {
+    if (!context_.is_generated(wrapper)) return none;
+    for (const SymbolId callee : context_.index[wrapper].callees) {
+        const std::string& name = context_.name(callee);
+        if (!context_.index.is_defined(callee) && buffer_rule(name, 0) &&
+            context_.name(wrapper).starts_with(context_.subject.soa + "_call_" + name))
+            return callee;
+    }
+    return none;
 }
 
 Flow::Passing Flow::passing(NodeId argument) const {
@@ -74,6 +96,13 @@ Flow::Passing Flow::passing(NodeId argument) const {
     if (callee == none || index < 0 || !program_.is_pointer(argument)) return {};
     if (lifetime_.allocations.contains(call)) return {true, lifetime_.allocations.at(call).old_block == index};
     if (context_.name(callee) == "pthread_create" || context_.name(callee) == "thrd_create") return {};
+    if (const SymbolId wrapped = wrapped_library_function(callee); wrapped != none) {
+        // The wrapper takes the columns first, and then that function's arguments.
+        const int own = index - static_cast<int>(program_.symbols[callee].parameters.size() -
+                                                 program_.symbols[wrapped].parameter_texts.size());
+        const auto rule = own < 0 ? std::nullopt : buffer_rule(context_.name(wrapped), own);
+        return {true, rule && rule->is_returned};
+    }
     if (context_.is_generated(callee)) return {true, can_hold(program_[argument].type)};
     const std::vector<SymbolId>& parameters = program_.symbols[callee].parameters;
     const bool has_parameter = context_.index.is_defined(callee) && index < static_cast<int>(parameters.size());
@@ -125,6 +154,7 @@ void Flow::add_leaves(NodeId pointer, Nodes& found) const {
             for (const NodeId argument : program_.children(pointer)) {
                 if (passing(argument).is_returned) add_leaves(argument, found);
             }
+            if (found.size() > count && wrapped_library_function(node.symbol) != none) return;
             const bool resizes = lifetime_.allocations.contains(pointer) || context_.is_generated(node.symbol);
             if (found.size() > count && !resizes && !context_.index.is_defined(node.symbol)) return;
             break;
@@ -192,6 +222,13 @@ Origin Flow::origin(NodeId pointer) const {
     Origin result;
     for (const NodeId leaf : leaves(pointer)) result.absorb(origins_[vertex_of(leaf)]);
     return result;
+}
+
+bool Flow::needs_lookup(NodeId pointer) const {
+    if (origin(pointer).elsewhere) return true;
+    // In `load()->P[i].x` the columns are reached through the same call.
+    if (!context_.subject.is_single && context_.is_array(program_.bare(pointer))) return false;
+    return !context_.subject.is_fixed && !context_.index.within(moves_, pointer).empty();
 }
 
 void Flow::connect(NodeId value, Vertex target) {
@@ -271,11 +308,7 @@ std::span<const NodeId> Flow::replacements_before(NodeId use) const {
     return {std::ranges::lower_bound(replacements_, begin), std::ranges::lower_bound(replacements_, end)};
 }
 
-void Flow::mark_stale_locals() {
-    Symbols assigning;
-    for (const NodeId write : context_.index[context_.subject.array].writes)
-        assigning.insert(program_.function_of(write));
-    assigning = context_.index.calling(assigning);
+void Flow::mark_stale_locals(const Symbols& assigning) {
     outlives_blocks_ = origins_[memory_].array || !lifetime_.adopted_locals.empty();
     for (SymbolId id = 0; id < array_; ++id) {
         const Symbol& symbol = program_.symbols[id];

@@ -23,6 +23,9 @@ public:
 
     Origin origin(NodeId pointer) const;
     Origin origin_of_symbol(SymbolId symbol) const { return origins_[vertex_of_symbol(symbol)]; }
+    /// Whether a column must be looked up once the pointer is known: it may point elsewhere, or working it out may
+    /// move the array and its columns, as in `append()->x`.
+    bool needs_lookup(NodeId pointer) const;
     bool is_stored_in_memory() const { return origins_[memory_].array; }
     /// The expressions that a pointer is made from, by arithmetic, casts and choices.
     Nodes leaves(NodeId pointer) const;
@@ -46,6 +49,7 @@ private:
     };
 
     bool can_hold(TypeId type) const { return context_.points_to_element(type) || context_.points_to_void(type); }
+    SymbolId wrapped_library_function(SymbolId wrapper) const;
     Passing passing(NodeId argument) const;
     void add_leaves(NodeId pointer, Nodes& found) const;
     Vertex vertex_of_symbol(SymbolId symbol) const;
@@ -53,7 +57,7 @@ private:
     void connect(NodeId value, Vertex target);
     void connect_call(NodeId call);
     void connect_symbols();
-    void mark_stale_locals();
+    void mark_stale_locals(const Symbols& assigning);
     void propagate();
 
     const Context& context_;
@@ -69,6 +73,8 @@ private:
     std::vector<Origin> origins_;
     std::vector<std::vector<Vertex>> successors_;
     Nodes replacements_;
+    /// The writes to the array's pointer, and the calls that lead to one.
+    Nodes moves_;
     bool outlives_blocks_ = false;
     mutable std::map<std::pair<SymbolId, int>, Passing> passings_;
 };

@@ -68,6 +68,7 @@ std::string obstacle_to_split(const Context& context, const Flow& flow, const Ac
         !context.subject.always_sees_columns(program.function_of(access.node))) {
         return "this may also be a plain struct's";
     }
+    if (flow.needs_lookup(access.pointer)) return "finding this element may move the array";
     for (const NodeId subscript : subscripts) {
         const NodeId index = program.index_operand(subscript);
         for (NodeId at = index; at < program[index].end; ++at) {

@@ -17,7 +17,7 @@ public:
             const SymbolId function = program_.function_of(access.node);
             if (!access.column->is_moved || !subject_.may_see_columns(function)) continue;
             accesses_.insert(access.node);
-            const bool is_checked = flow.origin(access.pointer).elsewhere || !subject_.always_sees_columns(function);
+            const bool is_checked = flow.needs_lookup(access.pointer) || !subject_.always_sees_columns(function);
             (is_checked ? checked_users_ : direct_users_).emplace(function, access.node);
         }
         for (const auto& [element, whole] : uses.wholes) checked_users_.emplace(program_.function_of(element), element);

@@ -39,7 +39,7 @@ public:
             for (const NodeId subscript : subscripts) target.components.push_back(program_.index_operand(subscript));
         }
         Edits edits;
-        if (workshop_.flow.origin(access.pointer).elsewhere || !subject_.always_sees_columns(function)) {
+        if (workshop_.flow.needs_lookup(access.pointer) || !subject_.always_sees_columns(function)) {
             edits = checked_form(target);
         } else {
             edits = direct_form(target);

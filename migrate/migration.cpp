@@ -79,7 +79,7 @@ Plan make_plan(const Options& options, Files& files, const Project& project, con
     if (options.output == Output::Lay) return {{lay_record(context)}};
 
     check_other_sources(context, files, project);
-    check_member_pointers(context, uses);
+    check_member_pointers(context, flow, uses);
     check_holder(context);
     check_evaluation_order(context, uses);
     Editor::Result edits = rewrite(context, lifetime, flow, uses, plan_staging(context, lifetime, flow, uses));

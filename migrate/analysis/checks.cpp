@@ -28,8 +28,8 @@ Verdict judge(const Touch& touch, std::int64_t size, bool starts_at_fixed_elemen
 
 class MemberChecker {
 public:
-    explicit MemberChecker(const Context& context)
-        : context_(context), program_(context.program), subject_(context.subject) {}
+    MemberChecker(const Context& context, const Flow& flow)
+        : context_(context), program_(context.program), flow_(flow), subject_(context.subject) {}
 
     void check(const Access& access) const {
         const NodeId user = program_.user(access.node);
@@ -49,6 +49,9 @@ public:
         if (access.column->is_moved && is_in_static_initializer(access.node)) {
             return refuse(access, access.node, "initializes a static variable");
         }
+        if (const NodeId late = use_after_replacement(reach); access.column->is_moved && late != none) {
+            return refuse(access, late, "is kept while the array gets a new block, which frees the old columns");
+        }
         const bool is_fixed = context_.is_array(program_.uncast(access.pointer)) &&
                               (access.index == none || range_of(context_, access.index, {}).is_constant());
         for (const Touch& touch : reach.touches) {
@@ -64,6 +67,18 @@ public:
     }
 
 private:
+    /// A former block that is still in use holds plain structs, so a local that points into a column is left behind.
+    NodeId use_after_replacement(const Reach& reach) const {
+        if (!subject_.is_single || !flow_.outlives_blocks()) return none;
+        for (const SymbolId holder : reach.holders) {
+            if (!context_.is_plain_local(holder)) continue;
+            for (const NodeId use : context_.index[holder].mentions) {
+                if (!program_.is_written(use) && !flow_.replacements_before(use).empty()) return use;
+            }
+        }
+        return none;
+    }
+
     /// A stride over a member that stays is sound, unlike a block of bytes that takes in its neighbours.
     bool stays_in_own_column(const Touch& touch, const Access& access) const {
         if (!touch.size.is_known || touch.size.high > access.column->size) return false;
@@ -109,6 +124,7 @@ private:
 
     const Context& context_;
     const Program& program_;
+    const Flow& flow_;
     const Subject& subject_;
 };
 
@@ -174,8 +190,8 @@ Effects effects_of(const Context& context, NodeId expression) {
 
 }  // namespace
 
-void check_member_pointers(const Context& context, const Uses& uses) {
-    const MemberChecker checker(context);
+void check_member_pointers(const Context& context, const Flow& flow, const Uses& uses) {
+    const MemberChecker checker(context, flow);
     for (const Access& access : uses.accesses) checker.check(access);
 }
 

@@ -149,7 +149,10 @@ private:
     }
 
     Symbols functions_run_by(NodeId call) const {
-        Symbols functions{program_[call].symbol};
+        // Trust covers a function, but not those that it is given to call.
+        Symbols functions;
+        if (std::ranges::count(context_.options.trusted, context_.name(program_[call].symbol)) == 0)
+            functions.insert(program_[call].symbol);
         for (const NodeId argument : program_.children(call)) {
             const bool is_function = program_.type(argument).kind == Type::Kind::Function ||
                                      program_.inner(program_[argument].type).kind == Type::Kind::Function;
@@ -170,7 +173,6 @@ private:
     }
 
     void check_callees(StagedCall& staged) const {
-        if (std::ranges::count(context_.options.trusted, context_.name(program_[staged.call].symbol)) > 0) return;
         const Symbols functions = functions_run_by(staged.call);
         staged.hides_columns = !subject_.is_const && std::ranges::any_of(functions, [&](SymbolId each) {
             return checked_users_.contains(each);

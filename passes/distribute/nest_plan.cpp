@@ -13,10 +13,11 @@ namespace {
 
 constexpr std::size_t most_nested_levels = 6;
 
-/// Whether it does no harm for every rank to run it.
+/// Whether it does no harm for several ranks to run it, or none.
 bool is_repeatable(const Op& op) {
     const analysis::Effects effects = analysis::effects_of(op);
-    return effects.written.empty() && effects.reshaped.empty() && effects.declared.empty() && effects.exits.empty();
+    return effects.written.empty() && effects.reshaped.empty() && effects.declared.empty() && effects.exits.empty() &&
+           effects.checks == 0;
 }
 
 /// Parallel loops, each of which is all that has effects in the one before.
@@ -219,8 +220,8 @@ private:
                                                name_of(write)))
             .note(levels_[0]->location, "the iterations of this loop are spread over the ranks")
             .help(
-                "index all that the loop writes by its variable, in the same way; or only update the element, with "
-                "one of '+=', 'min=', 'max=', '&=', '|=' and '^='; or make the loop serial");
+                "let each iteration write one element of each array, at the same index in all: loop over the elements "
+                "that are written, and read the others. Or make the loop serial");
     }
 
     void adopt(Choice& choice, Diagnostics& diagnostics) {

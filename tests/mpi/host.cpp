@@ -126,6 +126,14 @@ void only_leaves_that_are_read_around_travel() {
     CHECK(rank == 1 ? result(40, 2).heat == 39 && result(0, 0).conductivity == 1 : result.empty());
 }
 
+void an_array_may_be_read_in_two_ways() {
+    const auto u = numbered<grids::mpi::Rows>(8);
+    grids::mpi::Rows v(MPI_COMM_WORLD, 8, 8, 8);
+    grids::add_turned(u, u, v);
+    for_box([&](int axis) { return v.owned(axis); },
+            [&](auto i, auto j, auto k) { CHECK(v(i, j, k) == value_at(i, j, k, 8) + 2 * value_at(k, i, j, 8)); });
+}
+
 void errors_reach_every_rank_and_leave_them_able_to_go_on() {
     auto u = numbered<grids::mpi::Rows>(16);
     auto v = numbered<grids::mpi::Rows>(16);
@@ -207,6 +215,7 @@ int main(int argc, char** argv) {
     only_stale_ghosts_are_exchanged();
     a_star_exchanges_faces_as_datatypes();
     only_leaves_that_are_read_around_travel();
+    an_array_may_be_read_in_two_ways();
     errors_reach_every_rank_and_leave_them_able_to_go_on();
     unnamed_arrays_are_the_same_on_all_ranks();
     elements_go_between_any_layouts();

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from ranks import MPIRUN, RankTest
-from workshop import BUILD, COMMON_FLAGS, GCC, LAYC
+from workshop import BUILD, CLANG, COMMON_FLAGS, GCC, LAYC
 
 HERE = Path(__file__).resolve().parent
 MPI_FLAGS = os.environ["MPI_FLAGS"].split(":")
@@ -21,6 +21,11 @@ class Host(RankTest):
         self.execute(GCC, *COMMON_FLAGS, *STRICT, "-fsanitize=address", HERE / "host.cpp", *MPI_FLAGS)
         # MPI itself frees little.
         self.assertEqual(self.on_ranks(8, "-x", "ASAN_OPTIONS=detect_leaks=0", "./a.out"), "passed\n")
+
+    def test_the_runtime_stands_alone(self) -> None:
+        self.write("alone.cpp", "#include <lay/mpi.hpp>")
+        includes = [flag for flag in MPI_FLAGS if flag.startswith(("-I", "-isystem"))]
+        self.assertEqual(self.execute(CLANG, *COMMON_FLAGS, *STRICT, *includes, "-fsyntax-only", "alone.cpp"), "")
 
     def test_device_arrays_through_the_host(self) -> None:
         self.execute(LAYC, HERE / "grids.lay", "--mpi", "--target=cuda", "-o", "grids.cuh")

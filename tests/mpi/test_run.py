@@ -103,6 +103,16 @@ class Run(RankTest):
             alone, spread = self.alone(*words), self.spread(4, *words, *options)
             self.assertEqual((spread.returncode, spread.stdout, spread.stderr), (1, alone.stdout, alone.stderr))
 
+    def test_checks_around_an_inner_parallel_loop_hold(self) -> None:
+        self.write(
+            "checks.lay",
+            "array G: f64[,];\nkernel k(u: mut G, m: i64) { parallel for i in 0..len(u, 0) {\n"
+            'parallel for j in 0..m { u[i, j] = 1; } assert u[i, 0] == 1, "unset"; } }',
+        )
+        words = ["checks.lay", "u=2x40", "--backend=interp"]
+        self.assertEqual(self.output(self.spread(4, *words, "m=40")), "")
+        self.assertIn("unset", self.one_error(4, *words, "m=0"))
+
     def test_bad_files_and_usage_are_reported_once(self) -> None:
         self.write("smooth.lay", SMOOTH)
         self.write("v.npy", "old")

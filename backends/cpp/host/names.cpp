@@ -31,6 +31,7 @@ constexpr const char* macros =
     ;
 
 constexpr const char* globals =
+#include <algorithm>
 #include "backends/cpp/host/standard_globals.inc"
     ;
 
@@ -39,7 +40,9 @@ bool is_taken(const std::string& name) {
     // The implementation's own names end in two underscores at most.
     const bool is_reserved = name.size() > 1 && name[0] == '_' && (name[1] == '_' || std::isupper(name[1]) != 0);
     if (is_reserved) return !name.ends_with("___");
-    return taken.contains(name) || (name.starts_with("LAY_") && !name.ends_with('_'));
+    constexpr std::string_view macro_prefixes[] = {"LAY_", "MPI_", "OMPI_", "MPICH", "OPEN_MPI"};
+    const auto starts_name = [&](std::string_view prefix) { return name.starts_with(prefix); };
+    return taken.contains(name) || (std::ranges::any_of(macro_prefixes, starts_name) && !name.ends_with('_'));
 }
 
 bool is_global(const std::string& name) {

@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <initializer_list>
+#include <utility>
 #include <vector>
 
 #include "lay/mpi/call.hpp"
@@ -44,6 +45,8 @@ public:
         const std::shared_ptr<World>& world = Piece::of(shape).world();
         if (world_ && world_ != world) lay::detail::fail("error: the arrays of one call must be on one communicator");
         world_ = world;
+        // One loop may need it cut in two ways.
+        if (std::ranges::count(given_, &shape, &Given::shape) > 0) return &twins_.emplace_back(shape, 0, false).shape;
         given_.push_back({&shape, is_mut, shape});
         return &shape;
     }
@@ -57,6 +60,7 @@ public:
         world_->together([&] {
             note_host_writes();
             for (Replica& replica : replicas_) spread(replica);
+            for (Replica& twin : twins_) Piece::of(twin.array).copy_into(twin.shape);
             Call call(world_, kinds_);
             Context context;
             call.attach(context);
@@ -128,6 +132,8 @@ private:
     std::shared_ptr<World> world_;
     std::vector<Given> given_;
     std::deque<Replica> replicas_;
+    /// Of distributed arrays that are given again.
+    std::deque<Replica> twins_;
 };
 
 }  // namespace lay::mpi::detail

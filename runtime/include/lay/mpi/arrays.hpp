@@ -5,13 +5,31 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
-#include <ranges>
 #include <utility>
 
 #include "lay/call.hpp"
 #include "lay/mpi/piece.hpp"
 
 namespace lay::mpi {
+
+/// Consecutive indices. Older versions of Clang cannot compile GCC's std::views::iota.
+struct Indices {
+    struct Numbers {
+        using Value = std::int64_t;
+        using Reference = std::int64_t;
+        std::int64_t item(std::int64_t position) const { return position; }
+    };
+
+    std::int64_t first = 0;
+    std::int64_t count = 0;
+
+    lay::detail::Iterator<Numbers> begin() const { return {{}, first}; }
+    lay::detail::Iterator<Numbers> end() const { return {{}, first + count}; }
+    std::size_t size() const { return static_cast<std::size_t>(count); }
+    bool empty() const { return count == 0; }
+    std::int64_t front() const { return first; }
+    std::int64_t back() const { return first + count - 1; }
+};
 
 /// It moves but does not copy. What is marked collective must be called by all ranks, and throws on all or none.
 ///
@@ -21,7 +39,6 @@ class Array {
 public:
     using Whole = typename Traits::Whole;
     using value_type = typename Whole::value_type;
-    using Indices = std::ranges::iota_view<std::int64_t, std::int64_t>;
 
     static constexpr int rank() { return Whole::rank(); }
 
@@ -170,7 +187,7 @@ private:
     }
 
     static Indices indices(const detail::Box& box, int axis) {
-        return {box.first[axis], box.first[axis] + (box.empty() ? 0 : box.length(axis))};
+        return {box.first[axis], box.empty() ? 0 : box.length(axis)};
     }
 
     static bool holds(const detail::Box& box, const detail::Point& at) {

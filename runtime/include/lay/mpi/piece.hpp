@@ -172,6 +172,13 @@ public:
             ->run();
     }
 
+    void copy_into(Array& empty_shape) {
+        Piece& twin = of(empty_shape, world_, kind_);
+        twin.allocate(empty_shape, extents_.data(), frame_);
+        twin.will_write_all();
+        transfer(local_, twin.local_, kind_.all_leaves(), plan_moves(rank(), world_->size(), own(), own()))->run();
+    }
+
     /// Adds what each rank has pushed, in the order of ranks or its reverse.
     void append(Array& shape, const SharedArray& pushed, bool is_reversed) {
         settle();

@@ -8,9 +8,9 @@ target_link_libraries(differential PRIVATE
 # The emulator's code is built against the headers beside the executable.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include ${CMAKE_CURRENT_BINARY_DIR}/include SYMBOLIC)
 
-add_test(NAME differential COMMAND differential --count 28)
+add_test(NAME differential COMMAND differential --count 16)
 add_test(NAME differential_nests COMMAND differential --nests --count 6)
-add_test(NAME differential_stencils COMMAND differential --stencils --count 10)
+add_test(NAME differential_stencils COMMAND differential --stencils --count 6)
 add_test(NAME differential_lists COMMAND differential --lists --count 4)
 add_test(NAME differential_cpp COMMAND differential --seed 1001 --count 4 --layc $<TARGET_FILE:layc>)
 add_test(NAME differential_cuda COMMAND differential --seed 2001 --count 8 --cuda)

@@ -8,7 +8,7 @@ list(APPEND flags ${MPI_C_LIBRARIES})
 list(JOIN flags : flags)
 set(environment "LAYC=$<TARGET_FILE:layc>" "GCC=${LAY_GCC}" "CLANG=${LAY_CLANG}" "CMAKE=${CMAKE_COMMAND}" "FORMATS="
     "BUILD=${PROJECT_BINARY_DIR}" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/host" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
-    "MPI_FLAGS=${flags}")
+    "MPI_FLAGS=${flags}" "NVCC=${LAY_NVCC}")
 # Debian's NumPy belongs to Debian's Python, which need not be the first on the path.
 foreach(suite host random run)
     add_test(NAME mpi/${suite} COMMAND /usr/bin/python3 -B -m unittest test_${suite}

@@ -9,6 +9,7 @@ from workshop import BUILD, CLANG, COMMON_FLAGS, GCC, LAYC
 
 HERE = Path(__file__).resolve().parent
 MPI_FLAGS = os.environ["MPI_FLAGS"].split(":")
+MPI_INCLUDES = [flag for flag in MPI_FLAGS if flag.startswith("-isystem")]
 STRICT = ["-Wall", "-Wextra", "-Werror", "-DLAY_SHOW_WARNINGS"]
 
 
@@ -24,13 +25,18 @@ class Host(RankTest):
 
     def test_the_runtime_stands_alone(self) -> None:
         self.write("alone.cpp", "#include <lay/mpi.hpp>")
-        includes = [flag for flag in MPI_FLAGS if flag.startswith(("-I", "-isystem"))]
-        self.assertEqual(self.execute(CLANG, *COMMON_FLAGS, *STRICT, *includes, "-fsyntax-only", "alone.cpp"), "")
+        self.assertEqual(self.execute(CLANG, *COMMON_FLAGS, *STRICT, *MPI_INCLUDES, "-fsyntax-only", "alone.cpp"), "")
 
     def test_device_arrays_through_the_host(self) -> None:
         self.execute(LAYC, HERE / "grids.lay", "--mpi", "--target=cuda", "-o", "grids.cuh")
         self.execute(GCC, *COMMON_FLAGS, "-x", "c++", HERE / "device.cu", "-x", "none", *MPI_FLAGS)
         self.assertEqual(self.on_ranks(2, "./a.out"), "passed\n" * 2)
+
+    @unittest.skipUnless(Path(os.environ["NVCC"]).is_file(), "there is no nvcc")
+    def test_nvcc_compiles_device_arrays(self) -> None:
+        self.execute(LAYC, HERE / "grids.lay", "--mpi", "--target=cuda", "-o", "grids.cuh")
+        includes = [flag.replace("-isystem", "-I") for flag in MPI_INCLUDES]
+        self.execute(os.environ["NVCC"], *COMMON_FLAGS, *includes, "-arch=sm_90", "-c", HERE / "device.cu")
 
     def test_the_examples_do_not_depend_on_the_ranks(self) -> None:
         for name in ("heat", "stars"):

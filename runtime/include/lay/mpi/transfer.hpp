@@ -144,11 +144,12 @@ private:
             add(parts, array, low);
             return add(parts, array, high);
         }
-        parts.push_back({move.peer,
-                         is_direct ? describe(array, move) : Buffer{},
-                         move.here,
-                         is_direct ? nullptr : std::make_unique<Words>(),
-                         {}});
+        // Not in one initializer, on which nvcc 13 crashes.
+        Part& part = parts.emplace_back();
+        part.peer = move.peer;
+        part.box = move.here;
+        if (is_direct) part.buffer = describe(array, move);
+        if (!is_direct) part.words = std::make_unique<Words>();
     }
 
     /// Whole rows and planes go with their padding, which is the same on both sides.

@@ -69,11 +69,19 @@ ArrayMemory memory_of(const std::vector<Record>& records, const ArrayType& type)
         facts.may_refuse |= leaf.tolerance || encoding.kind == Kind::Codec || storage_limits(leaf, encoding);
         facts.is_exact &= encoding.kind == Kind::Plain || encoding.kind == Kind::Integer;
         facts.is_narrowed |= encoding.kind == Kind::Integer && is_integer(leaf.scalar);
-        if (leaf.list) continue;
-        memory.is_zero &= encoding.kind != Kind::Codec && encoding.low == 0 && encoding.offset == 0 &&
-                          cell.key_bits == 0 && std::ranges::all_of(leaf.defaults, [](Bits bits) { return bits == 0; });
     }
+    memory.is_zero = starts_as_zeros(type);
     return memory;
+}
+
+bool starts_as_zeros(const ArrayType& type) {
+    return std::ranges::all_of(type.layout.plan.cells, [&](const Cell& cell) {
+        const Encoding& encoding = *cell.encoding;
+        const Leaf& leaf = type.leaves[cell.leaf];
+        return leaf.list ||
+               (encoding.kind != Encoding::Kind::Codec && encoding.low == 0 && encoding.offset == 0 &&
+                cell.key_bits == 0 && std::ranges::all_of(leaf.defaults, [](Bits bits) { return bits == 0; }));
+    });
 }
 
 const ExternalType* external_type(const std::vector<Record>& records, const Leaf& leaf) {

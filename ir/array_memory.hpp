@@ -47,6 +47,9 @@ struct ArrayMemory {
 
 ArrayMemory memory_of(const std::vector<Record>& records, const ArrayType& type);
 
+/// ArrayMemory::is_zero, also for a reduced local array, which has fewer leaves than its element.
+bool starts_as_zeros(const ArrayType& type);
+
 /// The C++ type that the leaf holds the words of, or null.
 const ExternalType* external_type(const std::vector<Record>& records, const Leaf& leaf);
 

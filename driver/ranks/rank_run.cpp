@@ -51,7 +51,9 @@ void check_same_code(World& world, const Program& program, const ir::Distributio
     std::string text(name_of(program.target()));
     for (const auto& [type, kind] : kinds) {
         const ir::ArrayType& described = program.module().array_types[type];
-        text += to_string(described.layout.plan, program.module().records, described.element);
+        for (const ir::Placement& place : described.layout.placements)
+            text += std::to_string(place.group) + ' ' + std::to_string(place.offset) + ' ' +
+                    std::to_string(place.bits) + ' ';
         for (const std::int64_t number : kind.table) text += std::to_string(number) + ' ';
     }
     const auto own = static_cast<std::int64_t>(std::hash<std::string>()(text));

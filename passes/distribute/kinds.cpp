@@ -41,7 +41,7 @@ public:
     RankKind run(AxisNeeds& needs) {
         const Layout memory = options_.lies_as_columns ? as_columns(type_.layout) : type_.layout;
         RankKind kind{table(needs, memory)};
-        if (!memory_of(module_.records, type_).is_zero) kind.fill = add_fill();
+        if (!starts_as_zeros(type_)) kind.fill = add_fill();
         const auto is_addressable = [](const Group& group) { return group.block_length == 1 && !group.has_bit_fields; };
         if (options_.is_for_gpu || has_lists(type_.leaves) || !memory.order().is_strided() ||
             !std::ranges::all_of(memory.groups, is_addressable)) {

@@ -113,6 +113,17 @@ class Run(RankTest):
         self.assertEqual(self.output(self.spread(4, *words, "m=40")), "")
         self.assertIn("unset", self.one_error(4, *words, "m=0"))
 
+    def test_local_arrays_that_the_compiler_has_reduced(self) -> None:
+        self.write(
+            "reduced.lay",
+            "record Site { unread: u8, p: i64, damp: i64 = 2 }\narray Pond: Site[,] boundary periodic;\n"
+            "layout Pond = soa bricks(4, 4);\n"
+            "kernel k(n: i64) -> i64 { var a = Pond(n, n); var b = Pond(n, n); a[0, 3].p = 1; var h = 0;\n"
+            "parallel for [y, x] in a { b[y, x].p = a[y, x].damp * a[y - 1, x + 1].p; }\n"
+            "parallel for [y, x] in b { h += b[y, x].p * (y + 3 * x); } return h; }",
+        )
+        self.assertEqual(self.output(self.spread(4, "reduced.lay", "n=16")), "14\n")
+
     def test_bad_files_and_usage_are_reported_once(self) -> None:
         self.write("smooth.lay", SMOOTH)
         self.write("v.npy", "old")

@@ -19,6 +19,7 @@ struct Settings {
     bool stencils = false;
     bool lists = false;
     bool cuda = false;
+    bool gpu = false;
     bool quick = false;
     bool print = false;
     bool brief = false;
@@ -48,7 +49,8 @@ bool passes(std::uint64_t seed, const Settings& settings) {
                       : settings.stencils ? generate_stencils(seed)
                       : settings.lists    ? generate_lists(seed)
                                           : generate(seed);
-    auto tried = configurations(program, seed, settings.layc, settings.cuda);
+    auto tried = configurations(program, seed, settings.layc, settings.cuda || settings.gpu);
+    tried[0].is_emulated = !settings.gpu;
     if (settings.quick) {
         tried = {tried[seed % tried.size()]};
         tried[0].uses_jit = false;
@@ -80,8 +82,9 @@ int main(int argc, char** argv) {
         ->check(CLI::ExistingFile);
     app.add_flag("--cuda", settings.cuda, "Test the CUDA back end on the emulator, built with $CXX")
         ->excludes("--layc");
+    app.add_flag("--gpu", settings.gpu, "Test the CUDA back end on the first GPU")->excludes("--layc", "--cuda");
     app.add_flag("--quick", settings.quick, "Give each program one target, and only interpret what the passes make")
-        ->excludes("--layc", "--cuda");
+        ->excludes("--layc", "--cuda", "--gpu");
     app.add_flag("--print", settings.print, "Only print the programs");
     app.add_flag("--brief", settings.brief, "Neither shrink nor print a failing program");
     CLI11_PARSE(app, argc, argv);

@@ -179,7 +179,8 @@ std::vector<std::string> flags_of(const Configuration& configuration) {
     if (configuration.optimizes_size) flags.emplace_back("--optimize=size");
     if (!configuration.checked) flags.emplace_back("--unchecked");
     if (!configuration.layc.empty()) flags.emplace_back("--backend=cpp");
-    if (configuration.target == ir::Target::Cuda) flags.emplace_back("--backend=cuda-emulated");
+    if (configuration.target == ir::Target::Cuda)
+        flags.emplace_back(configuration.is_emulated ? "--backend=cuda-emulated" : "--backend=cuda");
     return flags;
 }
 
@@ -235,14 +236,16 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
         const Loaded stepped = is_for_gpu ? Loaded{} : interpreted(module);
         const ir::Target real = jit::can_run(configuration.target) ? configuration.target : jit::native_target();
         Loaded compiled{main_kernel(module)};
-        if (is_for_gpu) compiled.executable = driver::load_on_emulator(module);
+        if (is_for_gpu)
+            compiled.executable =
+                configuration.is_emulated ? driver::load_on_emulator(module) : driver::load_on_gpu(module);
         if (!is_for_gpu && configuration.uses_jit) compiled.executable = jit::load(module, real);
         for (int size = 0; size <= last; ++size) {
             if (expected[size].error && !configuration.checked) continue;
             announce(index, size);
             const Sizes sizes = program.sizes[size];
             if (is_for_gpu) {
-                require_same(expected[size], run(compiled, sizes, 1), "the emulated GPU");
+                require_same(expected[size], run(compiled, sizes, 1), "CUDA");
                 continue;
             }
             if (sizes.n <= program.longest_interpreted) {

@@ -20,6 +20,8 @@ struct Configuration {
     bool optimizes_size = false;
     /// Otherwise the memory IR is only interpreted, which saves most of the time.
     bool uses_jit = true;
+    /// For the CUDA target.
+    bool is_emulated = true;
     /// The JIT runs on one thread, and on this many.
     int threads = 3;
     /// If set, the seed of a profile of random counts. It may sway any choice, and no result.

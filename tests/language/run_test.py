@@ -143,6 +143,9 @@ def ways_to_run(check: Check, variants: list[Options], backends: list[str]) -> I
     if "neon" in backends:
         for variant in [[], *variants[-1:]]:
             yield [*NEON, *STRESS, *variant]
+    if "cuda" in backends:
+        for variant in [[], *variants]:
+            yield ["--backend", "cuda", *variant]
     if "cuda-emulated" in backends:
         # The layouts that the compiler chooses for a GPU, and the last that the file names.
         for variant in [[], *variants[-1:]]:
@@ -208,7 +211,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("layc", type=Path)
     parser.add_argument("programs", type=Path, nargs="+")
-    parser.add_argument("--backend", action="append", choices=[*BACKENDS, "neon"], help="only this one")
+    parser.add_argument("--backend", action="append", choices=[*BACKENDS, "neon", "cuda"], help="only this one")
     options = parser.parse_args()
     backends = options.backend or BACKENDS
     with tempfile.TemporaryDirectory() as scratch:

@@ -287,7 +287,8 @@ void spread_in(const Module& module, Function& function, Region& region) {
         const auto op = next++;
         if (op->code == Opcode::For && op->cold) continue;
         if (op->parallel) {
-            Spreader(module, function, region, op).run();
+            // A loop that carries values lay inside a parallel one, which has since become serial.
+            if (op->results.empty()) Spreader(module, function, region, op).run();
             continue;
         }
         for (Region& inner : op->regions) spread_in(module, function, inner);

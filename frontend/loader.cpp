@@ -36,7 +36,13 @@ public:
         }
         for (const std::string& path : request.layout_files) add_layouts(read(path, {}));
         for (const std::string& text : request.layouts) {
-            auto layout = parse_layout(sources_, sources_.add("--layout", text), diagnostics_);
+            const std::uint32_t file = sources_.add("--layout", text);
+            if (text.find('=') == std::string::npos) {
+                diagnostics_.error({file, 1, 1}, "expected an array type, '=' and its layout")
+                    .help("put all three in quotes, as in --layout 'Name = soa'");
+                continue;
+            }
+            auto layout = parse_layout(sources_, file, diagnostics_);
             if (layout) program_.replacement_layouts.push_back(std::move(*layout));
         }
         for (const std::string& text : request.definitions) {

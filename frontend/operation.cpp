@@ -1,6 +1,8 @@
 #include "frontend/operation.hpp"
 
 #include <iterator>
+#include <limits>
+#include <numbers>
 
 namespace layc::frontend {
 namespace {
@@ -90,6 +92,21 @@ std::optional<Operation> find_builtin(std::string_view name) {
     for (auto index = static_cast<std::size_t>(Operation::Abs); index < std::size(operations); ++index) {
         if (operations[index].name == name) return static_cast<Operation>(index);
     }
+    return std::nullopt;
+}
+
+std::vector<std::string> builtin_names() {
+    std::vector<std::string> names;
+    for (auto index = static_cast<std::size_t>(Operation::Abs); !is_prelude_only(static_cast<Operation>(index));
+         ++index)
+        names.emplace_back(operations[index].name);
+    return names;
+}
+
+std::optional<double> find_builtin_constant(std::string_view name) {
+    if (name == "pi") return std::numbers::pi;
+    if (name == "inf") return std::numeric_limits<double>::infinity();
+    if (name == "nan") return std::numeric_limits<double>::quiet_NaN();
     return std::nullopt;
 }
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include <string>
+#include <vector>
 #include "ir/opcode.hpp"
 
 namespace layc::frontend {
@@ -36,6 +38,9 @@ const OperationInfo& info(Operation operation);
 std::optional<Operation> find_operation(std::string_view name, int arity);
 /// Any that is called by name.
 std::optional<Operation> find_builtin(std::string_view name);
+/// Those that a program can call.
+std::vector<std::string> builtin_names();
+std::optional<double> find_builtin_constant(std::string_view name);
 
 constexpr bool is_comparison(Operation op) { return op >= Operation::Equal && op <= Operation::GreaterEqual; }
 constexpr bool is_shift(Operation op) { return op == Operation::ShiftLeft || op == Operation::ShiftRight; }

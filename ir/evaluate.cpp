@@ -114,6 +114,14 @@ Bits evaluate(Opcode code, Scalar result, Scalar operand, Bits a, Bits b, Bits c
     return wrap(result, evaluate_integer(code, operand, a, b));
 }
 
+bool is_at_most(Scalar scalar, Bits a, Bits b) { return evaluate(Opcode::LessEqual, Scalar::Bool, scalar, a, b) != 0; }
+
+bool keeps_every_value(Scalar from, Scalar to) {
+    if (!is_integer(from) || !is_integer(to)) return false;
+    return is_signed(from) == is_signed(to) ? byte_size(to) >= byte_size(from)
+                                            : is_signed(to) && byte_size(to) > byte_size(from);
+}
+
 Bits neutral_element(Opcode combine, Scalar scalar) {
     switch (combine) {
         case Opcode::Min: return highest(scalar);

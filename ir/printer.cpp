@@ -101,4 +101,9 @@ std::string to_string(const Module& module) {
     return text;
 }
 
+std::string type_name(const std::vector<Record>& records, const ArrayType& type) {
+    if (!type.name.empty()) return type.name;
+    return to_string(records, type.element.type) + "[" + std::string(type.rank - 1, ',') + "]";
+}
+
 }  // namespace layc::ir

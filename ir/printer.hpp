@@ -10,4 +10,7 @@ namespace layc::ir {
 std::string to_string(const Module& module, const Function& function);
 std::string to_string(const Module& module);
 
+/// As the source spells it: `Bodies`, or `f32[,]`.
+std::string type_name(const std::vector<Record>& records, const ArrayType& type);
+
 }  // namespace layc::ir

@@ -208,11 +208,6 @@ std::string short_place(const Module& module, Location location) {
     return fmt::format("{}:{}", path.substr(path.find_last_of('/') + 1), location.line);
 }
 
-std::string type_text(const Module& module, const ArrayType& type) {
-    if (!type.name.empty()) return type.name;
-    return fmt::format("{}[{}]", to_string(module.records, type.element.type), std::string(type.rank - 1, ','));
-}
-
 std::string percentage(double part, double whole) {
     if (whole == 0) return "-";
     const double percent = 100 * part / whole;

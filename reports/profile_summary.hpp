@@ -91,8 +91,6 @@ double warmth_at(double heat, double hottest);
 
 /// `file:line`, without the file's folders.
 std::string short_place(const ir::Module& module, Location location);
-/// As `Events` or `f32[,]`.
-std::string type_text(const ir::Module& module, const ir::ArrayType& type);
 /// To three digits, but never rounded to none or all.
 std::string percentage(double part, double whole);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "ir/printer.hpp"
 #include "reports/length_table.hpp"
 
 namespace layc::reports {
@@ -58,7 +59,7 @@ Table field_table(const ProfileSummary::Array& array) {
 }
 
 std::string array_title(const ir::Module& module, const ProfileSummary::Array& array) {
-    return fmt::format("{}: {}, {} element{}", array.name, type_text(module, module.array_types[array.type]),
+    return fmt::format("{}: {}, {} element{}", array.name, type_name(module.records, module.array_types[array.type]),
                        array.elements, array.elements == 1 ? "" : "s");
 }
 
@@ -120,7 +121,8 @@ std::string profile_text(const ir::Module& module, const ProfileSummary& summary
     }
     for (int type = 0; type < std::ssize(orders); ++type) {
         if (!orders[type].empty() && std::ranges::count(summary.arrays, type, &ProfileSummary::Array::type) > 0)
-            text += fmt::format("\nOrder of {}\n{}\n", type_text(module, module.array_types[type]), orders[type]);
+            text +=
+                fmt::format("\nOrder of {}\n{}\n", type_name(module.records, module.array_types[type]), orders[type]);
     }
     section("Branches\n", branch_table(module, summary));
     section("Loops\n", loop_table(module, summary));

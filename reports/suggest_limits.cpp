@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include "ir/evaluate.hpp"
 
 namespace layc::reports {
 namespace {
@@ -57,8 +58,7 @@ std::optional<std::string> limits_text(Scalar scalar, const Limits& range) {
 }
 
 bool comes_before(Scalar scalar, Bits first, Bits second) {
-    if (is_float(scalar)) return float_value(scalar, first) < float_value(scalar, second);
-    return is_signed(scalar) ? static_cast<std::int64_t>(first) < static_cast<std::int64_t>(second) : first < second;
+    return evaluate(Opcode::Less, Scalar::Bool, scalar, first, second) != 0;
 }
 
 }  // namespace

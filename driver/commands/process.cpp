@@ -1,6 +1,5 @@
 #include "driver/commands/process.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -8,25 +7,16 @@
 #include "driver/commands/failures.hpp"
 #include "driver/commands/signals.hpp"
 #include "driver/library/errors.hpp"
+#include "frontend/deep_stack.hpp"
 
 namespace layc::driver {
 
-ExitStatus run_on_large_stack(const std::function<ExitStatus()>& work) {
-    constexpr std::size_t stack_bytes = std::size_t{256} << 20;
+ExitStatus run_on_large_stack(const std::function<ExitStatus()>& work) try {
     ExitStatus status = ExitStatus::Bug;
-    std::function<void()> handled = [&] { with_signals_handled([&] { status = work(); }); };
-    const auto start = [](void* function) -> void* {
-        return (*static_cast<std::function<void()>*>(function))(), nullptr;
-    };
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_bytes);
-    pthread_t thread{};
-    const int code = pthread_create(&thread, &attributes, start, &handled);
-    pthread_attr_destroy(&attributes);
-    if (code != 0) return reporting_failures([&] { throw Error("cannot start: " + system_message(code)); });
-    pthread_join(thread, nullptr);
+    frontend::run_with_deep_stack([&] { with_signals_handled([&] { status = work(); }); });
     return status;
+} catch (const std::system_error& error) {
+    return reporting_failures([&] { throw Error("cannot start: " + error.code().message()); });
 }
 
 void exec_companion(const std::string& name, std::vector<std::string> words, const std::string& advice) {

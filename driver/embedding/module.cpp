@@ -7,6 +7,7 @@
 #include "driver/embedding/states.hpp"
 #include "driver/library/this_machine.hpp"
 #include "frontend/deep_stack.hpp"
+#include "ir/printer.hpp"
 
 namespace lay::jit {
 namespace {
@@ -35,7 +36,7 @@ Kernel describe_kernel(const ir::Module& module, const ir::Kernel& kernel) {
         if (parameter.array_type) {
             const ir::ArrayType& type = module.array_types[*parameter.array_type];
             described.parameters.push_back(
-                {field.name, driver::type_name(module.records, type), type.rank, parameter.is_mut});
+                {field.name, ir::type_name(module.records, type), type.rank, parameter.is_mut});
             continue;
         }
         const driver::Value value(module.records, field);

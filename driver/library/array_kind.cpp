@@ -6,6 +6,7 @@
 #include "driver/library/array_argument.hpp"
 #include "driver/library/errors.hpp"
 #include "driver/library/transfers.hpp"
+#include "ir/printer.hpp"
 
 namespace layc::driver {
 namespace {
@@ -13,11 +14,6 @@ namespace {
 void* to_read(const HostArray& array) { return const_cast<lay::Array*>(&array.descriptor()); }
 
 }  // namespace
-
-std::string type_name(const std::vector<ir::Record>& records, const ir::ArrayType& type) {
-    if (!type.name.empty()) return type.name;
-    return ir::to_string(records, type.element.type) + "[" + std::string(type.rank - 1, ',') + "]";
-}
 
 ArrayKind::ArrayKind(StoredType stored, const ir::Machine& machine, int threads)
     : stored_(std::move(stored)),
@@ -99,8 +95,7 @@ void ArrayKind::get(const HostArray& array, const Span& span,
 }
 
 void ArrayKind::set(HostArray& array, const Span& span, std::span<const ir::Bits> words) const {
-    HostArray given(name_, 1, words_layout());
-    given.borrow(std::array{std::ssize(words)}, {reinterpret_cast<std::byte*>(const_cast<ir::Bits*>(words.data()))});
+    HostArray given = borrowed_words(name_, {const_cast<ir::Bits*>(words.data()), words.size()});
     transfer(Job::Set, array, span, given);
 }
 

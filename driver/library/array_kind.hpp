@@ -60,7 +60,4 @@ private:
     mutable std::map<std::pair<Job, int>, std::pair<std::string, Runner>> helpers_;
 };
 
-/// As the source spells it.
-std::string type_name(const std::vector<ir::Record>& records, const ir::ArrayType& type);
-
 }  // namespace layc::driver

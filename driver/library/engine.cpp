@@ -97,9 +97,7 @@ private:
         }
         std::list<HostArray> counts;
         const auto add_counts = [&](std::vector<std::uint64_t>& numbers) {
-            HostArray& array = counts.emplace_back("counters", 1, words_layout());
-            array.borrow(std::array{std::ssize(numbers)}, {reinterpret_cast<std::byte*>(numbers.data())});
-            pointers.push_back(&array.descriptor());
+            pointers.push_back(&counts.emplace_back(borrowed_words("counters", numbers)).descriptor());
         };
         if (counters != nullptr) add_counts(counters->sums), add_counts(counters->peaks);
         if (call_.result != nullptr) call_.result->add_pointers(pointers);

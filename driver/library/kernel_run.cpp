@@ -7,14 +7,15 @@
 #include "driver/library/errors.hpp"
 #include "driver/library/loaded_file.hpp"
 #include "driver/library/output_files.hpp"
+#include "formats/files.hpp"
 
 namespace layc::driver {
 namespace {
 
-std::unique_ptr<std::FILE, int (*)(std::FILE*)> open_nowhere() {
-    std::FILE* stream = std::fopen("/dev/null", "w");
-    if (stream == nullptr) throw Error("cannot open /dev/null: " + system_message(errno));
-    return {stream, std::fclose};
+formats::File open_nowhere() {
+    formats::File stream(std::fopen("/dev/null", "w"));
+    if (!stream) throw Error("cannot open /dev/null: " + system_message(errno));
+    return stream;
 }
 
 template <class Work>

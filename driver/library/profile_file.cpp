@@ -4,15 +4,15 @@
 
 #include <cerrno>
 #include <lay/profile.hpp>
-#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "driver/library/errors.hpp"
+#include "formats/files.hpp"
 
 namespace layc::driver {
 
 Recording read_profile_file(const std::string& path) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+    const formats::File file(std::fopen(path.c_str(), "rb"));
     const nlohmann::json root = file ? nlohmann::json::parse(file.get(), nullptr, false) : nlohmann::json();
     if (!file || std::ferror(file.get()) != 0) {
         throw Error(fmt::format("cannot read the profile {}: {}", path, system_message(errno)));

@@ -31,6 +31,12 @@ std::vector<Finding> findings_of(const Diagnostics& diagnostics, const Sources& 
     return findings;
 }
 
+/// Throws if there are errors, and otherwise passes on any warnings.
+void report(const Diagnostics& diagnostics, const Sources& sources, const Listener& listener) {
+    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources), findings_of(diagnostics, sources));
+    if (listener.warnings && !diagnostics.all().empty()) listener.warnings(diagnostics.render(sources));
+}
+
 }  // namespace
 
 Program::Program(const frontend::Request& request, passes::Options options, Listener listener,
@@ -46,9 +52,8 @@ Program::Program(const frontend::Request& request, passes::Options options, List
 
     if (!diagnostics.has_errors()) apply_profile(diagnostics);
     passes::check(module_, options_, diagnostics);
-    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_), findings_of(diagnostics, sources_));
+    report(diagnostics, sources_, listener_);
     warnings_ = findings_of(diagnostics, sources_);
-    if (listener_.warnings && !diagnostics.all().empty()) listener_.warnings(diagnostics.render(sources_));
     finished("checked");
 }
 
@@ -135,8 +140,7 @@ void Program::keep_only(const ir::Kernel& kernel) {
 ir::Distribution Program::distribute(const passes::RankOptions& options) {
     Diagnostics diagnostics;
     ir::Distribution kinds = passes::distribute_kernels(module_, options, diagnostics);
-    if (diagnostics.has_errors()) throw LocatedError(diagnostics.render(sources_), findings_of(diagnostics, sources_));
-    if (listener_.warnings && !diagnostics.all().empty()) listener_.warnings(diagnostics.render(sources_));
+    report(diagnostics, sources_, listener_);
     if (options_.after_pass) options_.after_pass(passes::distribution_pass, module_);
     finished("distributed");
     return kinds;

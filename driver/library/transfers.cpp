@@ -134,6 +134,12 @@ ir::Layout columns_layout(const ir::ArrayType& type) {
 
 ir::Layout words_layout() { return ir::lay_out_columns({{.scalar = ir::Scalar::I64}}); }
 
+HostArray borrowed_words(std::string name, std::span<ir::Bits> words) {
+    HostArray array(std::move(name), 1, words_layout());
+    array.borrow(std::array{std::ssize(words)}, {reinterpret_cast<std::byte*>(words.data())});
+    return array;
+}
+
 std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel, std::size_t position) {
     const ir::Function& function = *module.find_function(kernel.function);
     const auto is_array = [](const ir::Kernel::Parameter& parameter) { return parameter.array_type.has_value(); };

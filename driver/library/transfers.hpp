@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/library/host_array.hpp"
 #include "ir/module.hpp"
 
 namespace layc::driver {
@@ -17,6 +18,8 @@ bool lies_as_columns(const ir::Module& module, int array_type);
 /// The lists of a batch, as i64s. For each element, length leaf and slot of that leaf in turn there is a length, and
 /// then each item's scalars as Bits, by leaf and slot.
 ir::Layout words_layout();
+/// An array with that layout in memory that it does not own.
+HostArray borrowed_words(std::string name, std::span<ir::Bits> words);
 
 /// For each leaf of the kernel's array parameter at this position, whether the kernel can see what it held at first.
 std::vector<bool> leaves_read(const ir::Module& module, const ir::Kernel& kernel, std::size_t position);

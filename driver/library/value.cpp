@@ -29,14 +29,16 @@ void Value::add_pointers(std::vector<void*>& arguments) {
     for (std::vector<std::byte>& leaf : memory_) arguments.push_back(leaf.data());
 }
 
+std::string Value::text(const ir::Column& column) const {
+    const ir::Bits bits = get(column);
+    return bits < cases(column).size() ? cases(column)[bits] : ir::to_string(scalar(column), bits);
+}
+
 std::string Value::to_string() const {
-    std::string text;
-    for (const ir::Column& column : columns_) {
-        if (!column.path.empty()) text += column.path + " = ";
-        const ir::Bits bits = get(column);
-        text += (bits < cases(column).size() ? cases(column)[bits] : ir::to_string(scalar(column), bits)) + "\n";
-    }
-    return text;
+    std::string lines;
+    for (const ir::Column& column : columns_)
+        lines += (column.path.empty() ? "" : column.path + " = ") + text(column) + "\n";
+    return lines;
 }
 
 }  // namespace layc::driver

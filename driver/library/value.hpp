@@ -27,6 +27,8 @@ public:
     /// Appends one pointer for each leaf.
     void add_pointers(std::vector<void*>& arguments);
 
+    /// A number, or the name of an enum's case.
+    std::string text(const ir::Column& column) const;
     /// A scalar on one line; otherwise a line `path = value` for each scalar.
     std::string to_string() const;
 

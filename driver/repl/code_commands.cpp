@@ -13,7 +13,6 @@
 #include "driver/library/loaded_file.hpp"
 #include "driver/library/tuning/tune_layouts.hpp"
 #include "driver/repl/array_access.hpp"
-#include "driver/repl/display.hpp"
 #include "driver/repl/interrupts.hpp"
 #include "driver/repl/session.hpp"
 #include "reports/explain.hpp"
@@ -133,7 +132,7 @@ RunRequest request_for(Workspace& workspace, const Statement& statement) {
         Variable& variable = workspace.variables().at(name);
         if (const auto* value = std::get_if<Value>(&variable.contents)) {
             for (const ir::Column& column : value->columns())
-                request.arguments.push_back({full_name(name, column), scalar_text(*value, column)});
+                request.arguments.push_back({full_name(name, column), value->text(column)});
             continue;
         }
         const std::string label = fmt::format("the array '{}'", name);

@@ -16,9 +16,7 @@ constexpr const char* keywords[] = {"aosoa",  "array",    "assert", "break",  "c
 
 Candidates names_in(Workspace& workspace) {
     Candidates names(std::begin(keywords), std::end(keywords));
-    for (auto at = static_cast<int>(frontend::Operation::Abs); !is_prelude_only(static_cast<frontend::Operation>(at));
-         ++at)
-        names.emplace(info(static_cast<frontend::Operation>(at)).name);
+    for (const std::string& name : frontend::builtin_names()) names.insert(name);
     for (const auto& [name, variable] : workspace.variables()) names.insert(name);
     for (const frontend::ast::Declaration& declaration : workspace.compiler().definitions.declarations()) {
         for (const frontend::ast::Name& name : declaration.names) names.insert(name.text);

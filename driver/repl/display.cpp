@@ -40,6 +40,11 @@ std::vector<std::string> picked_texts(std::int64_t count, std::int64_t most, con
     return texts;
 }
 
+std::string scalar_text(const formats::Column& column, formats::Bits bits) {
+    return bits < column.cases.size() ? column.cases[bits]
+                                      : ir::to_string(static_cast<ir::Scalar>(column.scalar), bits);
+}
+
 std::string cell_text(const formats::ArrayView& view, const Rows& rows, std::size_t column) {
     const formats::Column& described = view.schema.columns[column];
     if (!described.is_list) return scalar_text(described, rows.value(column, 0));
@@ -85,20 +90,10 @@ std::string layout_summary(const StoredType& stored) {
 
 }  // namespace
 
-std::string scalar_text(const Value& value, const ir::Column& column) {
-    return scalar_text({.scalar = static_cast<formats::Scalar>(value.scalar(column)), .cases = value.cases(column)},
-                       value.get(column));
-}
-
-std::string scalar_text(const formats::Column& column, formats::Bits bits) {
-    return bits < column.cases.size() ? column.cases[bits]
-                                      : ir::to_string(static_cast<ir::Scalar>(column.scalar), bits);
-}
-
 std::string value_text(const Value& value) {
     const auto line = [&](std::int64_t at) {
         const ir::Column& column = value.columns()[at];
-        return (column.path.empty() ? "" : column.path + " = ") + scalar_text(value, column);
+        return (column.path.empty() ? "" : column.path + " = ") + value.text(column);
     };
     return fmt::format("{}\n", fmt::join(picked_texts(std::ssize(value.columns()), most_lines, line), "\n"));
 }
@@ -136,7 +131,7 @@ std::string variables_text(const Variables& variables, const Compiler& compiler)
             continue;
         }
         const Value& value = std::get<Value>(variable.contents);
-        const auto scalar = [&](std::int64_t at) { return scalar_text(value, value.columns()[at]); };
+        const auto scalar = [&](std::int64_t at) { return value.text(value.columns()[at]); };
         text += fmt::format(": {} = {}\n", variable.type.to_string(),
                             fmt::join(picked_texts(std::ssize(value.columns()), most_columns, scalar), " "));
     }

@@ -7,8 +7,6 @@ namespace layc::driver::repl {
 
 /// As `layc run` prints a result.
 std::string value_text(const Value& value);
-std::string scalar_text(const Value& value, const ir::Column& column);
-std::string scalar_text(const formats::Column& column, formats::Bits bits);
 
 /// A table of its first and last elements.
 std::string array_text(const Variable& array, const formats::ArrayView& view);

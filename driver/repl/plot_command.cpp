@@ -2,31 +2,26 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <utility>
 
+#include "driver/commands/option_values.hpp"
 #include "driver/library/errors.hpp"
 #include "driver/repl/array_access.hpp"
 #include "driver/repl/plot_data.hpp"
 #include "driver/repl/session.hpp"
+#include "formats/text.hpp"
 
 namespace layc::driver::repl {
 namespace {
 
-int parse_bins(const std::string& word) {
-    int bins = 0;
-    const char* end = word.data() + word.size();
-    if (std::from_chars(word.data(), end, bins).ptr == end && bins >= 1 && bins <= most_bars) return bins;
-    throw UsageError(fmt::format("'bins' takes a whole number from 1 to {}, not '{}'", most_bars, word));
-}
+int parse_bins(const std::string& word) { return parse_count("'bins'", word, most_bars); }
 
 template <class Chart>
 void draw(Chart chart, const std::optional<std::vector<std::string>>& title, const std::string& path) {
     if (title) chart.title = title->front();
     if (path == standard_output) return write_to_stdout(reports::to_text(chart));
-    std::string suffix = std::filesystem::path(path).extension();
-    for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string suffix = formats::lower_case(std::filesystem::path(path).extension().native());
     formats::OutputFiles files;
     if (suffix == ".png" || suffix == ".pgm") {
         const reports::GreyImage image = reports::to_image(chart);

@@ -1,7 +1,6 @@
 #include "driver/repl/statement.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "driver/commands/signals.hpp"
 #include "driver/library/transfers.hpp"
@@ -30,16 +29,6 @@ std::vector<frontend::LiveVariable> live_variables(const std::map<std::string, D
 std::vector<ir::Field> result_fields(const ir::Module& module) {
     const std::optional<ir::Field>& result = module.kernels.front().result;
     return result ? module.records[*result->type.record].fields : std::vector<ir::Field>{};
-}
-
-HostArray counter_array(const char* name, std::int64_t count) {
-    HostArray array(name, 1, words_layout());
-    array.allocate({&count, 1});
-    return array;
-}
-
-void read_counters(const HostArray& array, std::vector<std::uint64_t>& numbers) {
-    if (!numbers.empty()) std::memcpy(numbers.data(), array.descriptor().blocks[0], numbers.size() * sizeof numbers[0]);
 }
 
 }  // namespace
@@ -116,11 +105,9 @@ Milliseconds Statement::call(const Compiler& compiler, Program& program, Variabl
 void Statement::profile(const Compiler& compiler, Variables& variables) const {
     Program counting = program_.instrumented();
     ir::Counters counters = counting.counters().front();
-    HostArray sums = counter_array(ir::sums_parameter, std::ssize(counters.sums));
-    HostArray peaks = counter_array(ir::peaks_parameter, std::ssize(counters.peaks));
+    HostArray sums = borrowed_words(ir::sums_parameter, counters.sums);
+    HostArray peaks = borrowed_words(ir::peaks_parameter, counters.peaks);
     call(compiler, counting, variables, {&sums.descriptor(), &peaks.descriptor()});
-    read_counters(sums, counters.sums);
-    read_counters(peaks, counters.peaks);
 
     const Program informed = program_.with_profile({"of this statement", {counters}});
     const ir::Module& module = informed.module();

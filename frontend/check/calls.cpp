@@ -71,9 +71,7 @@ Expression Checker::call(const ast::Expression& written) {
 Expression Checker::report_unknown_function(const ast::Expression& written) {
     const auto candidates = [&] {
         auto names = declarations_.names([](const Global& global) { return global.kind() != Declared::Constant; });
-        for (auto at = static_cast<int>(Operation::Abs); !is_prelude_only(static_cast<Operation>(at)); ++at) {
-            names.emplace_back(info(static_cast<Operation>(at)).name);
-        }
+        std::ranges::copy(builtin_names(), std::back_inserter(names));
         std::ranges::copy(scalar_names(), std::back_inserter(names));
         return names;
     };

@@ -5,6 +5,7 @@
 
 #include "frontend/check/checker.hpp"
 #include "frontend/constants.hpp"
+#include "ir/evaluate.hpp"
 
 namespace layc::frontend {
 namespace {
@@ -13,12 +14,6 @@ using ir::Scalar;
 using typed::Expression;
 using typed::Type;
 using Kind = Expression::Kind;
-
-bool keeps_every_value(Scalar from, Scalar to) {
-    if (from == to) return true;
-    return is_integer(from) && is_integer(to) && byte_size(to) > byte_size(from) &&
-           (is_signed(to) || is_unsigned(from));
-}
 
 bool can_settle(const Type& untyped, const ir::DataType& wanted) {
     if (wanted.record || wanted.extents != untyped.data.extents) return false;

@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
-#include <numbers>
 
 #include "frontend/check/checker.hpp"
 #include "frontend/check/foreign_names.hpp"
@@ -16,12 +14,6 @@ namespace {
 using typed::Expression;
 using Kind = Expression::Kind;
 using Written = ast::Expression::Kind;
-
-constexpr std::pair<std::string_view, double> builtin_constants[] = {
-    {"pi", std::numbers::pi},
-    {"inf", std::numeric_limits<double>::infinity()},
-    {"nan", std::numeric_limits<double>::quiet_NaN()},
-};
 
 /// What messages call an array: `xs`, `event.hits`.
 std::string source_name(const ast::Expression& written) {
@@ -108,9 +100,8 @@ Expression Checker::name(const ast::Expression& written) {
         result.location = result.mark = written.location;
         return result;
     }
-    for (const auto& [builtin_name, number] : builtin_constants) {
-        if (builtin_name == written.text) return make_literal({real_number(number)}, {}, written.location);
-    }
+    if (const auto number = find_builtin_constant(written.text))
+        return make_literal({real_number(*number)}, {}, written.location);
     return report_unknown_name(written);
 }
 

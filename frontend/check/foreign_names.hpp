@@ -45,6 +45,10 @@ constexpr std::string_view lay_substitute(std::string_view name) {
     return {};
 }
 
+constexpr bool is_foreign_text_type(std::string_view name) {
+    return name == "string" || name == "String" || name == "str";
+}
+
 /// Whether other languages write this before the name of a mathematical function.
 constexpr bool is_foreign_module(std::string_view name) {
     return name == "np" || name == "numpy" || name == "math" || name == "Math";

@@ -118,7 +118,7 @@ typed::Type Checker::new_array(const ast::Expression& written, const Global& arr
 typed::Expression Checker::assigned_place(const ast::Statement& written) {
     const ast::Expression& left = written.expressions[0];
     if (written.operation || left.kind != ast::Expression::Kind::Name || visible_.contains(left.text) ||
-        may_be_declared(left.text) || declarations_.find(left.text) != nullptr) {
+        may_be_declared(left.text) || declarations_.find(left.text) != nullptr || find_builtin_constant(left.text)) {
         return expression(left);
     }
     report_misspelled(left).help(fmt::format("to declare it, write 'var {0} = ...' or 'let {0} = ...'", left.text));

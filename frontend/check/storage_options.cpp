@@ -196,10 +196,7 @@ std::string misfit(const StorageOption& option, const Encoding& encoding, const 
                    Declarations& declarations) {
     const ir::Scalar scalar = leaf.scalar;
     if (const std::optional<ir::Limits> limits = storage_limits(leaf, encoding)) {
-        const auto is_at_most = [&](ir::Bits a, ir::Bits b) {
-            return ir::evaluate(ir::Opcode::LessEqual, ir::Scalar::Bool, scalar, a, b) != 0;
-        };
-        if (is_at_most(limits->low, value) && is_at_most(value, limits->high)) return {};
+        if (is_at_most(scalar, limits->low, value) && is_at_most(scalar, value, limits->high)) return {};
         return fmt::format("which holds {}..={}", to_string(scalar, limits->low), to_string(scalar, limits->high));
     }
     if (encoding.kind == Encoding::Kind::Float) {

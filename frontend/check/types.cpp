@@ -12,16 +12,9 @@
 #include "ir/evaluate.hpp"
 
 namespace layc::frontend {
-namespace {
 
 using ir::Scalar;
 using typed::Type;
-
-bool is_at_most(Scalar scalar, ir::Bits a, ir::Bits b) {
-    return ir::evaluate(ir::Opcode::LessEqual, Scalar::Bool, scalar, a, b) != 0;
-}
-
-}  // namespace
 
 std::optional<Scalar> Checker::find_scalar(std::string_view name) {
     for (int at = 0; at < static_cast<int>(Scalar::Pointer); ++at) {
@@ -48,6 +41,9 @@ Type Checker::named_type(const ast::Name& name) {
             .note(global->name.location, "it is declared here");
     } else if (name.text == "list") {
         error(name.location, "a list needs the type of its items, as in 'list<i32>'");
+    } else if (is_foreign_text_type(name.text) && !declarations_.may_be_declared(name.text)) {
+        error(name.location, unknown)
+            .help("there is no type for text: use an enum, or leave the field out and its column is ignored");
     } else if (const std::string_view ours = lay_spelling(name.text); find_scalar(ours)) {
         error(name.location, fmt::format("{}; did you mean '{}'?", unknown, ours));
     } else if (!declarations_.may_be_declared(name.text)) {

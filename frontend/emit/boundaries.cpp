@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frontend/emit/equal_values.hpp"
 #include "ir/array_operations.hpp"
 #include "ir/borders.hpp"
 
@@ -10,20 +11,6 @@ namespace layc::frontend {
 using namespace ir;
 
 namespace {
-
-constexpr int deepest_compared_index = 6;
-
-/// Whether both are certainly equal: the same arithmetic on the same values.
-bool is_same_index(const Function& function, Value a, Value b, int depth = 0) {
-    if (a == b) return true;
-    const Op* first = function.definition(a);
-    const Op* second = function.definition(b);
-    if (first == nullptr || second == nullptr || depth == deepest_compared_index) return false;
-    return first->code == second->code && is_arithmetic(first->code) && first->immediate == second->immediate &&
-           is_integer(function.type(a).scalar) && function.type(a) == function.type(b) &&
-           std::ranges::equal(first->operands, second->operands,
-                              [&](Value x, Value y) { return is_same_index(function, x, y, depth + 1); });
-}
 
 bool may_leave(const Op& op) {
     bool found = op.code == Opcode::Leave;
@@ -110,7 +97,7 @@ void BoundaryReads::follow_certain_writes(Region& region, const Writes& writes) 
             if (!origins_.contains(op->operands[axis])) continue;
             const auto write = std::ranges::find_if(certain, [&](const Op* other) {
                 return other->storage == op->storage && axis < other->indices().size() &&
-                       is_same_index(function, other->operands[axis], unmoved(op->operands[axis]));
+                       are_certainly_equal(function, other->operands[axis], unmoved(op->operands[axis]));
             });
             if (write != certain.end()) check_instead(region, op, axis, (*write)->location, "");
         }

@@ -3,25 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "frontend/emit/equal_values.hpp"
 
 namespace layc::frontend {
-namespace {
 
 using namespace ir;
-
-bool are_certainly_equal(const Function& function, Value a, Value b, int depth = 0) {
-    constexpr int max_depth = 8;
-    if (a == b) return true;
-    const Op* first = function.definition(a);
-    const Op* second = function.definition(b);
-    if (first == nullptr || second == nullptr || depth == max_depth || !is_arithmetic(first->code)) return false;
-    return first->code == second->code && first->immediate == second->immediate &&
-           function.type(a) == function.type(b) &&
-           std::ranges::equal(first->operands, second->operands,
-                              [&](Value x, Value y) { return are_certainly_equal(function, x, y, depth + 1); });
-}
-
-}  // namespace
 
 Loan Loans::start(bool is_pin, std::string holder) const {
     const std::list<Op>& ops = builder_.region().ops;

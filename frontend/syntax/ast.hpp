@@ -187,7 +187,6 @@ struct File {
     std::vector<Name> imports;
     std::vector<Declaration> declarations;
     std::vector<Layout> layouts;
-    bool has_syntax_errors = false;
     /// Some of it could not be read, so any name may have been declared there.
     bool is_incomplete = false;
 };

@@ -76,7 +76,6 @@ public:
     Recovery(const Tokens& tokens, Diagnostics& diagnostics) : tokens_(tokens), reporter_(tokens, diagnostics) {}
 
     const Tokens& tokens() const { return tokens_; }
-    bool has_failed() const { return reporter_.count() > 0; }
 
     void reset(antlr4::Parser*) override {}
     void reportMatch(antlr4::Parser*) override {}
@@ -240,12 +239,10 @@ ast::File parse_as_file(const Sources& sources, std::uint32_t file, Diagnostics&
                         std::optional<Stretch> part) {
     const auto read = [](LayParser& parser, TreeBuilder builder, const Recovery& recovery) {
         LayParser::FileContext* tree = parser.file();
-        ast::File result = builder.file(tree, recovery.skipped);
-        result.has_syntax_errors = recovery.has_failed();
-        return result;
+        return builder.file(tree, recovery.skipped);
     };
     std::optional<ast::File> result = parse<ast::File>(sources, file, diagnostics, read, part);
-    return result ? std::move(*result) : ast::File{.has_syntax_errors = true, .is_incomplete = true};
+    return result ? std::move(*result) : ast::File{.is_incomplete = true};
 }
 
 }  // namespace

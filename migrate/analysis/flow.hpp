@@ -11,7 +11,6 @@ struct Origin {
     /// Into the array, at a time when the array's own pointer may hold something else.
     bool unsettled = false;
 
-    bool is_mixed() const { return array && elsewhere; }
     bool absorb(const Origin& other);
 };
 

@@ -4,170 +4,15 @@
 
 #include <algorithm>
 
-#include "migrate/analysis/library.hpp"
 #include "migrate/analysis/reach.hpp"
 
 namespace layc::migrate {
 namespace {
 
-constexpr std::size_t deepest_allocator = 4;
-
-/// Recognises the library's allocators, and the program's own functions that hand on what one of those returns.
-class AllocatorFinder {
-public:
-    explicit AllocatorFinder(const Context& context) : context_(context), program_(context.program) {}
-
-    std::optional<Allocation> of(NodeId call, std::size_t depth = 0) const {
-        if (!program_.is(call, Kind::Call) || program_[call].symbol == none || depth > deepest_allocator)
-            return std::nullopt;
-        const SymbolId function = program_[call].symbol;
-        const std::string& name = context_.name(function);
-        if (const auto named = context_.options.allocators.find(name); named != context_.options.allocators.end()) {
-            if (program_.argument(call, named->second) == none) return std::nullopt;
-            return Allocation{.call = call, .bytes = Product{{named->second}}, .touches_contents = true};
-        }
-        if (context_.index.is_defined(function)) return of_wrapper(call, depth);
-        const auto rule = allocator_rule(name);
-        if (!rule || program_.argument(call, rule->factors.back()) == none) return std::nullopt;
-        return Allocation{
-            .call = call,
-            .bytes = Product{{rule->factors.begin(), rule->factors.end()}},
-            .old_block = rule->old_block,
-            .result_place = rule->result_place,
-            .is_standard = name.ends_with("alloc") && !name.starts_with("fftw") && !name.starts_with("_mm")};
-    }
-
-    /// The allocator that is given the address of this mention, as `posix_memalign` is.
-    std::optional<Allocation> filling(NodeId mention, std::size_t depth = 0) const {
-        NodeId argument = program_.user(mention);
-        if (!program_.is(argument, Kind::Address)) return std::nullopt;
-        while (program_.is(program_.user(argument), Kind::Cast)) argument = program_.user(argument);
-        const auto found = of(program_.user(argument), depth);
-        const bool fills = found && found->result_place == program_.argument_index(program_.wrapped(argument));
-        return fills ? found : std::nullopt;
-    }
-
-    /// Whether the value is null or comes from an allocator, directly or through one local. Collects those calls.
-    bool collect(NodeId value, std::vector<Allocation>& found, std::size_t depth, SymbolId through = none) const {
-        value = program_.uncast(value);
-        if (value == none) return false;
-        if (program_.is_null(value)) return true;
-        if (program_.is(value, Kind::Conditional)) {
-            return collect(program_.child(value, 1), found, depth, through) &&
-                   collect(program_.child(value, 2), found, depth, through);
-        }
-        if (program_.is(value, Kind::Call) && program_[value].symbol != none &&
-            context_.name(program_[value].symbol) == "memset") {
-            return collect(program_.argument(value, 0), found, depth, through);
-        }
-        if (const auto allocation = of(value, depth)) {
-            found.push_back(*allocation);
-            return allocation->result_place < 0;
-        }
-        if (!program_.is(value, Kind::Reference)) return false;
-        if (through != none) {
-            // `larger = realloc(buffer, …); buffer = larger;`
-            const auto resize = of(program_.uncast(only_value(context_, value)), depth);
-            if (resize) found.push_back(*resize);
-            return resize && resizes(*resize, through);
-        }
-        const SymbolId local = program_[value].symbol;
-        if (program_.symbols[local].function == none || program_.symbols[local].is_static) return false;
-        for (const NodeId mention : context_.index.within(context_.index[local].mentions, program_[value].root)) {
-            if (!program_.is(program_.user(mention), Kind::Address)) continue;
-            const auto allocation = filling(mention, depth);
-            if (!allocation) return false;
-            found.push_back(*allocation);
-        }
-        const auto writes = context_.index.within(context_.index[local].writes, program_[value].root);
-        const bool are_fresh = std::ranges::all_of(
-            writes, [&](NodeId write) { return collect(context_.index.value_of(write), found, depth, local); });
-        // A parameter has its caller's value at first, which is in order only if that is the block being resized.
-        return are_fresh && (program_.symbols[local].kind == Symbol::Kind::Local ||
-                             (!found.empty() && resizes(found.back(), local)));
-    }
-
-private:
-    bool resizes(const Allocation& allocation, SymbolId block) const {
-        return allocation.old_block >= 0 &&
-               program_.named(program_.uncast(program_.argument(allocation.call, allocation.old_block))) == block;
-    }
-
-    int parameter_index(NodeId node, SymbolId function) const {
-        const std::vector<SymbolId>& parameters = program_.symbols[function].parameters;
-        const auto found = std::ranges::find(parameters, program_.named(program_.uncast(node)));
-        return found == parameters.end() ? -1 : static_cast<int>(found - parameters.begin());
-    }
-
-    /// An allocator for any type may round a size up, or make 0 into 1. Its callers can count only on what they asked
-    /// for.
-    std::optional<Product> requested_size(const Nodes& factors, SymbolId function) const {
-        Product product;
-        bool multiplies = false;
-        bool divides = false;
-        Nodes pending = factors;
-        for (std::size_t next = 0; next < pending.size() && next < 2 * deepest_allocator; ++next) {
-            for (NodeId at = pending[next]; at < program_[pending[next]].end; ++at) {
-                if (program_.is(at, Kind::Call) || program_.is_member(at)) return std::nullopt;
-                multiplies |= program_.is(at, Operation::Multiply);
-                divides |= program_.is(at, Operation::Divide);
-                if (const NodeId value = only_value(context_, at); value != none) pending.push_back(value);
-                const int index = program_.is(at, Kind::Reference) ? parameter_index(at, function) : -1;
-                if (index >= 0 && !product.arguments.contains(index)) product.arguments.insert(index);
-            }
-        }
-        const bool is_product = (multiplies && !divides) || factors.size() == 2;
-        return product.arguments.size() == (is_product ? 2 : 1) ? std::optional(product) : std::nullopt;
-    }
-
-    std::optional<Product> outer_size(const Allocation& inner, NodeId call) const {
-        if (!inner.bytes) return std::nullopt;
-        Nodes factors;
-        for (const int index : inner.bytes->arguments) factors.push_back(program_.argument(inner.call, index));
-        const SymbolId function = program_[call].symbol;
-        auto product = product_of(context_, factors, std::span(&call, 1), call);
-        if (!product && context_.points_to_void(program_[call].type)) product = requested_size(factors, function);
-        if (!product || (product->counts_elements && inner.bytes->counts_elements)) return std::nullopt;
-        product->constant *= inner.bytes->constant;
-        product->counts_elements |= inner.bytes->counts_elements;
-        return product;
-    }
-
-    std::optional<Allocation> of_wrapper(NodeId call, std::size_t depth) const {
-        const SymbolId function = program_[call].symbol;
-        std::vector<Allocation> inners;
-        for (const NodeId statement : context_.index[function].returns) {
-            if (!collect(statement + 1, inners, depth + 1)) return std::nullopt;
-        }
-        if (inners.empty()) return std::nullopt;
-        Allocation result{.call = call, .bytes = outer_size(inners[0], call), .inner = inners[0].call};
-        for (const Allocation& inner : inners) {
-            const Reach reach = inner.result_place < 0 ? reach_in_function(context_, inner.call) : Reach{};
-            if (reach.escape != none) return std::nullopt;
-            result.touches_contents |= inner.touches_contents || inner.result_place >= 0 || !reach.touches.empty();
-            if (outer_size(inner, call) != result.bytes) result.bytes.reset();
-            if (inner.old_block < 0) continue;
-            const NodeId old_block = program_.argument(inner.call, inner.old_block);
-            const int index = parameter_index(old_block, function);
-            // A loader that grows its own buffer returns a fresh block all the same.
-            if (index < 0 && context_.is_plain_local(program_.named(program_.uncast(old_block)))) continue;
-            if (index < 0 || program_.argument(call, index) == none) return std::nullopt;
-            const Reach old_reach = reach_of_argument(context_, program_.argument(call, index));
-            if (old_reach.escape != none) return std::nullopt;
-            result.old_block = index;
-            result.touches_contents |= !old_reach.touches.empty();
-        }
-        return result;
-    }
-
-    const Context& context_;
-    const Program& program_;
-};
-
 class LifetimeFinder {
 public:
     explicit LifetimeFinder(const Context& context)
-        : context_(context), program_(context.program), allocators_(context), name_(context.subject.name) {}
+        : context_(context), program_(context.program), name_(context.subject.name) {}
 
     Lifetime find() {
         const Index::Entry& entry = context_.index[context_.subject.array];
@@ -198,13 +43,13 @@ private:
         const NodeId user = program_.user(mention);
         const NodeId call = receiving_call(program_.is(user, Kind::Address) ? user : mention);
         if (call != none && context_.is_generated(program_[call].symbol)) return;
-        if (const auto filler = allocators_.filling(mention)) {
+        if (const auto filler = allocation_filling(context_, mention)) {
             lifetime_.allocations[filler->call] = *filler;
             lifetime_.replacements.push_back(filler->call);
         } else if (program_.is(user, Kind::Address) && !context_.subject.is_fixed) {
             context_.refuse(user, fmt::format("the address of '{}' is taken, so it may change out of sight", name_),
                             "return the new block, and assign it");
-        } else if (const auto resize = allocators_.of(call); resize && is_resize(*resize)) {
+        } else if (const auto resize = allocation_at(context_, call); resize && is_resize(*resize)) {
             lifetime_.allocations[call] = *resize;
         }
     }
@@ -240,7 +85,7 @@ private:
             if (context_.subject.holder == nullptr) return;
             lifetime_.transfers.push_back(write);
             lifetime_.replacements.push_back(write);
-        } else if (const auto allocation = allocators_.of(value)) {
+        } else if (const auto allocation = allocation_at(context_, value)) {
             add_allocation(write, *allocation);
         } else if (!add_local(write, value)) {
             refuse_value(write, value);
@@ -272,7 +117,7 @@ private:
         Adoption adoption{write};
         const SymbolId function = program_[allocation.call].symbol;
         for (const NodeId statement : context_.index[function].returns)
-            allocators_.collect(statement + 1, adoption.allocations, 1);
+            collect_allocations(context_, statement + 1, adoption.allocations, 1);
         const bool is_sound = context_.subject.is_single &&
                               context_.points_to_element(program_[allocation.call].type) &&
                               !context_.index.called_from(context_.index[function].callees).contains(function) &&
@@ -319,7 +164,7 @@ private:
             return true;
         }
         Adoption adoption{write, {}, local};
-        if (!allocators_.collect(value, adoption.allocations, 0) || !have_sizes(adoption) ||
+        if (!collect_allocations(context_, value, adoption.allocations, 0) || !have_sizes(adoption) ||
             program_.uncast(context_.index.value_of(write)) != value) {
             return false;
         }
@@ -367,7 +212,6 @@ private:
 
     const Context& context_;
     const Program& program_;
-    AllocatorFinder allocators_;
     const std::string& name_;
     Lifetime lifetime_;
 };

@@ -1,23 +1,8 @@
 #pragma once
 
-#include "migrate/analysis/values.hpp"
+#include "migrate/analysis/allocators.hpp"
 
 namespace layc::migrate {
-
-/// A call that returns a fresh or resized block.
-struct Allocation {
-    NodeId call = none;
-    /// Unknown if the callee works out the size itself; it then allocates at `inner`.
-    std::optional<Product> bytes;
-    NodeId inner = none;
-    /// The arguments that are the block to resize, and the place for the new one.
-    int old_block = -1;
-    int result_place = -1;
-    /// Whether the callee may read or write the block.
-    bool touches_contents = false;
-    /// Whether it is `malloc` or one of its kin, and so may fail, and can be undone by `free`.
-    bool is_standard = false;
-};
 
 /// A block that was filled as plain structs, and then becomes the array.
 struct Adoption {

@@ -12,7 +12,6 @@ public:
     /// The place that has the expression's own operator and all these parts, if there is one.
     static std::optional<Site> find(const Context& context, NodeId whole, const Nodes& parts);
 
-    bool is_in_file() const { return spelling_.frame == 0; }
     /// The macro whose body it is in, if it is in one.
     const Macro* macro() const;
     std::string_view text(NodeId part) const;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "migrate/rewrite/leftovers.hpp"
+#include "migrate/analysis/scopes.hpp"
 
 namespace layc::migrate {
 namespace {

@@ -11,12 +11,6 @@ namespace {
 using namespace ir;
 constexpr Value none = Value::None;
 
-bool keeps_every_value(Scalar from, Scalar to) {
-    if (!is_integer(from) || !is_integer(to)) return false;
-    return is_signed(from) == is_signed(to) ? byte_size(to) >= byte_size(from)
-                                            : is_signed(to) && byte_size(to) > byte_size(from);
-}
-
 class Folder {
 public:
     Folder(Builder& builder, const Op& op, Stage stage)

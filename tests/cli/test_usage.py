@@ -33,6 +33,10 @@ class Usage(LaycTest):
             ("run stars.lay grow --backend interpp", "did you mean 'interp'"),
             ("run stars.lay grow --out stars", "ARRAY=FILE"),
             ("run stars.lay grow stars.csv", "NAME=VALUE"),
+            ("run stars.lay grow stars=2 --layout Stars = soa", "need quotes"),
+            ("run stars.lay grow --stars=stars.csv", "without dashes"),
+            ("stars.lay grow stars=2", "'layc run' runs a kernel"),
+            ("help run", "did you mean '--help'"),
             ("check stars.lay --threads 2", "'layc check' has no option '--threads'"),
             ("check stars.lay stars.csv", "stars.csv"),
             ("check stars.lay --target sse", "avx2"),
@@ -48,6 +52,9 @@ class Usage(LaycTest):
             ("stars.lay -o stars.hpp --namespace a::", "C++ name"),
         ]:
             self.fails(line, 2, text)
+
+    def test_a_layout_needs_its_array_type(self):
+        self.fails("check stars.lay --layout soa", 1, "--layout:1:1: error:", "--layout 'Name = soa'")
 
     def test_options_go_anywhere_and_the_last_wins(self):
         for line in [

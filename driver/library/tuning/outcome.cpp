@@ -7,13 +7,12 @@
 #include <cmath>
 #include <cstring>
 #include <sstream>
+#include "formats/batches.hpp"
 
 namespace layc::driver {
 namespace {
 
-constexpr std::int64_t elements_per_fetch = 4096;
-
-void append(Outcome::Output& output, const void* values, std::int64_t count) {
+void append(Outcome::Output& output, const void* values, std::size_t count) {
     const auto* bytes = static_cast<const std::byte*>(values);
     output.values.insert(output.values.end(), bytes, bytes + count * byte_size(output.scalar));
 }
@@ -30,24 +29,20 @@ void add_array(Outcome& outcome, const formats::ArrayView& view) {
     std::vector<std::size_t> outputs;
     const std::int64_t elements = ir::product(view.extents);
     for (const formats::Column& column : view.schema.columns) {
-        const char* dot = column.path.empty() || column.path.front() == '[' ? "" : ".";
-        const std::string name = view.schema.name + dot + column.path;
+        const std::string name = full_name(view.schema.name, {column.path});
         outputs.push_back(outcome.outputs.size());
         outcome.outputs.push_back({name, static_cast<ir::Scalar>(column.scalar)});
         outcome.outputs.back().values.reserve(elements * formats::byte_size(column.scalar));
         if (column.is_list) outcome.outputs.push_back({"the lengths of " + name, ir::Scalar::I64});
     }
-    const std::int64_t step = view.fetch ? elements_per_fetch : elements;
-    for (std::int64_t first = 0; first < elements; first += step) {
-        const std::int64_t count = std::min(step, elements - first);
-        const std::vector<const void*> columns = view.fetch ? view.fetch(first, count) : view.columns;
+    formats::for_each_batch(view, [&](const std::vector<const void*>& columns, std::size_t count) {
         for (std::size_t at = 0; at < columns.size(); ++at) {
             Outcome::Output* output = &outcome.outputs[outputs[at]];
             view.schema.columns[at].is_list
                 ? append_lists(output[0], output[1], *static_cast<const formats::Lists*>(columns[at]))
                 : append(output[0], columns[at], count);
         }
-    }
+    });
 }
 
 void add_printed(Outcome& outcome, const std::string& printed) {

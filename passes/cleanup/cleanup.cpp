@@ -12,24 +12,13 @@ namespace {
 
 constexpr int max_rounds = 6;
 
-int count(const ir::Function& function, ir::Opcode code) {
-    int found = 0;
-    ir::walk(function.body, [&](const ir::Op& op) { found += op.code == code ? 1 : 0; });
-    return found;
-}
-
 }  // namespace
 
 void clean_up(const ir::Module& module, ir::Function& function, Stage stage) {
-    const auto promote = [&] {
-        const int locals = stage == Stage::Lowered ? 0 : count(function, ir::Opcode::Declare);
-        if (locals > 0) promote_locals(module, function, stage);
-        return locals > 0 && count(function, ir::Opcode::Declare) < locals;
-    };
+    const auto promote = [&] { return stage != Stage::Lowered && promote_locals(module, function, stage); };
     promote();
     for (int round = 0; round < max_rounds; ++round) {
-        structure_exits(function);
-        const bool may_find_more = simplify(module, function, stage);
+        const bool may_find_more = simplify(module, function, stage, structure_exits(function));
         remove_dead_code(function, stage);
         // Folding may have made a local's indices constant.
         if (!promote() && !may_find_more) break;

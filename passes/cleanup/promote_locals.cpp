@@ -17,26 +17,33 @@ using Slots = std::vector<Slot>;
 
 class Promoter {
 public:
-    Promoter(const Module& module, Function& function, Stage stage)
-        : module_(module), function_(function), substitution_(function), slots_of_(function.storages.size()) {
-        for (const Storage& storage : function.storages) promotable_.push_back(storage.kind == Storage::Kind::Local);
-        for (const StorageId shared : analysis::shared_locals(function, stage == Stage::Unchecked)) {
-            promotable_[index_of(shared)] = false;
-        }
-        walk(function.body, [&](const Op& op) {
-            if (is_access(op.code) && promotable_[index_of(op.storage)] && !constant_position(op)) {
-                promotable_[index_of(op.storage)] = false;
-            }
-        });
-    }
+    Promoter(const Module& module, Function& function)
+        : module_(module), function_(function), substitution_(function), slots_of_(function.storages.size()) {}
 
-    void run() {
+    bool run(Stage stage) {
+        if (!find_promotable(stage)) return false;
         written_in(function_.body);
         current_.assign(owners_.size(), Value::None);
         promote(function_.body, {});
+        return true;
     }
 
 private:
+    bool find_promotable(Stage stage) {
+        for (const Storage& storage : function_.storages) promotable_.push_back(storage.kind == Storage::Kind::Local);
+        std::vector<StorageId> declared;
+        walk(function_.body, [&](const Op& op) {
+            if (op.code == Opcode::Declare) declared.push_back(op.storage);
+            if (is_access(op.code) && promotable_[index_of(op.storage)] && !constant_position(op))
+                promotable_[index_of(op.storage)] = false;
+        });
+        const auto is_promotable = [&](StorageId local) -> bool { return promotable_[index_of(local)]; };
+        if (std::ranges::none_of(declared, is_promotable)) return false;
+        for (const StorageId shared : analysis::shared_locals(function_, stage == Stage::Unchecked))
+            promotable_[index_of(shared)] = false;
+        return std::ranges::any_of(declared, is_promotable);
+    }
+
     std::optional<std::int64_t> constant_position(const Op& op) const {
         if (op.masked) return std::nullopt;
         std::int64_t position = 0;
@@ -177,6 +184,8 @@ private:
 
 }  // namespace
 
-void promote_locals(const Module& module, Function& function, Stage stage) { Promoter(module, function, stage).run(); }
+bool promote_locals(const Module& module, Function& function, Stage stage) {
+    return Promoter(module, function).run(stage);
+}
 
 }  // namespace layc::passes

@@ -9,6 +9,7 @@ namespace layc::passes {
 ///
 /// The front end and the vectorizer both write plain variables and leave merging to this. Locals that the iterations
 /// of a parallel loop share stay in memory until races are checked, and those that threads share stay for good.
-void promote_locals(const ir::Module& module, ir::Function& function, Stage stage);
+/// Returns whether there were any.
+bool promote_locals(const ir::Module& module, ir::Function& function, Stage stage);
 
 }  // namespace layc::passes

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/effects.hpp"
+#include "passes/cleanup/available_values.hpp"
 #include "passes/cleanup/fold.hpp"
 #include "passes/rewrite.hpp"
 
@@ -15,27 +16,16 @@ using Position = Builder::Position;
 
 constexpr std::size_t max_speculated_ops = 6;
 
-/// Everything that decides an operation's result, as numbers.
-using Key = std::vector<std::int64_t>;
-
-struct KeyHash {
-    std::size_t operator()(const Key& key) const {
-        return std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), key.size() * sizeof(key[0])});
-    }
-};
-
 class Simplifier {
 public:
-    Simplifier(const Module& module, Function& function, Stage stage)
+    Simplifier(const Module& module, Function& function, Stage stage, const std::vector<bool>& is_left)
         : module_(module),
           function_(function),
           stage_(stage),
           substitution_(function),
-          shapes_(function.storages.size()) {
-        walk(function.body, [&](const Op& op) {
-            if (op.code == Opcode::Leave) left_.insert(op.label);
-        });
-    }
+          is_left_(is_left),
+          available_(function.values.size()),
+          shapes_(function.storages.size()) {}
 
     bool run() {
         simplify(function_.body);
@@ -50,15 +40,30 @@ private:
         return entry->second;
     }
 
-    Key key_of(const Op& op, Opcode code, Type type, std::span<const Value> operands) {
+    /// The first of its kind keeps its value, so that a function does not gain new ones on every walk.
+    Position gather_constant(Region& region, Position op) {
+        const Type type = function_.type(op->result());
+        const auto [entry, is_new] =
+            constant_values_.try_emplace({type.scalar, type.lanes, op->immediate}, op->result());
+        if (!is_new) return replace(region, op, {entry->second});
+        const auto next = std::next(op);
+        op->location = {};
+        function_.values[index_of(op->result())].name.clear();
+        constants_.ops.splice(constants_.ops.end(), region.ops, op);
+        return next;
+    }
+
+    /// Good until the next call.
+    AvailableValues::Key key_of(const Op& op, Opcode code, Type type, std::span<const Value> operands) {
         // Vectors and tables are never handed to threads, so each Chunks or Launch makes its own.
-        Key key{static_cast<int>(code),
-                static_cast<int>(type.scalar),
-                type.lanes,
-                type.is_vector() || code == Opcode::Table ? chunks_ : 0,
-                op.immediate,
-                op.fast,
-                op.unordered};
+        std::vector<std::int64_t>& key = key_;
+        key = {static_cast<int>(code),
+               static_cast<int>(type.scalar),
+               type.lanes,
+               type.is_vector() || code == Opcode::Table ? chunks_ : 0,
+               op.immediate,
+               op.fast,
+               op.unordered};
         if (op.storage != StorageId::None) {
             key.push_back(static_cast<std::int64_t>(op.storage));
             key.push_back(shapes_[index_of(op.storage)]);
@@ -67,10 +72,6 @@ private:
         key.insert(key.end(), op.numbers.begin(), op.numbers.end());
         for (const Value operand : operands) key.push_back(static_cast<std::int64_t>(operand));
         return key;
-    }
-
-    void remember(Key key, Value value) {
-        if (available_.emplace(key, value).second) remembered_.push_back(std::move(key));
     }
 
     void assume(Value condition, bool holds) {
@@ -92,7 +93,7 @@ private:
     }
 
     void simplify(Region& region, Value condition = Value::None, bool holds = false) {
-        const std::size_t remembered = remembered_.size();
+        const std::size_t available = available_.size();
         const std::size_t assumed = assumed_.size();
         if (condition != Value::None) assume(condition, holds);
         for (auto op = region.ops.begin(); op != region.ops.end();) {
@@ -104,7 +105,7 @@ private:
             }
             op = op->regions.empty() ? plain(region, op) : control(region, op);
         }
-        for (; remembered_.size() > remembered; remembered_.pop_back()) available_.erase(remembered_.back());
+        available_.keep(available);
         for (; assumed_.size() > assumed; assumed_.pop_back()) known_.erase(assumed_.back());
     }
 
@@ -116,7 +117,7 @@ private:
     /// These return where to go on.
     Position plain(Region& region, Position op) {
         switch (op->code) {
-            case Opcode::Constant: return replace(region, op, {constant(function_.type(op->result()), op->immediate)});
+            case Opcode::Constant: return gather_constant(region, op);
             case Opcode::Identity: return replace(region, op, op->operands);
             case Opcode::Check:
                 if (function_.constant(op->operands[0]) == Bits{1}) return region.ops.erase(op);
@@ -131,7 +132,8 @@ private:
         if (info(op->code).effect > Effect::ReadsShape && op->code != Opcode::Load && !op->read_only) {
             if (op->storage != StorageId::None) forget(analysis::effects_of(*op));
             if (op->code == Opcode::Store && !op->masked && stage_ == Stage::Logical) {
-                remember(key_of(*op, Opcode::Load, function_.type(op->stored()), op->indices()), op->stored());
+                available_.find_or_add(key_of(*op, Opcode::Load, function_.type(op->stored()), op->indices()),
+                                       op->stored());
             }
             return std::next(op);
         }
@@ -145,11 +147,9 @@ private:
             region.ops.splice(op, added.ops);
             return first;
         }
-        Key key = key_of(*op, op->code, function_.type(op->result()), op->operands);
-        if (const auto found = available_.find(key); found != available_.end())
-            return replace(region, op, {found->second});
-        remember(std::move(key), op->result());
-        return std::next(op);
+        const Value first =
+            available_.find_or_add(key_of(*op, op->code, function_.type(op->result()), op->operands), op->result());
+        return first == op->result() ? std::next(op) : replace(region, op, {first});
     }
 
     /// Puts the region's operations in the place of the one that owns it.
@@ -168,7 +168,7 @@ private:
     Position control(Region& region, Position op) {
         if (op->code == Opcode::If) return branch(region, op);
         if (op->code == Opcode::Scope) {
-            if (!left_.contains(op->label)) return splice(region, op, op->body());
+            if (!is_left_[index_of(op->label)]) return splice(region, op, op->body());
             simplify(op->body());
             return std::next(op);
         }
@@ -194,17 +194,16 @@ private:
         const Op& yield = loop.body().ops.back();
         if (yield.code != Opcode::Yield) return;
         const std::size_t count = yield.operands.size();
-        Substitution inside(function_);
         bool found = false;
         for (std::size_t index = 0; index < count; ++index) {
             const Value initial = loop.operands[loop.operands.size() - count + index];
             const Value carried = loop.body().arguments[loop.body().arguments.size() - count + index];
             if (yield.operands[index] != carried && yield.operands[index] != initial) continue;
             found = true;
-            inside.set(carried, initial);
+            substitution_.set(carried, initial);
             if (loop.code == Opcode::For) substitution_.set(loop.results[index], initial);
         }
-        if (found) walk_inside(loop, [&](Op& op) { inside.apply(op); });
+        if (found) walk_inside(loop, [&](Op& op) { substitution_.apply(op); });
         changed_control_ |= found;
     }
 
@@ -261,11 +260,11 @@ private:
     Function& function_;
     Stage stage_;
     Substitution substitution_;
-    std::set<Label> left_;
+    const std::vector<bool>& is_left_;
     Region constants_;
     std::map<std::tuple<Scalar, int, Bits>, Value> constant_values_;
-    std::unordered_map<Key, Value, KeyHash> available_;
-    std::vector<Key> remembered_;
+    AvailableValues available_;
+    std::vector<std::int64_t> key_;
     std::unordered_map<Value, bool> known_;
     Values assumed_;
     std::vector<int> shapes_;
@@ -276,8 +275,8 @@ private:
 
 }  // namespace
 
-bool simplify(const Module& module, Function& function, Stage stage) {
-    return Simplifier(module, function, stage).run();
+bool simplify(const Module& module, Function& function, Stage stage, const std::vector<bool>& is_left) {
+    return Simplifier(module, function, stage, is_left).run();
 }
 
 }  // namespace layc::passes

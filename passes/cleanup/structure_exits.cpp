@@ -100,10 +100,13 @@ private:
 
 }  // namespace
 
-void structure_exits(Function& function) {
+std::vector<bool> structure_exits(Function& function) {
+    std::vector<bool> is_left(function.label_count);
     walk(function.body, [&](Op& op) {
         if (op.code == Opcode::Scope) Structurer(function, op).structure(op.body(), 0);
+        if (op.code == Opcode::Leave) is_left[index_of(op.label)] = true;
     });
+    return is_left;
 }
 
 }  // namespace layc::passes

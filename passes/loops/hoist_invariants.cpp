@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <memory_resource>
 #include "analysis/effects.hpp"
 #include "ir/builder.hpp"
 
@@ -14,11 +15,17 @@ using namespace ir;
 class Hoister {
 public:
     Hoister(const Module& module, Function& function, Region& outer, Builder::Position loop)
-        : module_(module), function_(function), outer_(outer), loop_(loop), effects_(analysis::effects_of(*loop)) {}
+        : module_(module), function_(function), outer_(outer), loop_(loop) {}
 
     void run() { hoist(loop_->body(), true); }
 
 private:
+    /// It takes a walk, which a loop with no invariant read is spared.
+    const analysis::Effects& effects() {
+        if (!effects_) effects_ = analysis::effects_of(*loop_);
+        return *effects_;
+    }
+
     bool has_invariant_operands(const Op& op) const {
         return std::none_of(op.operands.begin(), op.operands.end(),
                             [&](Value value) { return varying_.contains(value); });
@@ -32,12 +39,12 @@ private:
             const auto op = next++;
             const Effect effect = info(op->code).effect;
             if (has_invariant_operands(*op)) {
-                const bool is_stable = effect == Effect::None || !effects_.reshaped.contains(op->storage);
+                const bool is_stable = effect != Effect::ReadsShape || !effects().reshaped.contains(op->storage);
                 if (is_stable && (analysis::is_speculable(function_, *op) || (is_body && effect == Effect::None))) {
                     outer_.ops.splice(loop_, region.ops, op);
                     continue;
                 }
-                if (surely_runs && op->code == Opcode::Load && !effects_.changes({op->storage, op->leaf})) {
+                if (surely_runs && op->code == Opcode::Load && !effects().changes({op->storage, op->leaf})) {
                     hoist_load(*op);
                     region.ops.erase(op);
                     continue;
@@ -71,8 +78,9 @@ private:
     Function& function_;
     Region& outer_;
     Builder::Position loop_;
-    analysis::Effects effects_;
-    std::unordered_set<Value> varying_;
+    std::optional<analysis::Effects> effects_;
+    std::pmr::monotonic_buffer_resource memory_;
+    std::pmr::unordered_set<Value> varying_{&memory_};
 };
 
 }  // namespace

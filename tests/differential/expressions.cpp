@@ -59,7 +59,7 @@ std::string Expressions::over_leaves(Scalar type, int depth) {
 
 std::string Expressions::right_operand(Scalar type, int depth) {
     if (random_.percent(75)) return scalar(type, depth);
-    return is_float(type) ? random_.pick({"0", "1", "2", "0.1", "-1", "0.25"})
+    return is_float(type) ? random_.pick({"0", "1", "2", "0.1", "-1", "0.25", "pi"})
                           : random_.pick({"0", "1", "2", "3", "8", "100"});
 }
 

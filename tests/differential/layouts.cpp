@@ -113,7 +113,8 @@ std::string group_lines(Random& random, const Element& element) {
     std::vector<std::string> groups[2];
     for (const Leaf& leaf : element) {
         if (!leaf.path.empty() && random.percent(50))
-            groups[random.below(2)].push_back(path_text(leaf, !leaf.list && random.percent(30) ? &random : nullptr));
+            groups[random.below(2)].push_back(
+                path_text(leaf, !leaf.list && !leaf.is_extern && random.percent(30) ? &random : nullptr));
     }
     std::string lines;
     for (const auto& paths : groups) lines += layout_line(joined(paths), " " + random_arrangement(random));
@@ -152,8 +153,8 @@ std::string random_layout(Random& random, const Element& element, int rank) {
     const int encoded = random.pick({0, 0, 40, 90});
     for (const Leaf& leaf : element) {
         std::string options = leaf.lossy_storage;
-        if (options.empty() && random.percent(encoded)) options = lossless_option(random, leaf);
-        if (random.percent(encoded / 4)) options += random.pick({" sliced(8)", " sliced(16)"});
+        if (options.empty() && !leaf.is_extern && random.percent(encoded)) options = lossless_option(random, leaf);
+        if (!leaf.is_extern && random.percent(encoded / 4)) options += random.pick({" sliced(8)", " sliced(16)"});
         if (random.percent(5)) options += " streaming";
         lines += layout_line(path_text(leaf), options);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tests/differential/externs.hpp"
 #include "tests/differential/statements.hpp"
 
 namespace layc::differential {
@@ -45,6 +46,7 @@ public:
         for (int count = random_.between(2, 3); count > 0; --count) array(Use::ReadWrite);
         if (random_.percent(30)) array(Use::Accumulate);
         if (random_.percent(40)) array(Use::Append);
+        if (random_.percent(12)) carrier();
         kernel();
         Program program{{}, array_types_, ranks_, {}};
         for (const int n : {0, 1, 7, 9, 33, random_.between(2, 300)})
@@ -138,6 +140,15 @@ private:
         scope_.variables.push_back(twin);
     }
 
+    void carrier() {
+        const Carrier carrier = generate_carrier(random_, "T" + to_string(array_types_.size()));
+        declarations_ += carrier.source;
+        array_types_.push_back(carrier.element);
+        ranks_.push_back(1);
+        stored_.insert({U8, U32});
+        has_carrier_ = true;
+    }
+
     /// Up to its closing brace.
     void kernel() {
         const std::vector<Variable> arrays = scope_.variables;
@@ -155,10 +166,13 @@ private:
         for (const char* size : {"n", "m"}) scope_.add(world_.types, size, {.scalar = I64}, Use::Read);
         const std::string call = random_.percent(12) ? called_kernel(arrays) : "";
         statements_.line({}, "kernel main(" + joined(parameters) + ") {");
+        if (has_carrier_)
+            line(text({"var zeros: Blob[", to_string(given_externs), "]; let carried = carry(n, m, zeros);"}));
         for (const std::string& creation : creations) line(creation);
         for (const Variable& array : arrays) fill(array);
         if (!call.empty()) line("print(" + call + ");");
         for (int count = random_.between(0, 1) + (call.empty() ? 1 : 0); count > 0; --count) phase();
+        if (random_.percent(5)) line("if n == 9 && " + Expressions(world_, scope_).scalar(Bool, 1) + " { return; }");
         for (const Variable& array : arrays)
             line(text({"for ", indices(array), ", e in ", array.name, " { print(\"", array.name, "\", i0, e); }"}));
     }
@@ -258,6 +272,7 @@ private:
     std::vector<Element> array_types_;
     std::vector<int> ranks_;
     bool is_lossy_ = random_.percent(30);
+    bool has_carrier_ = false;
     std::int64_t elements_per_n_ = 1;
 };
 

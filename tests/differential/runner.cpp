@@ -14,8 +14,11 @@
 #include "ir/builder.hpp"
 #include "passes/profile/apply_counters.hpp"
 #include "passes/profile/instrument.hpp"
+#include "tests/differential/externs.hpp"
 #include "tests/differential/process.hpp"
 #include "tests/differential/random.hpp"
+
+#include <map>
 
 namespace layc::differential {
 namespace {
@@ -30,6 +33,8 @@ struct Outcome {
     std::string output;
     /// Of any one failing iteration, so only its presence is compared.
     std::optional<std::string> error;
+    /// The bytes that `carry` returns, where it was called with extern values of ours.
+    std::optional<std::vector<std::uint8_t>> carried;
 };
 
 /// What the child has found, thrown from where it finds it.
@@ -40,16 +45,23 @@ struct Finding {
 
 struct Loaded {
     ir::Kernel kernel;
+    /// The function of the kernel `carry`, if there is one.
+    std::optional<std::string> carrier;
     std::unique_ptr<Executable> executable;
 };
 
-const ir::Kernel& main_kernel(const ir::Module& module) {
+Loaded kernels_of(const ir::Module& module) {
     const auto found = std::ranges::find(module.kernels, "main", &ir::Kernel::name);
     if (found == module.kernels.end()) throw Finding{Kind::Rejected, "there is no kernel main"};
-    return *found;
+    const auto carrier = std::ranges::find(module.kernels, "carry", &ir::Kernel::name);
+    return {*found, carrier == module.kernels.end() ? std::nullopt : std::optional(carrier->function)};
 }
 
-Loaded interpreted(const ir::Module& module) { return {main_kernel(module), interp::load(clone(module))}; }
+Loaded interpreted(const ir::Module& module) {
+    Loaded loaded = kernels_of(module);
+    loaded.executable = interp::load(clone(module));
+    return loaded;
+}
 
 std::shared_ptr<ir::Profile> apply_random_profile(ir::Module& module, std::uint64_t seed) {
     Random random(seed);
@@ -95,8 +107,8 @@ bool needs_storage_pass(const Program& program) {
 }
 
 /// No pass touches it, unless there are lists or rounding to write out. With lists its loops are serial, so that pushes
-/// take effect where they stand.
-Loaded oracle_for(Program program) {
+/// take effect where they stand. What `within` becomes depends on the leaf and on `optimizes_size` alone.
+Loaded oracle_for(Program program, bool optimizes_size) {
     if (!needs_storage_pass(program)) return interpreted(translated(program, {}));
     if (std::ranges::any_of(program.array_types, has_lists)) {
         const std::string word = "parallel ";
@@ -104,9 +116,18 @@ Loaded oracle_for(Program program) {
             program.source.erase(at, word.size());
     }
     ir::Module module = translated(program, layouts_by(program, simplest_layout));
-    check_and_lay_out(module, {});
+    check_and_lay_out(module, {.optimizes_size = optimizes_size});
     passes::settle_storage(module, {});
     return interpreted(module);
+}
+
+std::vector<std::uint8_t> carry(const Loaded& loaded, Sizes sizes, lay::Context& context) {
+    std::vector<std::uint8_t> given(given_externs * most_extern_bytes);
+    for (std::size_t at = 0; at < given.size(); ++at) given[at] = static_cast<std::uint8_t>(at % 251 + 1);
+    std::vector<std::uint8_t> returned(returned_externs * most_extern_bytes);
+    void* arguments[] = {&sizes.n, &sizes.m, given.data(), returned.data()};
+    if (!loaded.executable->call(*loaded.carrier, context, arguments)) throw Finding{Kind::Mismatch, "carry failed"};
+    return returned;
 }
 
 Outcome run(const Loaded& loaded, Sizes sizes, int threads) {
@@ -125,8 +146,10 @@ Outcome run(const Loaded& loaded, Sizes sizes, int threads) {
         std::string& error = outcome.error.emplace();
         lay::render(context.error, [&](const char* piece, std::size_t length) { error.append(piece, length); });
     }
-    std::fclose(context.output);
+    std::fflush(context.output);
     outcome.output.assign(printed, size);
+    if (loaded.carrier && !outcome.error) outcome.carried = carry(loaded, sizes, context);
+    std::fclose(context.output);
     std::free(printed);
     for (lay::Array& array : arrays) lay::detail::release(array);
     return outcome;
@@ -154,6 +177,7 @@ std::optional<std::string> difference(const Outcome& expected, const Outcome& ac
         return text(
             {"expected ", expected.error.value_or("no error"), "\n but got ", actual.error.value_or("no error")});
     }
+    if (actual.carried && expected.carried != actual.carried) return "carry returned other extern values";
     if (expected.output == actual.output) return std::nullopt;
     std::istringstream wanted(expected.output);
     std::istringstream got(actual.output);
@@ -215,13 +239,21 @@ void announce(int configuration, int sizes) {
 }
 
 void compare_here(const Program& program, const std::vector<Configuration>& configurations) {
-    const Loaded oracle = oracle_for(program);
-    std::vector<Outcome> expected;
-    for (const Sizes sizes : program.sizes) expected.push_back(run(oracle, sizes, 1));
+    std::map<bool, std::vector<Outcome>> references;
+    const auto reference_for = [&](const Configuration& configuration) -> const std::vector<Outcome>& {
+        const bool optimizes_size =
+            configuration.optimizes_size && program.source.find(" within ") != std::string::npos;
+        std::vector<Outcome>& outcomes = references[optimizes_size];
+        if (!outcomes.empty()) return outcomes;
+        const Loaded oracle = oracle_for(program, optimizes_size);
+        for (const Sizes sizes : program.sizes) outcomes.push_back(run(oracle, sizes, 1));
+        return outcomes;
+    };
     const int last = static_cast<int>(program.sizes.size()) - 1;
     for (int index = 0; index < std::ssize(configurations); ++index) {
         const Configuration& configuration = configurations[index];
         announce(index, configuration.layc.empty() ? -1 : last);
+        const std::vector<Outcome>& expected = reference_for(configuration);
         if (!configuration.layc.empty()) {
             require_same(expected[last], run_through_cpp(program, configuration, program.sizes[last]), "C++");
             continue;
@@ -235,7 +267,7 @@ void compare_here(const Program& program, const std::vector<Configuration>& conf
         const bool is_for_gpu = configuration.target == ir::Target::Cuda;
         const Loaded stepped = is_for_gpu ? Loaded{} : interpreted(module);
         const ir::Target real = jit::can_run(configuration.target) ? configuration.target : jit::native_target();
-        Loaded compiled{main_kernel(module)};
+        Loaded compiled = kernels_of(module);
         if (is_for_gpu)
             compiled.executable =
                 configuration.is_emulated ? driver::load_on_emulator(module) : driver::load_on_gpu(module);
@@ -324,7 +356,7 @@ std::optional<Failure> compare(const Program& program, const std::vector<Configu
 
 std::string blame(const Program& program, const Configuration& configuration) {
     const auto search = [&] {
-        const Outcome expected = run(oracle_for(program), program.sizes[0], 1);
+        const Outcome expected = run(oracle_for(program, configuration.optimizes_size), program.sizes[0], 1);
         passes::Options options = options_of(configuration);
         options.after_pass = [&](std::string_view pass, const ir::Module& module) {
             std::printf("%s, ", std::string(pass).c_str());

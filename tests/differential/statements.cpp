@@ -166,8 +166,9 @@ void Statements::whole_assignment(const Scope& scope) {
     const Type& type = choice->variable->element;
     Guarded place = expressions.element(*choice, 1);
     place.text += " = " + expressions.value(type, 2);
+    const bool is_real = std::ranges::all_of(leaves, [](const Leaf& leaf) { return is_float(leaf.scalar); });
     if (is_numeric && random_.percent(50))
-        place.text += text({random_.pick({" + ", " - ", " * "}), expressions.value(type, 2)});
+        place.text += text({random_.pick({" + ", " - ", " * ", is_real ? " / " : " + -"}), expressions.value(type, 2)});
     place.text += ";";
     guarded(scope, place);
 }

@@ -35,7 +35,18 @@ Scalar Types::integer() {
 Type Types::element() {
     if (!records_.empty() && random_.percent(55)) return {.record = random_.below(records_.size())};
     if (random_.percent(6)) return {.scalar = I32, .limits = enum_limits};
-    Type type{.scalar = scalar()};
+    Type type = limited(scalar());
+    if (is_float(type.scalar) && random_.percent(type.limits ? 50 : 12)) type.tolerance = tolerance(type);
+    return type;
+}
+
+std::string Types::tolerance(const Type& type) {
+    const std::string error = random_.pick({"0.1", "0.004", "0.0005", "1e-5", "1e-7", "1e-10"});
+    return text({" within ", error, type.limits && random_.percent(60) ? " absolute" : ""});
+}
+
+Type Types::limited(Scalar scalar) {
+    Type type{.scalar = scalar};
     if (type.scalar == Bool || !random_.percent(is_float(type.scalar) ? 15 : 30)) return type;
     type.limits =
         Limits{is_unsigned(type.scalar) ? random_.pick({0, 2}) : random_.pick({-3, 0, 2}), random_.pick({5, 100})};
@@ -54,7 +65,7 @@ Type Types::field() {
 std::vector<Leaf> Types::leaves(const Type& type) const {
     std::vector<Leaf::Step> indices;
     for (const int extent : type.extents) indices.push_back({"", extent});
-    if (!type.record) return {{indices, type.scalar, type.limits}};
+    if (!type.record) return {{indices, type.scalar, type.limits, type.tolerance.empty() ? "" : " inferred"}};
     std::vector<Leaf> all;
     int field = 0;
     for (const Type& member : records_[*type.record]) {
@@ -97,9 +108,10 @@ std::string name(const Type& type) {
 }
 
 std::string limits_text(const Type& type) {
-    if (!type.limits || type.limits->is_enum) return "";
+    if (!type.limits || type.limits->is_enum) return type.tolerance;
     const auto [low, high, is_enum] = *type.limits;
-    return text({" in ", to_string(low), "..=", to_string(high), low > 0 ? " = " + to_string(high) : ""});
+    return text(
+        {" in ", to_string(low), "..=", to_string(high), type.tolerance, low > 0 ? " = " + to_string(high) : ""});
 }
 
 std::string as_number(const std::optional<Limits>& limits, const std::string& value) {

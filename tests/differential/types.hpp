@@ -27,6 +27,8 @@ struct Type {
     std::optional<int> record;
     std::vector<int> extents;
     std::optional<Limits> limits;
+    /// Such as ` within 0.01`.
+    std::string tolerance;
 
     bool operator==(const Type&) const = default;
 };
@@ -48,9 +50,10 @@ struct Leaf {
     std::vector<Step> path;
     Scalar scalar = Scalar::I64;
     std::optional<Limits> limits;
-    /// Of an array's leaf, as it stands in a layout: ` as f16`.
+    /// Of an array's leaf, as it stands in a layout: ` as f16`, or ` inferred` to go by its tolerance.
     std::string lossy_storage;
     std::optional<List> list;
+    bool is_extern = false;
 };
 
 /// The records of one program, and the scalars that it favours: most real loops mix few widths.
@@ -69,6 +72,9 @@ public:
     std::string declarations() const;
 
 private:
+    Type limited(Scalar scalar);
+    std::string tolerance(const Type& type);
+
     Random& random_;
     std::vector<Scalar> favourites_;
     std::vector<std::vector<Type>> records_;
@@ -78,7 +84,7 @@ const std::vector<Scalar>& all_scalars();
 std::string name(Scalar scalar);
 /// Without its limits.
 std::string name(const Type& type);
-/// What follows a type in a declaration: its range and the default that the range needs.
+/// What follows a type in a declaration: its range, its tolerance and the default that the range needs.
 std::string limits_text(const Type& type);
 /// The number that a leaf with these limits holds, and the reverse. Only an enum needs either.
 std::string as_number(const std::optional<Limits>& limits, const std::string& value);

@@ -13,7 +13,8 @@ namespace layc::ir {
 /// Logical IR, which the front end writes, has arithmetic, control and logical access, all scalar. Memory IR, which
 /// back ends read, has arithmetic, vectors, control (less Chunks) and memory. Its vectors fill a register, with 32-bit
 /// or 64-bit lanes; a mask with the lanes of either belongs to that width. A half register of 32-bit lanes is only
-/// ever made or used by Half, Concat, Convert, Gather and Scatter.
+/// ever made or used by Half, Concat, Convert, Read, Gather and Scatter, and a register of bytes by Bitcast and
+/// Shuffle.
 enum class Opcode : std::uint8_t {
     // Arithmetic, lane by lane, with the meaning that docs/language.md gives. Operands have one type, which is the
     // result's unless noted. None can fail. In memory IR a divisor is never 0 or -1, a shift count is below the

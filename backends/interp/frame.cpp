@@ -153,9 +153,14 @@ void Frame::compute(const Instruction& instruction) {
     const Scalar operand = instruction.operand.scalar;
     if (instruction.code == Opcode::Bitcast && instruction.operand.lanes != instruction.type.lanes) {
         const Bits* const in = slots_ + instruction.a;
-        for (std::ptrdiff_t lane = 0; lane < instruction.type.lanes; ++lane) {
-            out[lane] = wrap(result, byte_size(result) == 4 ? in[lane / 2] >> (lane % 2 * 32)
-                                                            : (in[2 * lane] & low_bits(32)) | in[2 * lane + 1] << 32);
+        const int step = std::min(bit_size(operand), bit_size(result));
+        for (int lane = 0; lane < instruction.type.lanes; ++lane) {
+            Bits bits = 0;
+            for (int done = 0; done < bit_size(result); done += step) {
+                const int at = lane * bit_size(result) + done;
+                bits |= (in[at / bit_size(operand)] >> at % bit_size(operand) & low_bits(step)) << done;
+            }
+            out[lane] = wrap(result, bits);
         }
         return;
     }

@@ -29,12 +29,14 @@ bool is_logical(Opcode code) {
 
 bool takes_half_registers(Opcode code) {
     return code == Opcode::Half || code == Opcode::Concat || code == Opcode::Convert || code == Opcode::Gather ||
-           code == Opcode::Scatter;
+           code == Opcode::Scatter || code == Opcode::Read;
 }
 
 void require_register(const Function& function, const Op& op, Type type, int register_bits) {
     if (data_bits(type) == 0) return;
-    require(byte_size(type.scalar) >= 4, function, op, "a vector has narrow lanes");
+    const bool is_shuffled_bytes =
+        type.scalar == Scalar::U8 && (op.code == Opcode::Bitcast || op.code == Opcode::Shuffle);
+    require(byte_size(type.scalar) >= 4 || is_shuffled_bytes, function, op, "a vector has narrow lanes");
     const bool is_half = byte_size(type.scalar) == 4 && 2 * data_bits(type) == register_bits;
     require(data_bits(type) == register_bits || (is_half && takes_half_registers(op.code)), function, op,
             "a vector does not fill a register");

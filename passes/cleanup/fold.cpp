@@ -207,6 +207,27 @@ private:
         return builder_.apply(op_.code, {source, builder_.constant(type, 0)});
     }
 
+    /// The first operand's definition, through a change of sign, if it is this operation with a constant.
+    const Op* inner_with_constant(Opcode code) const {
+        const Op* cast = inner(0, Opcode::Convert);
+        const Op* op = function_.defined_by(cast != nullptr ? cast->operands[0] : operand(0), code);
+        const bool has_size = op != nullptr && byte_size(function_.type(op->result()).scalar) == byte_size(type_.scalar);
+        return has_size && function_.constant(op->operands[1]) ? op : nullptr;
+    }
+
+    /// Unpacking a code and then decoding it leaves a chain of shifts and masks, which GCC keeps on vectors.
+    Value shifts_and_masks(Bits value) {
+        if (stage_ != Stage::Lowered || !type_.is_vector() || !is_integer(type_.scalar)) return none;
+        const Op* first = inner_with_constant(op_.code == Opcode::Shl ? Opcode::Shr : Opcode::And);
+        if (first == nullptr) return none;
+        const Bits earlier = wrap(type_.scalar, *function_.constant(first->operands[1]));
+        const auto source = [&] { return builder_.convert(first->operands[0], type_.scalar); };
+        if (op_.code == Opcode::Shl) return earlier == value ? builder_.both(source(), make(~low_bits(value))) : none;
+        const Bits mask = evaluate(op_.code, type_.scalar, type_.scalar, earlier, value);
+        return builder_.both(op_.code == Opcode::And ? source() : builder_.apply(op_.code, {source(), operand(1)}),
+                             make(mask));
+    }
+
     Value with_constant(Bits value) {
         const Value left = operand(0);
         const Bits ones = wrap(type_.scalar, ~Bits{0});
@@ -214,7 +235,7 @@ private:
         switch (op_.code) {
             case Opcode::Sub: return builder_.add(left, make(-value));
             case Opcode::Shl:
-            case Opcode::Shr: return value == 0 ? left : none;
+            case Opcode::Shr: return value == 0 ? left : shifts_and_masks(value);
             case Opcode::Div:
                 if (is_unsigned_power) return builder_.apply(Opcode::Shr, {left, make(std::countr_zero(value))});
                 return value == 1 ? left : none;
@@ -227,6 +248,7 @@ private:
                 break;
             case Opcode::And:
                 if (value == 0 || value == ones) return operand(value == 0 ? 1 : 0);
+                if (const Value merged = shifts_and_masks(value); merged != none) return merged;
                 break;
             case Opcode::Or:
                 if (value == 0 || value == ones) return operand(value == 0 ? 0 : 1);

@@ -11,6 +11,21 @@ namespace {
 using namespace ir;
 
 constexpr int lane_bits = 32;
+constexpr int lane_bytes = lane_bits / byte_bits;
+/// A shuffle of bytes is one instruction only if each stays within its segment of the register.
+constexpr int segment_bytes = 16;
+/// Wider codes can lie in five bytes.
+constexpr int max_bits_in_four_bytes = 25;
+
+/// A register, and which byte of the run each of its bytes is.
+struct Window {
+    Value words;
+    std::vector<int> holds;
+
+    void add(int first, int count) {
+        for (int byte = first; byte < first + count; ++byte) holds.push_back(byte);
+    }
+};
 
 class BitRun {
 public:
@@ -18,8 +33,16 @@ public:
         : builder_(builder), bits_(bits), type_(Scalar::U32, lanes), bytes_(bits * lanes / 8) {}
 
     Value read(Value start) {
-        if (bytes_ > 4 || bytes_ == 3) return masked(unpack(read_words(start)));
-        return spread(builder_.convert(read_at(builder_, start, 0, integer_of(8 * bytes_, false)), Scalar::U32));
+        if (bytes_ == 3) {
+            const Value last = builder_.convert(read_at(builder_, start, 2, Scalar::U8), Scalar::U32);
+            return spread(builder_.either(builder_.convert(read_at(builder_, start, 0, Scalar::U16), Scalar::U32),
+                                          builder_.apply(Opcode::Shl, {last, builder_.constant(Scalar::U32, 16)})));
+        }
+        if (bytes_ <= 4)
+            return spread(builder_.convert(read_at(builder_, start, 0, integer_of(8 * bytes_, false)), Scalar::U32));
+        if (lane_bits % bits_ == 0 || (bits_ > max_bits_in_four_bytes && has_many_segments()))
+            return masked(unpack(read_words(start)));
+        return builder_.apply(Opcode::Shr, {at_top(read_window(start)), builder_.constant(type_, lane_bits - bits_)});
     }
 
     Value spread(Value word) {
@@ -77,12 +100,75 @@ private:
         return builder_.shuffle(from, zero(), table(source));
     }
 
+    bool has_many_segments() const { return type_.lanes * lane_bytes > 2 * segment_bytes; }
+
+    Value as(Type type, Value value) {
+        return builder_.type(value) == type ? value
+                                            : builder_.insert({.code = Opcode::Bitcast, .operands = {value}}, type);
+    }
+
+    /// Four or eight bytes, all over a register.
+    Value read_repeated(Value start, int first, int size) {
+        const Value piece = read_at(builder_, start, first, integer_of(size * byte_bits, false));
+        return as(type_, builder_.splat(piece, type_.lanes * lane_bytes / size));
+    }
+
+    /// Each segment gets the bytes of its own lanes. Where it can, it reads the two ends of the run, since AMD's
+    /// processors do not prefetch for masked reads of AVX2.
+    Window read_window(Value start) {
+        const int size = static_cast<int>(std::bit_floor(static_cast<unsigned>(bytes_)));
+        Window window{};
+        if (size < segment_bytes) {
+            const int words = size / lane_bytes;
+            const Value head = read_repeated(start, 0, size);
+            const Value tail = read_repeated(start, bytes_ - size, size);
+            window.words =
+                builder_.shuffle(head, tail, table([&](int lane) { return lane + lane / words % 2 * type_.lanes; }));
+            for (int piece = 0; piece < type_.lanes / words; ++piece) window.add(piece % 2 * (bytes_ - size), size);
+        } else if (has_many_segments()) {
+            constexpr int words = segment_bytes / lane_bytes;
+            const auto source = [&](int lane) { return word_of(lane - lane % words) + lane % words; };
+            window.words = pick(read_words(start), source);
+            for (int lane = 0; lane < type_.lanes; ++lane) window.add(source(lane) * lane_bytes, lane_bytes);
+        } else {
+            Values halves;
+            for (const int first : {0, bytes_ - size}) {
+                halves.push_back(builder_.insert({.code = Opcode::Read,
+                                                  .operands = {offset_by(builder_, start, first)},
+                                                  .immediate = lane_bytes,
+                                                  .memory = Scalar::U32},
+                                                 {Scalar::U32, type_.lanes / 2}));
+                window.add(first, size);
+            }
+            window.words = builder_.insert({.code = Opcode::Concat, .operands = halves}, type_);
+        }
+        return window;
+    }
+
+    /// Each code in the high bits of its lane, with anything below.
+    Value at_top(const Window& window) {
+        const Value bytes = as({Scalar::U8, type_.lanes * lane_bytes}, window.words);
+        const auto bits_above = [&](int lane) { return -(lane + 1) * bits_ & (byte_bits - 1); };
+        const auto last_four_bytes = [&](int skipped) {
+            std::vector<std::int64_t> sources;
+            for (int place = 0; place < std::ssize(window.holds); ++place) {
+                const int lane = place / lane_bytes;
+                const int end = ((lane + 1) * bits_ + bits_above(lane)) / byte_bits - skipped;
+                const int wanted = std::max(end - lane_bytes + place % lane_bytes, lane * bits_ / byte_bits);
+                const auto segment = window.holds.begin() + (place - place % segment_bytes);
+                sources.push_back(std::find(segment, segment + segment_bytes, wanted) - window.holds.begin());
+            }
+            return as(type_, builder_.shuffle(bytes, bytes, sources));
+        };
+        const Value high = builder_.apply(Opcode::Shl, {last_four_bytes(0), each(bits_above)});
+        if (bits_ <= max_bits_in_four_bytes) return high;
+        const Value rest = each([&](int lane) { return byte_bits - bits_above(lane); });
+        return builder_.either(high, builder_.apply(Opcode::Shr, {last_four_bytes(1), rest}));
+    }
+
     Value read_words(Value start) {
         // A masked read of so little would still be split wherever the register crosses a cache line.
-        if (bytes_ == 8) {
-            const Value pairs = builder_.splat(read_at(builder_, start, 0, Scalar::U64), type_.lanes / 2);
-            return builder_.insert({.code = Opcode::Bitcast, .operands = {pairs}}, type_);
-        }
+        if (bytes_ == 8) return read_repeated(start, 0, bytes_);
         const Value is_used =
             builder_.less(each([](int lane) { return lane; }), builder_.constant(type_, (bytes_ + 3) / 4));
         return builder_.insert(

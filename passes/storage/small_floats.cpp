@@ -53,10 +53,10 @@ public:
         const Value bits = builder_.convert(spread, word_);
         const Value unscaled = builder_.bitcast(builder_.both(bits, word(~top_of_exponent)), real_);
         const Value finite = builder_.mul(unscaled, power_of_two(extra_bias_));
-        const Value is_finite = builder_.less(builder_.apply(Opcode::Abs, {finite}), power_of_two(bias_ + 1));
-        const Bits whole_exponent = low_bits(extra_bits + small_.exponent_bits) << mantissa_bits_;
-        const Value scaled = builder_.bitcast(finite, word_);
-        return builder_.bitcast(builder_.select(is_finite, scaled, builder_.either(scaled, word(whole_exponent))),
+        // Scaling up once more overflows just where the exponent is all ones, and scaling back changes nothing else.
+        const Value or_infinite =
+            builder_.mul(builder_.mul(finite, power_of_two(extra_bias_)), power_of_two(-extra_bias_));
+        return builder_.bitcast(builder_.either(builder_.bitcast(finite, word_), builder_.bitcast(or_infinite, word_)),
                                 real_);
     }
 

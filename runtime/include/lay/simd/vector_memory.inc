@@ -96,6 +96,8 @@ LAY_INLINE V read(void* pointer) {
         return by_lane::read<V, Memory>(pointer, by_lane::Strided<stride>{}, by_lane::All<V>{});
     } else if constexpr (is_narrow<Memory>) {
         return V(load_extended<Memory>(pointer));
+    } else if constexpr (is_half<V>) {
+        return scalar::read<V>(pointer);
     } else {
         return load<V>(pointer);
     }

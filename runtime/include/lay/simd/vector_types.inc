@@ -10,6 +10,9 @@ using F64 [[gnu::vector_size(register_bytes)]] = double;
 using I64 [[gnu::vector_size(register_bytes)]] = scalar::I64;
 using U64 [[gnu::vector_size(register_bytes)]] = scalar::U64;
 
+/// Only for shuffles.
+using Bytes [[gnu::vector_size(register_bytes)]] = scalar::U8;
+
 // As many 32-bit lanes as a register has 64-bit ones.
 using HalfF32 [[gnu::vector_size(register_bytes / 2)]] = float;
 using HalfI32 [[gnu::vector_size(register_bytes / 2)]] = scalar::I32;

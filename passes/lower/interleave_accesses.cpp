@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "passes/lower/join_narrow_accesses.hpp"
 #include "passes/lower/memory_builder.hpp"
 #include "passes/lower/shuffle_network.hpp"
 #include "passes/lower/strided_groups.hpp"
@@ -93,11 +94,12 @@ public:
             last_position_ = std::max(last_position_, item.position);
             live_lanes_[item.position / type_.lanes] |= Bits{1} << item.position % type_.lanes;
         }
-        if (!reads_) fill_padding();
+        if (!reads_ && !anchor_.op->masked) fill_padding();
     }
 
     /// Whether it replaced the members. The values of Reads go into the substitution.
     bool run(Substitution& substitution) {
+        if (anchor_.op->masked && !can_move_mask()) return false;
         ShuffleNetwork best = network(false);
         if (anchor_.op->lanes == 1) {
             if (ShuffleNetwork staged = network(true); shuffle_cost(staged) < shuffle_cost(best))
@@ -146,6 +148,28 @@ private:
         }
     }
 
+    /// Whether the members' mask can become one for each register over memory: every position belongs to one lane.
+    bool can_move_mask() {
+        if (!(reads_ ? machine_.set().has_masked_accesses : machine_.has_mask_registers())) return false;
+        const auto fills_lane = [&](const StridedAccess& each) { return each.size() == byte_size(type_.scalar); };
+        return std::ranges::all_of(members_, fills_lane) && std::ranges::all_of(items_, [&](const Item& item) {
+                   return owners_.emplace(item.position, item.in_member.lane).first->second == item.in_member.lane;
+               });
+    }
+
+    Value moved_mask(std::int64_t holder) {
+        std::vector<std::int64_t> sources(type_.lanes, type_.lanes);
+        for (int lane = 0; lane < type_.lanes; ++lane) {
+            if (const auto owner = owners_.find(start_of(holder) + lane); owner != owners_.end())
+                sources[lane] = owner->second;
+        }
+        const Value zero = builder_.constant(integers(), 0);
+        const Value flags = builder_.select(anchor_.op->mask(), builder_.integer(integers(), -1), zero);
+        return builder_.less(builder_.shuffle(flags, zero, std::move(sources)), zero);
+    }
+
+    Type integers() const { return type_.with(type_.scalar == Scalar::F64 ? Scalar::I64 : Scalar::I32); }
+
     /// The last register that is read ends where the members do.
     std::int64_t start_of(std::int64_t holder) const {
         return reads_ ? std::min(holder * type_.lanes, last_position_ + 1 - type_.lanes) : holder * type_.lanes;
@@ -175,7 +199,7 @@ private:
         int after = shuffle_cost(network);
         for (const auto& [holder, live] : live_lanes_) {
             if (!is_whole(live) && !machine_.has_mask_registers()) return false;
-            after += (reads_ ? 1 : 2) + (unit_ < word_bytes ? 2 : 0);
+            after += (reads_ ? 1 : 2) + (unit_ < word_bytes ? 2 : 0) + (anchor_.op->masked ? 3 : 0);
         }
         return after < before;
     }
@@ -193,7 +217,10 @@ private:
 
     void emit_reads(ShuffleNetwork& network, Substitution& substitution) {
         const auto read = [&](std::int64_t holder) {
-            return reinterpreted(builder_, builder_.insert(access(holder), type_in_memory()), type_);
+            Op whole = access(holder);
+            whole.masked = anchor_.op->masked;
+            if (whole.masked) whole.operands.push_back(moved_mask(holder));
+            return reinterpreted(builder_, builder_.insert(std::move(whole), type_in_memory()), type_);
         };
         std::int64_t index = 0;
         for (const StridedAccess& member : members_) {
@@ -210,18 +237,17 @@ private:
             Op write = access(holder);
             write.operands.push_back(
                 reinterpreted(builder_, network.build(builder_, holder, stored), type_in_memory()));
-            write.masked = !is_whole(live);
-            if (write.masked) write.operands.push_back(constant_mask(live));
+            write.masked = anchor_.op->masked || !is_whole(live);
+            if (write.masked) write.operands.push_back(anchor_.op->masked ? moved_mask(holder) : constant_mask(live));
             builder_.insert(std::move(write));
         }
     }
 
     Value constant_mask(Bits live) {
-        const Type integers = type_.with(type_.scalar == Scalar::F64 ? Scalar::I64 : Scalar::I32);
         std::vector<std::int64_t> numbers(type_.lanes);
         for (int lane = 0; lane < type_.lanes; ++lane) numbers[lane] = static_cast<std::int64_t>(live >> lane & 1);
-        const Value flags = builder_.lanes(integers.scalar, std::move(numbers));
-        return builder_.apply(Opcode::NotEqual, {flags, builder_.constant(integers, 0)});
+        const Value flags = builder_.lanes(integers().scalar, std::move(numbers));
+        return builder_.apply(Opcode::NotEqual, {flags, builder_.constant(integers(), 0)});
     }
 
     const Machine& machine_;
@@ -237,18 +263,9 @@ private:
     std::int64_t last_position_ = 0;
     /// Of each register over memory that is needed.
     std::map<std::int64_t, Bits> live_lanes_;
+    /// Under a mask: the lane of the members that each position belongs to.
+    std::map<std::int64_t, std::int64_t> owners_;
 };
-
-void interleave_in(const Module& module, Function& function, const Machine& machine, Region& region, Opcode code,
-                   Substitution& substitution) {
-    for (Op& op : region.ops) {
-        for (Region& inner : op.regions) interleave_in(module, function, machine, inner, code, substitution);
-    }
-    for (const StridedGroup& group : find_strided_groups(function, region, code)) {
-        if (!Interleaver(module, function, machine, region, group).run(substitution)) continue;
-        for (const StridedAccess& member : group) region.ops.erase(member.op);
-    }
-}
 
 }  // namespace
 
@@ -256,12 +273,11 @@ bool interleave_accesses(const Module& module, Function& function, const Machine
     if (machine.lanes() == 1) return false;
     const std::size_t values_before = function.values.size();
     rewrite(module, function, read_through_word);
-    // One kind at a time, since a read that moves up and a write that moves down could pass each other.
-    for (const Opcode code : {Opcode::Read, Opcode::Write}) {
-        Substitution substitution(function);
-        interleave_in(module, function, machine, function.body, code, substitution);
-        walk(function.body, [&](Op& op) { substitution.apply(op); });
-    }
+    join_narrow_accesses(module, function);
+    replace_strided_groups(function, [&](Region& region, const StridedGroup& group, Substitution& substitution) {
+        if (!Interleaver(module, function, machine, region, group).run(substitution)) return;
+        for (const StridedAccess& member : group) region.ops.erase(member.op);
+    });
     return function.values.size() > values_before;
 }
 

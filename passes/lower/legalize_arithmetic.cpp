@@ -122,13 +122,18 @@ private:
             type_.scalar == Scalar::F32 ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits;
         const double beyond = std::ldexp(1.0, bits);
         const double largest = beyond - std::ldexp(1.0, std::max(0, bits - digits));
+        const bool can_add_to_round = type_.is_vector() && type_.scalar == Scalar::F64 && bits <= 32;
+        const Op* rounding = can_add_to_round ? builder_.function().defined_by(first(), Opcode::Round) : nullptr;
+        const Value source = rounding != nullptr ? rounding->operands[0] : first();
         // Max turns NaN into its first operand.
-        Value clamped =
-            builder_.apply(Opcode::Max, {builder_.real(type_, is_signed(to.scalar) ? -beyond : 0), first()});
+        Value clamped = builder_.apply(Opcode::Max, {builder_.real(type_, is_signed(to.scalar) ? -beyond : 0), source});
         clamped = builder_.apply(Opcode::Min, {clamped, builder_.real(type_, largest)});
-        if (is_signed(to.scalar)) {
-            const Value is_number = builder_.equal(first(), first());
-            clamped = builder_.select(is_number, clamped, builder_.real(type_, 0));
+        if (is_signed(to.scalar))
+            clamped = builder_.select(builder_.equal(source, source), clamped, builder_.real(type_, 0));
+        if (rounding != nullptr) {
+            // The last place of this sum is 1, so its low bits are the nearest integer.
+            const Value sum = builder_.add(clamped, builder_.real(type_, 0x1.8p52));
+            return builder_.convert(builder_.bitcast(sum, Scalar::I64), to.scalar);
         }
         const Value result = builder_.convert(clamped, to.scalar);
         if (bits <= digits) return result;

@@ -69,6 +69,7 @@ void prefetch_blocks_of(const Module& module, Function& function, Op& loop, std:
         if (op->code == Opcode::Prefetch) return;
         if (op->code != Opcode::Read || op->masked || !function.type(op->result()).is_vector()) continue;
         const analysis::LinearAddress address = analysis::linear_address(function, op->operands[0]);
+        if (function.defined_by(address.root, Opcode::Stack) != nullptr) continue;
         BlockReads& block =
             blocks.try_emplace({address.root, address.terms}, BlockReads{op, address.constant, {}}).first->second;
         block.lines.insert(address.constant & -line);

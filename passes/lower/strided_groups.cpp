@@ -19,7 +19,7 @@ bool is_near(const StridedAccess& access) { return is_near(access.address.consta
 std::int64_t lane_unit(const StridedAccess& access) { return std::min<std::int64_t>(access.size(), 4); }
 
 bool is_strided(const StridedAccess& access) {
-    return access.type.is_vector() && !access.op->masked && access.stride() % lane_unit(access) == 0 &&
+    return access.type.is_vector() && access.stride() % lane_unit(access) == 0 &&
            (access.op->lanes > 1 || (access.stride() > access.size() && is_near(access)));
 }
 
@@ -107,7 +107,7 @@ private:
 
     static bool belong_together(const StridedAccess& one, const StridedAccess& other) {
         const bool are_alike = one.size() < 4 ? one.op->memory == other.op->memory : other.size() >= 4;
-        return are_alike && one.stride() == other.stride() && one.op->lanes == other.op->lanes &&
+        return are_alike && one.op->mask() == other.op->mask() && one.stride() == other.stride() && one.op->lanes == other.op->lanes &&
                one.address.differs_by_constant(other.address) && is_near(one) && is_near(other) &&
                (one.address.constant - other.address.constant) % lane_unit(one) == 0;
     }
@@ -137,6 +137,14 @@ private:
     std::vector<StridedGroup> closed_;
 };
 
+void replace_groups_in(Function& function, Region& region, Opcode code, const GroupReplacer& replace,
+                       Substitution& substitution) {
+    for (Op& op : region.ops) {
+        for (Region& inner : op.regions) replace_groups_in(function, inner, code, replace, substitution);
+    }
+    for (const StridedGroup& group : GroupFinder(function, code).run(region)) replace(region, group, substitution);
+}
+
 }  // namespace
 
 StridedAccess::StridedAccess(const Function& function, Builder::Position access)
@@ -144,8 +152,13 @@ StridedAccess::StridedAccess(const Function& function, Builder::Position access)
       address(analysis::linear_address(function, op->operands[0])),
       type(function.type(op->results.empty() ? op->stored() : op->result())) {}
 
-std::vector<StridedGroup> find_strided_groups(const Function& function, Region& region, Opcode code) {
-    return GroupFinder(function, code).run(region);
+void replace_strided_groups(Function& function, const GroupReplacer& replace) {
+    // One kind at a time, since a read that moves up and a write that moves down could pass each other.
+    for (const Opcode code : {Opcode::Read, Opcode::Write}) {
+        Substitution substitution(function);
+        replace_groups_in(function, function.body, code, replace, substitution);
+        walk(function.body, [&](Op& op) { substitution.apply(op); });
+    }
 }
 
 }  // namespace layc::passes

@@ -5,6 +5,7 @@
 
 #include "analysis/linear_address.hpp"
 #include "ir/builder.hpp"
+#include "passes/rewrite.hpp"
 
 namespace layc::passes {
 
@@ -24,13 +25,16 @@ struct StridedAccess {
     }
 };
 
-/// In program order. Their addresses differ by constants, and they have one stride and one length of run.
+/// In program order. Their addresses differ by constants, and they have one stride, length of run and mask.
 using StridedGroup = std::vector<StridedAccess>;
 
-/// Groups a region's own unmasked Reads, or its Writes, whose lanes are not side by side. Reads may all be made where
-/// the first of their group is, and Writes where the last is. The Writes of a group do not overlap.
+/// May replace members of a group in the region. The values of Reads go into the substitution.
+using GroupReplacer = std::function<void(ir::Region&, const StridedGroup&, Substitution&)>;
+
+/// Offers groups of each region's own Reads, and then of its Writes, whose lanes are not side by side. Reads may be
+/// made where the first of their group is, and Writes where the last is. The Writes of a group do not overlap.
 ///
 /// The members of a group are all narrow and of one type, or all made of 32-bit words that are aligned to each other.
-std::vector<StridedGroup> find_strided_groups(const ir::Function& function, ir::Region& region, ir::Opcode code);
+void replace_strided_groups(ir::Function& function, const GroupReplacer& replace);
 
 }  // namespace layc::passes

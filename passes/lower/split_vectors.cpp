@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "passes/lower/mask_widths.hpp"
 #include "passes/rewrite.hpp"
@@ -37,6 +38,11 @@ private:
     };
 
     int lanes_at(Width width) const { return width == Width::Bits64 ? machine_.lanes() / 2 : machine_.lanes(); }
+    /// Such a vector has one piece at either width. At 32 bits, nothing may look at the high lanes of that.
+    bool is_short(Value value) const { return function_.type(value).lanes < machine_.lanes(); }
+    int piece_count(Value value, Width width) const {
+        return std::max(1, function_.type(value).lanes / lanes_at(width));
+    }
     bool is_vector(Value value) const { return function_.type(value).is_vector(); }
 
     /// The width at which it is computed or carried.
@@ -64,9 +70,10 @@ private:
         if (can_make && is_made_on_demand(*op)) {
             const Type piece(type.scalar, lanes_at(width));
             made = op->code == Opcode::Ramp ? ramp_pieces(builder, *op, piece)
-                                            : Values(type.lanes / piece.lanes, builder.insert(*op, piece));
+                                            : Values(piece_count(value, width), builder.insert(*op, piece));
         } else if (width == Width::Bits64) {
             made = halves(builder, pieces(value, Width::Bits32));
+            made.resize(piece_count(value, width));
         } else {
             made = pairs(builder, known.by_width.at(Width::Bits64));
         }
@@ -87,8 +94,8 @@ private:
         Values result;
         for (std::size_t index = 0; index < parts.size(); index += 2) {
             const Type whole(function_.type(parts[index]).scalar, lanes_at(Width::Bits32));
-            result.push_back(
-                builder.insert({.code = Opcode::Concat, .operands = {parts[index], parts[index + 1]}}, whole));
+            const Value high = parts[std::min(index + 1, parts.size() - 1)];
+            result.push_back(builder.insert({.code = Opcode::Concat, .operands = {parts[index], high}}, whole));
         }
         return result;
     }
@@ -161,7 +168,8 @@ private:
 
     Values repeat(Builder& builder, const Op& op, Width width) {
         const int lanes = lanes_at(width);
-        const int count = function_.type(op.results.empty() ? op.stored() : op.result()).lanes / lanes;
+        const Value value = op.results.empty() ? op.stored() : op.result();
+        const int count = piece_count(value, width);
         const std::size_t ramps = is_access(op.code) && has_regular_indices(function_, op) ? op.indices().size() : 0;
         Values results;
         for (int piece = 0; piece < count; ++piece) {
@@ -172,6 +180,7 @@ private:
                 operand = index < ramps ? index_ramp(builder, *function_.definition(operand), piece * lanes, lanes)
                                         : pieces(operand, width)[piece];
             }
+            if (is_access(op.code) && width == Width::Bits32 && is_short(value)) keep_to_low_lanes(builder, part);
             if (op.results.empty()) {
                 builder.insert(std::move(part));
             } else {
@@ -179,6 +188,18 @@ private:
             }
         }
         return results;
+    }
+
+    void keep_to_low_lanes(Builder& builder, Op& access) const {
+        std::vector<std::int64_t> flags(machine_.lanes());
+        std::fill_n(flags.begin(), lanes_at(Width::Bits64), -1);
+        const Value is_low =
+            builder.less(builder.lanes(Scalar::I32, flags), builder.constant({Scalar::I32, machine_.lanes()}, 0));
+        if (std::exchange(access.masked, true)) {
+            access.operands.back() = builder.both(access.operands.back(), is_low);
+        } else {
+            access.operands.push_back(is_low);
+        }
     }
 
     static Value index_ramp(Builder& builder, const Op& ramp, int first_lane, int lanes) {
@@ -191,7 +212,9 @@ private:
     Value reduce_mask(Builder& builder, const Op& op) {
         const Value mask = op.operands[0];
         const Op* source = function_.definition(mask);
-        const Width width = is_comparison(source->code) ? operation_width(*source) : own_width(mask);
+        const Width width = is_short(mask)                ? Width::Bits64
+                            : is_comparison(source->code) ? operation_width(*source)
+                                                          : own_width(mask);
         const Values& parts = pieces(mask, width);
         Value total = op.code == Opcode::Any ? parts[0] : builder.apply(Opcode::MaskBits, {parts[0]});
         for (std::size_t index = 1; index < parts.size(); ++index) {

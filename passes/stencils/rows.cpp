@@ -24,6 +24,7 @@ RowTile::RowTile(Builder& builder, Stencil& stencil, const Point& extents, const
       stencil_(stencil),
       graph_(stencil.graph),
       machine_(machine),
+      lanes_(row_lanes(stencil, machine)),
       extents_(extents),
       axis_(stencil.row_axis()),
       is_single_(extents == single_point) {
@@ -107,7 +108,7 @@ Value RowTile::applies(Emitter& emitter, Value begin, Value end) const {
 
 void RowTile::emit(const Emitter& outer, const Emitter& ahead, Value begin, Value end) {
     if (stages_.empty()) return emit_strip(outer, ahead, {begin, end});
-    const std::int64_t margin = machine_.lanes() + std::max(-reach_.first, reach_.second);
+    const std::int64_t margin = lanes_ + std::max(-reach_.first, reach_.second);
     for (const NodeId content : contents_of(stages_))
         buffers_[content] = builder_.declare(graph_[content].type, {strip_length_ + 2 * margin}, "row");
     Emitter reader = outer;
@@ -196,7 +197,7 @@ void RowTile::for_vectors(const Emitter& outer, Columns columns, const Body& bod
             emitter.set_index(axis_, column);
             fill(emitter);
         });
-        loop.lanes = machine_.lanes();
+        loop.lanes = lanes_;
         loop.synthetic = true;
         return loop;
     };
@@ -206,7 +207,7 @@ void RowTile::for_vectors(const Emitter& outer, Columns columns, const Body& bod
     const Value last = builder_.apply(Opcode::Max, {first, rounded_down(end)});
     on_lanes(first, last, body).is_row = true;
 
-    const Value lanes = builder_.index(machine_.lanes());
+    const Value lanes = builder_.index(lanes_);
     const Value from = builder_.convert(builder_.equal(begin, first), Scalar::I64);
     const Value to = builder_.select(builder_.less(last, end), builder_.index(2), builder_.index(1));
     Op& edges = builder_.for_range(from, to, [&](Value side) {
@@ -227,7 +228,7 @@ void RowTile::prefetch(const Emitter& ahead, Value column, const Nodes& accesses
         const Group& group = layout.groups[layout.placements[access.leaf].group];
         const std::int64_t per_line =
             std::max<std::int64_t>(1, machine_.cache_line * byte_bits * group.block_length / group.block_bits);
-        for (std::int64_t lane = 0; lane < machine_.lanes(); lane += per_line) {
+        for (std::int64_t lane = 0; lane < lanes_; lane += per_line) {
             Emitter emitter = ahead;
             emitter.set_index(axis_, builder_.add(column, builder_.index(lane)));
             builder_.insert({.code = Opcode::Prefetch,
@@ -238,10 +239,8 @@ void RowTile::prefetch(const Emitter& ahead, Value column, const Nodes& accesses
     }
 }
 
-Value RowTile::rounded_down(Value column) { return builder_.both(column, builder_.index(-machine_.lanes())); }
+Value RowTile::rounded_down(Value column) { return builder_.both(column, builder_.index(-lanes_)); }
 
-Value RowTile::rounded_up(Value column) {
-    return rounded_down(builder_.add(column, builder_.index(machine_.lanes() - 1)));
-}
+Value RowTile::rounded_up(Value column) { return rounded_down(builder_.add(column, builder_.index(lanes_ - 1))); }
 
 }  // namespace layc::passes::stencils

@@ -18,6 +18,7 @@ public:
     /// `ahead` has the indices of the rows that come next, which it prefetches.
     void emit(const Emitter& outer, const Emitter& ahead, ir::Value begin, ir::Value end);
 
+    int lanes() const { return lanes_; }
     std::size_t buffer_count() const { return stages_.size(); }
 
 private:
@@ -41,6 +42,7 @@ private:
     Stencil& stencil_;
     Graph& graph_;
     const ir::Machine& machine_;
+    int lanes_;
     Point extents_;
     int axis_;
     bool is_single_;

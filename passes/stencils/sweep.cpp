@@ -56,7 +56,7 @@ public:
         blocks.parallel = stencil_.is_parallel;
         blocks.synthetic = true;
 
-        std::string remark = fmt::format("vectorized as a stencil, {} lanes", machine_.lanes());
+        std::string remark = fmt::format("vectorized as a stencil, {} lanes", single_.lanes());
         if (several_) remark += fmt::format(", {} rows at a time", fmt::join(std::span(tile_).first(row_axis_), "x"));
         const std::size_t buffers = single_.buffer_count();
         if (buffers > 0)
@@ -70,7 +70,7 @@ private:
     Value larger(Value a, Value b) { return builder_.apply(Opcode::Max, {a, b}); }
     Value divided(Value a, Value b) { return builder_.apply(Opcode::Div, {a, b}); }
     Value start_of(int axis) {
-        return builder_.both(begins_[axis], number(axis == row_axis_ ? -machine_.lanes() : -block_granule));
+        return builder_.both(begins_[axis], number(axis == row_axis_ ? -single_.lanes() : -block_granule));
     }
     Value length_of(int axis) { return builder_.sub(ends_[axis], start_of(axis)); }
     Value blocks_along(int axis) { return pieces_of(builder_, length_of(axis), sizes_[axis]); }

@@ -41,9 +41,10 @@ double work_of(Stencil& stencil, const Point& extents) {
 /// As many as leave registers for the results that a loop builds at once.
 std::int64_t most_points(const Stencil& stencil, const Machine& machine) {
     if (machine.target == Target::Cuda) return max_points_of_thread;
+    const int registers_of_long = 2 * row_lanes(stencil, machine) / machine.lanes();
     const auto registers_of = [&](const Nodes& results) {
         int registers = 0;
-        for (const NodeId id : results) registers += byte_size(stencil.graph[id].type) == 8 ? 2 : 1;
+        for (const NodeId id : results) registers += byte_size(stencil.graph[id].type) == 8 ? registers_of_long : 1;
         return registers;
     };
     const Nodes values = stencil.values();
@@ -116,6 +117,21 @@ Nodes contents_of(const Stages& stages) {
     Nodes contents;
     for (const auto& [content, offsets] : stages) contents.push_back(content);
     return contents;
+}
+
+int row_lanes(const Stencil& stencil, const Machine& machine) {
+    const Graph& graph = stencil.graph;
+    Nodes roots = stencil.values();
+    for (const NodeId content : contents_of(stages_of(graph, roots))) roots.push_back(content);
+    const auto is_narrow = [&](NodeId id) { return byte_size(graph[id].type) < 8; };
+    const auto needs_narrow_lanes = [&](NodeId id) {
+        const bool is_mask = graph[id].type == Scalar::Bool && !graph[id].is(Opcode::Load);
+        return graph[id].moves_along(stencil.row_axis()) && is_narrow(id) && !is_mask;
+    };
+    const bool is_all_long =
+        std::ranges::none_of(roots, is_narrow) && std::ranges::none_of(graph.schedule(roots), needs_narrow_lanes);
+    const int lanes = machine.lanes();
+    return is_all_long && lanes / 2 * byte_size(Scalar::F64) >= machine.cache_line ? lanes / 2 : lanes;
 }
 
 Point choose_tile(Stencil& stencil, const Machine& machine) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "analysis/effects.hpp"
+#include "analysis/loop_cost.hpp"
 #include "analysis/multiples.hpp"
 #include "analysis/reductions.hpp"
 #include "analysis/small_sums.hpp"
@@ -21,6 +22,9 @@ using analysis::Addend;
 constexpr int max_size_with_unmasked_copy = 1000;
 
 constexpr int max_short_rounds = 4;
+
+/// From this cost on, a round that has few live lanes wastes more than another round's start would.
+constexpr double min_cost_for_finer_tail = 200;
 
 class LoopVectorizer {
 public:
@@ -53,7 +57,7 @@ public:
             whole = builder_.both(count, builder_.index(-loop_.lanes));
             emit_part({begin, whole, loop_.lanes, false});
         }
-        emit_part({builder_.add(begin, whole), builder_.sub(count, whole), register_lanes, true});
+        emit_part({builder_.add(begin, whole), builder_.sub(count, whole), tail_lanes(machine), true});
         return totals_;
     }
 
@@ -65,6 +69,21 @@ private:
         int lanes;
         bool is_masked;
     };
+
+    /// A long body of 64-bit work ends in steps of one register each.
+    int tail_lanes(const Machine& machine) const {
+        const Function& function = builder_.function();
+        int wide = 0;
+        int narrow = 0;
+        walk_inside(loop_, [&](const Op& op) {
+            if (op.results.size() != 1 || !shapes_.of(op.result()).is_varying) return;
+            const Scalar scalar = function.type(op.result()).scalar;
+            if (scalar != Scalar::Bool) ++(byte_size(scalar) == 8 ? wide : narrow);
+        });
+        const bool is_finer = machine.has_mask_registers() && wide > 8 * narrow &&
+                              analysis::scalar_cost(function, loop_.body()) >= min_cost_for_finer_tail;
+        return machine.lanes() / (is_finer ? 2 : 1);
+    }
 
     void emit_part(const Part& part) {
         builder_.location = loop_.location;

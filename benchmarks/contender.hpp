@@ -1,36 +1,40 @@
 // What C++ contenders share, so that they are fed and timed as `layc run --repeat` feeds and times a kernel.
 #pragma once
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <new>
 #include <span>
+#include <system_error>
 #include <vector>
 
 namespace contender {
 
-/// Files hold bare values, as numpy's `tofile` writes them.
+/// Files hold bare values, as numpy's `tofile` writes them. Changes to the values do not reach the file.
 template <class T>
-std::vector<T> read(const char* path) {
-    std::vector<T> values(std::filesystem::file_size(path) / sizeof(T));
-    std::ifstream file;
-    file.exceptions(std::ios::failbit | std::ios::badbit);
-    file.open(path, std::ios::binary);
-    file.read(reinterpret_cast<char*>(values.data()), std::span(values).size_bytes());
-    return values;
+std::span<T> read(const char* path) {
+    const std::size_t bytes = std::filesystem::file_size(path);
+    const int file = open(path, O_RDONLY);
+    void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+    if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), path);
+    close(file);
+    return {static_cast<T*>(memory), bytes / sizeof(T)};
 }
 
 template <class T>
-void write(const char* path, const std::vector<T>& values) {
+void write(const char* path, std::span<T> values) {
     std::ofstream file;
     file.exceptions(std::ios::failbit | std::ios::badbit);
     file.open(path, std::ios::binary);
-    file.write(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
+    file.write(reinterpret_cast<const char*>(values.data()), values.size_bytes());
     file.close();
 }
 

@@ -5,9 +5,9 @@
 #include "contender.hpp"
 
 int main(int, char** argv) {
-    const auto plain = contender::read<b2hhh::Event>(argv[1]);
+    const std::span<const b2hhh::Event> plain = contender::read<b2hhh::Event>(argv[1]);
     b2hhh::Events events(plain.size());
-    lay::copy(std::span(plain), events);
+    lay::copy(plain, events);
     std::vector<std::int64_t> counts;
     const auto restore = [&] {
         counts.assign(500, 0);

@@ -1,26 +1,12 @@
-// The nests of examples/matrices in C++. With COLUMN_MAJOR the matrices lie the other way, and the loops stay.
+// The exact nests of examples/matrices in C++.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <vector>
 
-template <class T>
-struct Matrix {
-    T* __restrict data;
-    long rows;
-    long columns;
-    /// From one line to the next, in elements.
-    long pitch;
+#include "matrix.hpp"
 
-#ifdef COLUMN_MAJOR
-    T& operator()(long row, long column) const { return data[column * pitch + row]; }
-#else
-    T& operator()(long row, long column) const { return data[row * pitch + column]; }
-#endif
-};
-
-using Reals = Matrix<double>;
 using Pixels = Matrix<std::uint8_t>;
 
 struct Mean {
@@ -50,16 +36,6 @@ double inner_product(Reals x, long v, long w) {
 }
 
 }  // namespace
-
-extern "C" void product(Reals a, Reals b, Reals c) {
-    for (long i = 0; i < c.rows; ++i) {
-        for (long j = 0; j < c.columns; ++j) {
-            double cell = 0;
-            for (long k = 0; k < b.rows; ++k) cell += a(i, k) * b(k, j);
-            c(i, j) = cell;
-        }
-    }
-}
 
 extern "C" void covariance(Reals x, Reals result) {
     centre(x);

@@ -4,8 +4,8 @@ import csv
 from functools import partial
 
 import numpy as np
-from harness import COMPILERS, INCLUDES, SOURCES, Bench, Command, Failure, fastest
-from table import Goal, Row, at_least, at_most, speed_row, time_row
+from harness import COMPILERS, INCLUDES, SOURCES, Bench, Command, Failure, fastest, on_all_cores
+from table import Goal, Row, at_least, at_most, shown_as, speed_row, time_row
 
 FOLDER = SOURCES / "b2hhh"
 EXAMPLE = SOURCES.parent / "examples" / "b2hhh"
@@ -31,11 +31,15 @@ VERSIONS: dict[str, tuple[Command, Goal | None]] = {
 LOSSY = "layouts/reduced.lay"
 
 
-def prepare(bench: Bench) -> None:
-    count = 500_000 if bench.quick else EVENTS
-    bench.execute([bench.layc, "run", PROGRAM, "generate", f"n={count}", "--out", "events=events.npy"], threads=2)
-    np.load(bench.scratch / "events.npy", mmap_mode="r").astype(EVENT).tofile(bench.scratch / "events.bin")
-    table = bench.execute([bench.layc, "profile", *SPECTRUM, "-o", "events.profile", "--counts", "-"]).stdout
+def generate(bench: Bench, count: int) -> None:
+    """Once for all targets."""
+    if not (bench.scratch / "events.bin").exists():
+        bench.execute([bench.layc, "run", PROGRAM, "generate", f"n={count}", "--out", "events=events.npy"], threads=2)
+        np.load(bench.scratch / "events.npy", mmap_mode="r").astype(EVENT).tofile(bench.scratch / "events.bin")
+
+
+def profile(bench: Bench, count: int) -> None:
+    table = bench.execute(bench.lay("profile", *SPECTRUM, "-o", "events.profile", "--counts", "-")).stdout
     rows = csv.DictReader(table.splitlines(), ["array", "field", "reads", "writes"])
     reads = {row["field"]: int(row["reads"]) for row in rows if row["array"] == "events"}
     if reads != {field: reached * count // EVENTS for field, reached in CUT_FLOW.items()}:
@@ -43,29 +47,33 @@ def prepare(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> list[Row]:
-    prepare(bench)
-    programs = {
-        f"plain C++ ({name})": bench.build([compiler, "-std=c++20", "-O3", "-march=native", "-ffp-contract=off",
-                                            "-fno-math-errno", *INCLUDES, FOLDER / "plain.cpp"])
-        for name, compiler in COMPILERS.items()}
-    peers = list(programs)
-    for name, (options, _) in VERSIONS.items():
-        bench.execute([bench.layc, PROGRAM, *options, "-o", "b2hhh.hpp"])
-        programs[name] = bench.build(["g++", "-std=c++20", "-O2", "-I.", *INCLUDES, FOLDER / "header_main.cpp"])
+    count = 500_000 if bench.quick else EVENTS
+    generate(bench, count)
+    profile(bench, count)
+    versions = {name: (options, goal) for name, (options, goal) in VERSIONS.items() if goal or not bench.brief}
+    peers = on_all_cores({
+        f"plain C++ ({name})": partial(bench.build, [
+            compiler, "-std=c++20", "-O3", *bench.target.compiler_flags, "-ffp-contract=off", "-fno-math-errno",
+            *INCLUDES, FOLDER / "plain.cpp"])
+        for name, compiler in COMPILERS.items()})
+    programs = peers | on_all_cores({
+        name: partial(bench.build_host, ["g++", "-O2", FOLDER / "header_main.cpp"], PROGRAM, *options)
+        for name, (options, _) in versions.items()})
 
-    bins = {name: np.array(bench.execute([program, "events.bin", "1"]).stdout.split(), int)
-            for name, program in programs.items()}
-    expected = bins[peers[0]]
+    commands: dict[str, Command] = {name: [program, "events.bin", REPEATS] for name, program in programs.items()}
+    # A second run would find the hot fields in the cache.
+    commands["layc profile"] = bench.lay("profile", *SPECTRUM, "--repeat", "1")
+    times, outputs = bench.race_programs("B2HHH", commands)
+    peer = fastest(times[name] for name in peers)
+    bins = {name: np.array(outputs[name].split(), int) for name in programs}
+    expected = bins[peer.name]
     for name, counts in bins.items():
         # Rounded momenta move events between bins, and a few across the ends.
         agrees = abs(counts.sum() / expected.sum() - 1) < 0.01 if name == LOSSY else np.array_equal(counts, expected)
         if not agrees:
-            raise Failure(f"the histogram of B2HHH {name} differs from that of {peers[0]}")
+            raise Failure(f"the histogram of B2HHH {name} differs from that of {peer.name}")
 
-    commands: dict[str, Command] = {name: [program, "events.bin", REPEATS] for name, program in programs.items()}
-    # A second run would find the hot fields in the cache.
-    commands["layc profile"] = [bench.layc, "profile", *SPECTRUM, "--repeat", "1"]
-    times = bench.race("B2HHH", {name: partial(bench.reported_time, command) for name, command in commands.items()})
-    peer = fastest(times[name] for name in peers)
-    return [*(speed_row("B2HHH", times[name], peer, goal) for name, (_, goal) in VERSIONS.items()),
-            time_row("B2HHH, counting every access", times["layc profile"], peer, at_most(5))]
+    rows = {f"B2HHH {name}": speed_row("B2HHH", times[name], peer, goal) for name, (_, goal) in versions.items()}
+    rows["`layc profile` of B2HHH: time"] = time_row("B2HHH, counting every access", times["layc profile"], peer,
+                                                     at_most(5))
+    return [shown for work, row in rows.items() for shown in shown_as(work, "C++ over structs", [row])]

@@ -4,8 +4,8 @@ import math
 from functools import partial
 from pathlib import Path
 
-from harness import INCLUDES, SOURCES, Bench, Command, Failure, supported_targets
-from table import Row, at_least, speed_row
+from harness import INCLUDES, SOURCES, Bench, Command, Failure, on_all_cores
+from table import Row, at_least, shown_as, speed_row
 
 FOLDER = SOURCES / "cluster"
 MPIRUN = (
@@ -14,11 +14,7 @@ MPIRUN = (
 ).split()
 LAYOUTS = [("row_major", 1), ("bricks(8, 8, 8)", 8)]
 PEERS = {"26 neighbours": "neighbours_main.cpp", "2 faces": "packing_main.cpp"}
-
-
-def build(bench: Bench, source: str, *flags: str) -> Path:
-    native = supported_targets()[0].compiler_flags
-    return bench.build(["mpicxx", "-std=c++20", "-O3", *native, *flags, "-I.", *INCLUDES, FOLDER / source])
+FIGURES = {"exchange": "ghost exchange, 16³ to 64³", "steps": "7-point step, 16³ to 256³"}
 
 
 def measure(bench: Bench, programs: dict[str, Path], layout: str, depth: int, n: int) -> list[Row]:
@@ -33,19 +29,24 @@ def measure(bench: Bench, programs: dict[str, Path], layout: str, depth: int, n:
         count = 8 * max(1, 4_000_000 // (8 * points))
         title = f"{n}³, {layout}, depth {depth}, {'7-point step' if work == 'steps' else work}"
         commands = {name: command(name, work, count, 2 if n > 64 else 10) for name in programs}
-        times = bench.race(title, {name: partial(bench.reported_time, each) for name, each in commands.items()})
         goal = at_least(1) if work == "steps" else at_least(1.5) if n <= 64 else None
-        rows += [speed_row(title, times["Lay"], times[peer], goal) for peer in PEERS]
+        if goal or not bench.brief:
+            times, _ = bench.race_programs(title, commands)
+            for peer in PEERS:
+                row = speed_row(title, times["Lay"], times[peer], goal)
+                rows += shown_as(FIGURES[work], f"C++ that packs for {peer}", [row])
     return rows
 
 
 def run(bench: Bench) -> list[Row]:
-    peers = {name: build(bench, source, "-ffast-math") for name, source in PEERS.items()}
-    rows = []
-    for layout, depth in LAYOUTS:
-        options = ["--mpi", f"--ghost={depth}", f"--layout=Grid = {layout}"]
-        bench.execute([bench.layc, FOLDER / "star.lay", *options, "-o", "star.hpp"])
-        programs = {"Lay": build(bench, "lay_main.cpp")} | peers
-        for n in (16, 32, 64) if bench.quick else (16, 32, 64, 128, 256):
-            rows += measure(bench, programs, layout, depth, n)
-    return rows
+    compiler: Command = ["mpicxx", "-O3", *bench.target.compiler_flags]
+    peers = on_all_cores({
+        name: partial(bench.build, [*compiler, "-std=c++20", "-ffast-math", *INCLUDES, FOLDER / source])
+        for name, source in PEERS.items()})
+    hosts = on_all_cores({
+        (layout, depth): partial(bench.build_host, [*compiler, FOLDER / "lay_main.cpp"], FOLDER / "star.lay", "--mpi",
+                                 f"--ghost={depth}", f"--layout=Grid = {layout}")
+        for layout, depth in LAYOUTS})
+    sides = (16, 64, 256) if bench.brief else (16, 32, 64, 128, 256)
+    return [row for (layout, depth), host in hosts.items() for n in sides if n <= 64 or not bench.quick
+            for row in measure(bench, {"Lay": host} | peers, layout, depth, n)]

@@ -3,7 +3,7 @@
 from functools import partial
 
 from harness import COMPILERS, INCLUDES, SOURCES, Bench, Command
-from table import Row, at_most, time_row
+from table import Row, at_most, shown_as, time_row
 
 PROGRAM = SOURCES / "nbody" / "nbody.lay"
 
@@ -16,16 +16,18 @@ def compare(bench: Bench, work: str, commands: dict[str, Command], limit: float)
 
 
 def run(bench: Bench) -> list[Row]:
-    rows = [compare(bench, "n-body, start to first kernel", {
+    start = compare(bench, "n-body, start to first kernel", {
         "layc run": [bench.layc, "run", PROGRAM, "simulate", "bodies=16", "steps=1"],
         "g++ -O3, plain C++": ["g++", "-O3", SOURCES / "nbody" / "plain.cpp", "-o", "plain"],
-    }, 0.5)]
+    }, 0.5)
+    hosts = []
     bench.execute([bench.layc, PROGRAM, "-o", "nbody.hpp"])
     (bench.scratch / "includes.cpp").write_text("#include <immintrin.h>\n#include <vector>\n")
     for name, compiler in COMPILERS.items():
         command: Command = [compiler, "-std=c++20", "-O2", "-c", "-I.", *INCLUDES]
-        rows.append(compare(bench, f"compile a host file, {name} -O2", {
+        hosts.append(compare(bench, f"compile a host file, {name} -O2", {
             "n-body header": [*command, SOURCES / "nbody" / "host.cpp"],
             "immintrin.h and vector": [*command, "includes.cpp"],
         }, 1.5))
-    return rows
+    return [*shown_as("`layc run`, start to first kernel: time", "`g++ -O3` on plain C++", [start]),
+            *shown_as("compiling a host file, GCC and Clang: time", "`<immintrin.h>` and `<vector>`", hosts)]

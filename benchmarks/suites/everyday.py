@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import COMPILERS, SOURCES, Bench, Command, Failure, fastest, supported_targets
+from harness import COMPILERS, SOURCES, Bench, Failure, fastest
 from table import Row, speed_row
 
 FOLDER = SOURCES / "everyday"
@@ -84,8 +84,8 @@ class Peer:
 def measure(bench: Bench, libraries: dict[str, Path], kernel: str, arguments: Arguments) -> list[Row]:
     for name, values in arguments.items():
         np.save(bench.scratch / f"{name}.npy", values)
-    command: Command = [bench.layc, "run", FOLDER / "kernels.lay", kernel, "--repeat", str(REPEATS),
-                        *(f"{name}={name}.npy" for name in arguments)]
+    command = bench.lay("run", FOLDER / "kernels.lay", kernel, "--repeat", str(REPEATS),
+                        *(f"{name}={name}.npy" for name in arguments))
     peers = {f"C++ ({name})": Peer(library, kernel, arguments) for name, library in libraries.items()}
     work = kernel.replace("_", " ")
     times = bench.race(work, {
@@ -103,7 +103,7 @@ def measure(bench: Bench, libraries: dict[str, Path], kernel: str, arguments: Ar
 def run(bench: Bench) -> list[Row]:
     # Without contraction the peers round as Lay does.
     flags = ["-std=c++20", "-O3", "-fopenmp-simd", "-fno-math-errno", "-ffp-contract=off", "-shared", "-fPIC",
-             *supported_targets()[0].compiler_flags]
+             *bench.target.compiler_flags]
     libraries = {name: bench.build([compiler, *flags, FOLDER / "plain.cpp"], ".so")
                  for name, compiler in COMPILERS.items()}
     return [row for kernel, arguments in arguments_by_kernel(400 if bench.quick else 1000).items()

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness import COMPILERS, INCLUDES, SOURCES, Bench, Command, Failure, fastest, supported_targets
-from table import Row, at_least, at_most, speed_row, time_row, timed
+from harness import COMPILERS, SOURCES, Bench, Command, Failure, fastest, on_all_cores
+from table import Row, at_least, at_most, shown_as, speed_row, time_row, timed
 
 FOLDER = SOURCES / "lists"
 EXAMPLES = SOURCES.parent / "examples" / "lists"
 PEERS = {"vectors": "a vector each", "flat": "flat arrays"}
 NO_BOUND = ("-D", f"bound={2**31 - 1}")
+PROFILED = "no bound, a profile"
 
 
 @dataclass(frozen=True)
@@ -23,25 +24,26 @@ class Work:
     options: tuple[str, ...] = ()
     inline_sizes: tuple[int, ...] = ()
     """Those of the table of strategies, besides none and all."""
+    winners: tuple[str, ...] = ()
+    """The strategies that come near the best."""
 
     def argument(self, bench: Bench) -> str:
         return str(self.quick_size if bench.quick else self.size)
 
 
 WORKS = [
-    Work("add to 0 to 6 items", "increment", 2_000_000, 200_000, 3.5, (), (2, 4)),
+    Work("add to 0 to 6 items", "increment", 2_000_000, 200_000, 3.5, (), (2, 4),
+         ("soa split inline(all)", "aosoa(16) split inline(all)")),
     Work("add to 32 to 64 items", "increment", 262_144, 30_000, 1.2, ("-D", "shortest=32", "-D", "longest=64"),
-         (32, 48)),
+         (32, 48), ("aos whole inline(48)", "soa whole inline(48)", "soa whole inline(all)")),
     Work("breadth-first search", "search", 2000, 500, 1),
     Work("traffic", "traffic", 490, 100, 1.5),
 ]
 
 
-def build(bench: Bench, work: Work, *options: str | Path, compiler: str = "g++", way: str = "lay") -> Command:
-    bench.execute([bench.layc, EXAMPLES / f"{work.example}.lay", *work.options, *options, "-o", f"{work.example}.hpp"])
-    program = bench.build([compiler, "-std=c++20", "-O3", *supported_targets()[0].compiler_flags, "-I.", *INCLUDES,
-                           FOLDER / f"{work.example}.cpp"])
-    return [program, way, work.argument(bench)]
+def build(bench: Bench, work: Work, *options: str | Path, compiler: str = "g++") -> Path:
+    return bench.build_host([compiler, "-O3", *bench.target.compiler_flags, FOLDER / f"{work.example}.cpp"],
+                            EXAMPLES / f"{work.example}.lay", *work.options, *options)
 
 
 def strategies(work: Work) -> list[str]:
@@ -51,33 +53,39 @@ def strategies(work: Work) -> list[str]:
 
 
 def measure(bench: Bench, work: Work) -> list[Row]:
-    commands: dict[str, Command] = {}
-    for name, compiler in COMPILERS.items():
-        program, _, size = commands[f"header ({name})"] = build(bench, work, compiler=compiler)
-        commands |= {f"{title} ({name})": [program, way, size] for way, title in PEERS.items()}
-    peers = [name for name in commands if not name.startswith("header")]
-    if work.inline_sizes:
-        bench.execute([bench.layc, "profile", EXAMPLES / "increment.lay", *work.options, *NO_BOUND,
-                       f"objects={work.argument(bench)}", "rounds=20", "-o", "lists.profile"])
-        commands["no bound, a profile"] = build(bench, work, *NO_BOUND, "--profile", "lists.profile")
-        commands["no bound, no profile"] = build(bench, work, *NO_BOUND)
-    commands |= {layout: build(bench, work, "--layout", f"Objects = {layout}") for layout in strategies(work)}
+    headers = {name: f"header ({name})" for name in COMPILERS}
+    layouts = work.winners if bench.brief else strategies(work)
+    variants: dict[str, Command] = {}
+    if layouts:
+        bench.execute(bench.lay("profile", EXAMPLES / "increment.lay", *work.options, *NO_BOUND,
+                                f"objects={work.argument(bench)}", "rounds=20", "-o", "lists.profile"))
+        variants[PROFILED] = [*NO_BOUND, "--profile", "lists.profile"]
+        if not bench.brief:
+            variants["no bound, no profile"] = [*NO_BOUND]
+        variants |= {layout: ["--layout", f"Objects = {layout}"] for layout in layouts}
+    programs = on_all_cores(
+        {headers[name]: partial(build, bench, work, compiler=compiler) for name, compiler in COMPILERS.items()}
+        | {name: partial(build, bench, work, *options) for name, options in variants.items()})
+    commands: dict[str, Command] = {name: [program, "lay", work.argument(bench)] for name, program in programs.items()}
+    peers: dict[str, Command] = {f"{title} ({name})": [programs[header], way, work.argument(bench)]
+                                 for name, header in headers.items() for way, title in PEERS.items()}
 
-    outputs = {name: bench.execute(command).stdout.split() for name, command in commands.items()}
-    if len({output[0] for output in outputs.values()}) > 1:
+    times, outputs = bench.race_programs(work.title, commands | peers)
+    if len({output.split()[0] for output in outputs.values()}) > 1:
         raise Failure(f"{work.title}: the results differ: {outputs}")
-    times = bench.race(work.title, {name: partial(bench.reported_time, each) for name, each in commands.items()})
     peer = fastest(times[name] for name in peers)
-    rows = [speed_row(work.title, times[f"header ({name})"], peer, at_least(work.goal)) for name in COMPILERS]
-    if not work.inline_sizes:
+    rows = shown_as(work.title, "`std::vector`s, flat arrays",
+                    (speed_row(work.title, times[header], peer, at_least(work.goal)) for header in headers.values()))
+    if not layouts:
         return rows
 
-    for name in ("no bound, a profile", "no bound, no profile", *strategies(work)):
-        megabytes = int(outputs[name][1]) / 1e6
+    for name in variants:
+        megabytes = int(outputs[name].split()[1]) / 1e6
         rows.append(Row(f"{work.title}, {megabytes:.0f} MB: speed", timed(times[name]), timed(peer),
                         times[name].speed_over(peer), None))
-    best = fastest(times[layout] for layout in strategies(work))
-    return [*rows, time_row(work.title, times["no bound, a profile"], best, at_most(1.15))]
+    best = fastest(times[layout] for layout in layouts)
+    return rows + shown_as("both with no bound, from a profile: time", "the best strategy",
+                           [time_row(work.title, times[PROFILED], best, at_most(1.15))])
 
 
 def run(bench: Bench) -> list[Row]:

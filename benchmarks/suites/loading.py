@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 from harness import SOURCES, Bench, Command, Failure
-from table import Row, at_most, time_row
+from table import Row, at_most, shown_as, time_row
 
 MEGABYTE = 1e6
 
@@ -36,7 +36,8 @@ def run(bench: Bench) -> list[Row]:
     work = f"load {count:,} CSV rows"
     times = bench.race(work, {"layc run": lambda: bench.wall_time(command), "numpy.loadtxt": time_numpy})
     return [
-        time_row(work, times["layc run"], times["numpy.loadtxt"], at_most(1)),
+        *shown_as(f"loading {count:,} CSV rows: time", "`numpy.loadtxt`",
+                  [time_row(work, times["layc run"], times["numpy.loadtxt"], at_most(1))]),
         Row(f"{work}: peak memory", f"layc run: {peak:.0f} MB", f"twice the array + 150 MB: {allowed:.0f} MB",
             peak / allowed, at_most(1)),
     ]

@@ -9,11 +9,12 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from harness import COMPILERS, SOURCES, Bench, Command, Failure, Timer, fastest, supported_targets
-from table import Goal, Row, at_least, speed_row
+from harness import COMPILERS, SOURCES, Bench, Failure, Timer, fastest, on_all_cores
+from table import Row, at_least, shown_as, speed_row
 
 EXAMPLES = SOURCES.parent / "examples" / "matrices"
 SIZES = [50, 100, 600, 1000, 1024, 2048]
+BRIEF_SIZES = [50, 600, 1000, 1024]
 HUGE_PAGE = 2 << 20
 CACHE_LINE = 64
 # A call that takes longer than this is steady enough to be timed once for all rounds.
@@ -29,6 +30,7 @@ Arguments = dict[str, np.ndarray]
 @dataclass(frozen=True)
 class Kernel:
     name: str
+    title: str
     file: str
     result: str
     goals: dict[int, float]
@@ -38,15 +40,15 @@ class Kernel:
 
 
 KERNELS = [
-    Kernel("covariance", "statistics", "result", {1000: 12, 1024: 50}),
-    Kernel("correlation", "statistics", "result", {1000: 12, 1024: 50}),
-    Kernel("lu", "lu", "a", {1000: 2, 1024: 2}),
-    Kernel("shortest_paths", "shortest_paths", "length", {1000: 1, 1024: 1}),
-    Kernel("adi", "adi", "heat", {1000: 2, 1024: 2.3}),
-    Kernel("gesummv", "gesummv", "y", {1000: 2, 1024: 2}),
-    Kernel("jpeg", "jpeg", "spectra", {1000: 3, 1024: 3}, tolerance=1),
-    Kernel("bilateral", "bilateral", "by_columns", {1000: 3, 1024: 3}, tolerance=1e-9),
-    Kernel("product", "product", "c", {}, tolerance=1e-9),
+    Kernel("covariance", "covariance and correlation", "statistics", "result", {1000: 12, 1024: 50}),
+    Kernel("correlation", "covariance and correlation", "statistics", "result", {1000: 12, 1024: 50}),
+    Kernel("lu", "LU", "lu", "a", {1000: 2, 1024: 2}),
+    Kernel("shortest_paths", "Floyd-Warshall", "shortest_paths", "length", {1000: 1, 1024: 1}),
+    Kernel("adi", "ADI", "adi", "heat", {1000: 2, 1024: 2.3}),
+    Kernel("gesummv", "gesummv", "gesummv", "y", {1000: 2, 1024: 2}),
+    Kernel("jpeg", "JPEG", "jpeg", "spectra", {1000: 3, 1024: 3}, tolerance=1),
+    Kernel("bilateral", "bilateral filter", "bilateral", "by_columns", {1000: 3, 1024: 3}, tolerance=1e-9),
+    Kernel("product", "product, `fast`", "product", "c", {}, tolerance=1e-9),
 ]
 
 
@@ -147,74 +149,49 @@ Contenders = dict[str, dict[str, tuple[Callable[..., object], str]]]
 """By family and name, a function and the order of its matrices."""
 
 
-@cache
-def build_peer(bench: Bench, compiler: str, *flags: str) -> Path:
-    return bench.build(
-        [
-            compiler,
-            "-std=c++20",
-            "-O3",
-            "-fno-math-errno",
-            "-shared",
-            "-fPIC",
-            *flags,
-            *supported_targets()[0].compiler_flags,
-            SOURCES / "matrices" / "plain.cpp",
-        ],
-        ".so",
-    )
-
-
-def contenders_for(bench: Bench, kernel: str) -> Contenders:
-    rounding = "-ffast-math" if kernel == "product" else "-ffp-contract=off"
-
-    def built(compiler: str, *flags: str) -> Callable[..., object]:
-        return ctypes.CDLL(str(build_peer(bench, compiler, rounding, *flags)))[kernel]
-
-    contenders: Contenders = {
-        "plain": {f"C++ ({name})": (built(compiler), "rows") for name, compiler in COMPILERS.items()},
-        "layout": {
-            f"C++ ({name}, {order})": (built(compiler, *flags), order)
-            for name, compiler in COMPILERS.items()
-            for order, flags in (("padded rows", ()), ("padded columns", ("-DCOLUMN_MAJOR",)))
-        },
-        "Polly": {
-            "Polly": (built(COMPILERS["Clang"], "-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine"), "rows")
-        },
-    }
-    if kernel == "product":
-        contenders["OpenBLAS"] = {"OpenBLAS": (openblas_product, "rows")}
-    return contenders
+def build_peers(bench: Bench, source: str, rounding: str) -> dict[str, dict[str, tuple[Path, str]]]:
+    """As `Contenders`, with libraries in place of functions."""
+    variants = {"Polly": [COMPILERS["Clang"], "-mllvm", "-polly", "-mllvm", "-polly-vectorizer=stripmine"],
+                **{name: [compiler] for name, compiler in COMPILERS.items()}}
+    if not bench.brief:
+        variants |= {f"{name} by columns": [compiler, "-DCOLUMN_MAJOR"] for name, compiler in COMPILERS.items()}
+    flags = ["-std=c++20", "-O3", "-fno-math-errno", "-shared", "-fPIC", rounding, *bench.target.compiler_flags]
+    built = on_all_cores({name: partial(bench.build, [*words, *flags, SOURCES / "matrices" / source], ".so")
+                          for name, words in variants.items()})
+    families = {"plain": {f"C++ ({name})": (built[name], "rows") for name in COMPILERS},
+                "Polly": {"Polly": (built["Polly"], "rows")}}
+    if not bench.brief:
+        families["layout"] = {f"C++ ({name}, {order})": (built[name + suffix], order) for name in COMPILERS
+                              for order, suffix in (("padded rows", ""), ("padded columns", " by columns"))}
+    return families
 
 
 def as_numbers(array: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(array).view(np.float64) if array.dtype.names else array
 
 
-def goal_for(kernel: Kernel, family: str, n: int) -> Goal | None:
-    limit = {
-        "plain": {50: 0.9, **kernel.goals}.get(n),
-        "Polly": 1 if n >= 600 else None,
-        "OpenBLAS": 0.6 if n in (1000, 1024) else None,
-    }[family]
-    return at_least(limit) if limit else None
+def figure_for(kernel: Kernel, family: str, n: int) -> tuple[str, float] | None:
+    """The work of its line in the table of figures, and its goal."""
+    if family == "Polly" and n >= 600:
+        return "all nine, N = 600 to 1,024", 1
+    if family == "plain" and n == 50:
+        return "all nine, N = 50", 0.9
+    goals = {"plain": kernel.goals, "OpenBLAS": {1000: 0.6, 1024: 0.6}}.get(family, {})
+    if n not in goals:
+        return None
+    sizes = " and ".join(f"{size:,}" for size, goal in goals.items() if goal == goals[n])
+    return f"{kernel.title}, N = {sizes}", goals[n]
 
 
 def measure(bench: Bench, kernel: Kernel, n: int, contenders: Contenders) -> list[Row]:
+    if bench.brief:
+        contenders = {family: members for family, members in contenders.items() if figure_for(kernel, family, n)}
     arguments = arguments_of(kernel.name, n)
     for name, values in arguments.items():
         np.save(bench.scratch / f"{name}.npy", values)
-    command: Command = [
-        bench.layc,
-        "run",
-        EXAMPLES / f"{kernel.file}.lay",
-        kernel.name,
-        "--out",
-        f"{kernel.result}=lay.npy",
-        "--repeat",
-        str(200 if n <= 100 else 5 if n < 2048 else 2),
-        *(f"{name}={name}.npy" for name in arguments),
-    ]
+    command = bench.lay("run", EXAMPLES / f"{kernel.file}.lay", kernel.name, "--out", f"{kernel.result}=lay.npy",
+                        "--repeat", str(200 if n <= 100 else 5 if n < 2048 else 2),
+                        *(f"{name}={name}.npy" for name in arguments))
     peers = {
         name: Peer(call, order, arguments) for family in contenders.values() for name, (call, order) in family.items()
     }
@@ -233,18 +210,27 @@ def measure(bench: Bench, kernel: Kernel, n: int, contenders: Contenders) -> lis
     # The slowest would take minutes at the largest size.
     if n == SIZES[-2]:
         contenders.update({family: {times.name: contenders[family][times.name]} for family, times in best.items()})
-    rows = [
-        speed_row(work, times["JIT"], peer, goal_for(kernel, family, n))
-        for family, peer in best.items()
-        if family != "layout"
-    ]
-    return [*rows, speed_row(f"{work}, layout alone", best["layout"], best["plain"], None)]
+    rows = []
+    for family, peer_times in best.items():
+        if family == "layout":
+            rows.append(speed_row(f"{work}, layout alone", peer_times, best["plain"], None))
+        elif figure := figure_for(kernel, family, n):
+            row = speed_row(work, times["JIT"], peer_times, at_least(figure[1]))
+            rows += shown_as(figure[0], "the same nest in C++" if family == "plain" else family, [row])
+        else:
+            rows.append(speed_row(work, times["JIT"], peer_times, None))
+    return rows
 
 
 def run(bench: Bench) -> list[Row]:
+    exact, fast = build_peers(bench, "plain.cpp", "-ffp-contract=off"), build_peers(bench, "product.cpp", "-ffast-math")
     rows = []
     for kernel in KERNELS:
-        contenders = contenders_for(bench, kernel.name)
-        for n in [50, 600] if bench.quick else SIZES:
+        contenders: Contenders = {
+            family: {name: (ctypes.CDLL(str(path))[kernel.name], order) for name, (path, order) in members.items()}
+            for family, members in (fast if kernel.name == "product" else exact).items()}
+        if kernel.name == "product":
+            contenders["OpenBLAS"] = {"OpenBLAS": (openblas_product, "rows")}
+        for n in [50, 600] if bench.quick else BRIEF_SIZES if bench.brief else SIZES:
             rows += measure(bench, kernel, n, contenders)
     return rows

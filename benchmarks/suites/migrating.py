@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import SOURCES, Bench, Command, Failure
-from table import Row, at_least, at_most, speed_row, time_row
+from table import Row, at_least, at_most, shown_as, speed_row, time_row
 
 EXAMPLE = SOURCES.parent / "examples" / "migrate" / "dust.c"
 LINES_PER_FILE = 2000
@@ -95,9 +95,12 @@ def growth(bench: Bench) -> list[Row]:
     commands["gcc -O0"] = ["gcc", "-c", *sources[large]]
     timers = {name: partial(bench.wall_time, command) for name, command in commands.items()}
     quarter, whole, compiling = bench.race("migrating", timers).values()
-    return [time_row("migrating, against compiling", whole, compiling, at_most(3)),
-            time_row("migrating four times the lines", whole, quarter, at_most(5))]
+    work = f"migrating {large:,} lines: time"
+    return [*shown_as(work, "`gcc -O0`", [time_row("migrating, against compiling", whole, compiling, at_most(3))]),
+            *shown_as(work, "a quarter of them",
+                      [time_row("migrating four times the lines", whole, quarter, at_most(5))])]
 
 
 def run(bench: Bench) -> list[Row]:
-    return [hot_loop(bench, "gcc"), hot_loop(bench, "clang-19"), *growth(bench)]
+    loops = [hot_loop(bench, compiler) for compiler in ("gcc", "clang-19")]
+    return shown_as("a migrated loop, GCC and Clang", "as written", loops) + growth(bench)

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
-from harness import INCLUDES, SOURCES, Bench, Command, Failure
-from table import Row, at_least, speed_row
+from harness import SOURCES, Bench, Failure, on_all_cores
+from table import Row, at_least, shown_as, speed_row
 
 FOLDER = SOURCES / "packed"
 
@@ -29,26 +30,29 @@ CASES = [
 ]
 
 
-def contender(bench: Bench, case: Case, layout: str, count: int) -> Command:
-    source = (FOLDER / "sum.lay").read_text().replace("VALUE", case.value).replace("TOTAL", case.total)
-    (bench.scratch / "sum.lay").write_text(source)
-    bench.execute([bench.layc, "sum.lay", "--layout", f"Values = {layout}", "-D", f"largest={case.largest}",
-                   "-o", "sum.hpp"])
-    return [bench.build(["g++", "-std=c++20", "-O2", "-I.", *INCLUDES, FOLDER / "main.cpp"]), str(count), "3"]
+def build(bench: Bench, case: Case) -> dict[str, Path]:
+    program = bench.scratch / "sum.lay"
+    program.write_text((FOLDER / "sum.lay").read_text().replace("VALUE", case.value).replace("TOTAL", case.total))
+    layouts = {"header": f"soa as {case.storage}", f"stored as {case.value}": "soa"}
+    return on_all_cores({
+        name: partial(bench.build_host, ["g++", "-O2", FOLDER / "main.cpp"], program,
+                      "--layout", f"Values = {layout}", "-D", f"largest={case.largest}")
+        for name, layout in layouts.items()})
 
 
-def measure(bench: Bench, case: Case) -> Row:
+def measure(bench: Bench, case: Case) -> list[Row]:
     count = 1 << (24 if bench.quick else 28)
     work = f"sum of {count >> 20} M {case.value} as {case.storage}"
-    commands = {"header": contender(bench, case, f"soa as {case.storage}", count),
-                f"stored as {case.value}": contender(bench, case, "soa", count)}
-    packed, wide = (float(bench.execute(command).stdout) for command in commands.values())
+    hosts = build(bench, case)
+    times, sums = bench.race_programs(work, {name: [host, str(count), "3"] for name, host in hosts.items()})
+    packed, wide = (float(sums[name]) for name in times)
     # The two may add floats in different orders.
     if not math.isclose(packed, wide, rel_tol=1e-5 if case.total == "f32" else 0):
         raise Failure(f"the {work} is {packed}, not {wide}")
-    lay, peer = bench.race(work, {name: partial(bench.reported_time, each) for name, each in commands.items()}).values()
-    return speed_row(work, lay, peer, at_least(case.goal))
+    lay, peer = times.values()
+    return shown_as(f"sum of `{case.value} as {case.storage}`", f"stored as `{case.value}`",
+                    [speed_row(work, lay, peer, at_least(case.goal))])
 
 
 def run(bench: Bench) -> list[Row]:
-    return [measure(bench, case) for case in CASES]
+    return [row for case in CASES for row in measure(bench, case)]

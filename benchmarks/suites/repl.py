@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from harness import SOURCES, Bench, Failure
-from table import Row, at_most, time_row
+from table import Row, at_most, shown_as, time_row
 
 PROGRAM = SOURCES / "nbody" / "nbody.lay"
 PLAIN = SOURCES / "nbody" / "plain.cpp"
@@ -53,8 +53,12 @@ def run(bench: Bench) -> list[Row]:
             "layc repl": session.redefine,
             "g++ -O3, plain C++": partial(bench.wall_time, ["g++", "-O3", PLAIN, "-o", "plain"]),
         }).values()
+        rows = shown_as("redefining and calling a kernel: time", "`g++ -O3` on plain C++",
+                        [time_row(work, lay, peer, at_most(0.25))])
+        if bench.brief:
+            return rows
         bench.say(f"Redefining it {late} times")
         before, after = session.megabytes_after(early), session.megabytes_after(late)
-    return [time_row(work, lay, peer, at_most(0.25)),
+    return [*rows,
             Row("n-body, resident memory", f"after {late} redefinitions: {after:.1f} MB",
                 f"after {early}: {before:.1f} MB", after / before, at_most(1.2))]

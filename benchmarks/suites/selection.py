@@ -10,11 +10,10 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from harness import SOURCES, Bench, Command, Failure
-from table import Row, at_least, at_most, time_row
+from table import Row, at_least, at_most, shown_as, time_row
 
 FINALISTS = 4
 ORDERS = ["row_major", "column_major", "tiled(4, 4)", "tiled(16, 16)", "diagonal", "morton"]
@@ -103,8 +102,8 @@ def write_inputs(bench: Bench, case: Case) -> list[str]:
 
 def measure(bench: Bench, case: Case) -> Row:
     program: Command = [SOURCES / "selection" / f"{case.program}.lay", *write_inputs(bench, case)]
-    bench.execute([bench.layc, "profile", *program, "-o", "work.profile"])
-    chosen: Command = [bench.layc, "run", *program, "--profile", "work.profile", "--repeat", str(case.repeats)]
+    bench.execute(bench.lay("profile", *program, "-o", "work.profile"))
+    chosen = bench.lay("run", *program, "--profile", "work.profile", "--repeat", str(case.repeats))
     layouts = all_layouts(case) if case.fields else ORDERS
     commands = {layout: [*chosen, "--layout", f"Items = {layout}"] for layout in layouts}
 
@@ -112,15 +111,18 @@ def measure(bench: Bench, case: Case) -> Row:
     times = {layout: bench.reported_time(command) for layout, command in commands.items()}
     finalists = sorted(times, key=times.__getitem__)[:FINALISTS]
     best = min(finalists, key=lambda layout: times[layout] + bench.reported_time(commands[layout]))
-    if bench.execute(chosen).stdout != bench.execute(commands[best]).stdout:
+    raced, outputs = bench.race_programs(case.title, {"chosen": chosen, best: commands[best]})
+    if outputs["chosen"] != outputs[best]:
         raise Failure(f"{case.title}: two layouts give different results")
-    lay, peer = bench.race(case.title, {"chosen": partial(bench.reported_time, chosen),
-                                        best: partial(bench.reported_time, commands[best])}).values()
+    lay, peer = raced.values()
     return time_row(f"layout for {case.title}", lay, peer, at_most(1.25))
 
 
 def run(bench: Bench) -> list[Row]:
     rows = [measure(bench, case) for case in CASES]
     close = sum(row.ratio <= CLOSE for row in rows)
-    return [*rows, Row("layouts within 10% of the best", f"{close} kernels", f"of {len(rows)}", close / len(rows),
-                       at_least(10 / 12))]
+    share = Row("layouts within 10% of the best", f"{close} kernels", f"of {len(rows)}", close / len(rows),
+                at_least(10 / 12))
+    against = "the best of a full search"
+    return [*shown_as(f"{len(rows)} kernels, layout from a profile: time", against, rows),
+            *shown_as("the share of them within 10%", against, [share])]

@@ -9,8 +9,8 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
-from harness import COMPILERS, SOURCES, Bench, Command, Failure, Timer, Times, fastest, supported_targets
-from table import Row, at_least, at_most, speed_row, time_row
+from harness import COMPILERS, SOURCES, Bench, Command, Failure, Timer, Times, fastest, on_all_cores
+from table import Row, at_least, at_most, shown_as, speed_row, time_row
 
 FOLDER = SOURCES / "stencils"
 HALIDE = Path("/usr/include/halide14")
@@ -104,13 +104,14 @@ class Peers:
         def build(compiler: str, *words: str | Path) -> ctypes.CDLL:
             return ctypes.CDLL(str(bench.build([compiler, "-std=c++20", "-shared", "-fPIC", *words], ".so")))
 
-        flags = ["-O3", "-ffast-math", "-fopenmp-simd", *supported_targets()[0].compiler_flags]
-        self.cpp = {name: build(compiler, *flags, FOLDER / "plain.cpp") for name, compiler in COMPILERS.items()}
-        self.halide = None
+        flags = ["-O3", "-ffast-math", "-fopenmp-simd", *bench.target.compiler_flags]
+        jobs = {name: partial(build, compiler, *flags, FOLDER / "plain.cpp") for name, compiler in COMPILERS.items()}
         if HALIDE.exists():
-            self.halide = build("g++", f"-isystem{HALIDE}", FOLDER / "halide.cpp", "-lHalide14")
+            jobs["Halide"] = partial(build, "g++", f"-isystem{HALIDE}", FOLDER / "halide.cpp", "-lHalide14")
         else:
             bench.say("Halide 14 is not installed, so it is left out")
+        self.cpp = on_all_cores(jobs)
+        self.halide = self.cpp.pop("Halide", None)
 
     def families(self, stencil: Stencil, side: int) -> dict[str, list[Peer]]:
         tiles = {"untiled": side, **{f"{tile} rows": tile for tile in TILES}}
@@ -157,10 +158,10 @@ class Problem:
     def lay(self, layout: str = "auto", periodic: bool = False) -> Command:
         stencil = self.stencil
         arrays = ["Grid", "Rates"] if stencil.fields[1] > 1 else ["Grid"]
-        return [self.bench.layc, "run", FOLDER / f"{stencil.file}.lay",
-                stencil.kernel if periodic else f"{stencil.kernel}_interior", "u=u.npy", f"v={extents(self.side)}",
-                *(["weights=weights.npy"] if stencil.weights else []),
-                *(f"--layout={array} = {layout}" for array in arrays), f"--repeat={stencil.repeats}"]
+        return self.bench.lay("run", FOLDER / f"{stencil.file}.lay",
+                              stencil.kernel if periodic else f"{stencil.kernel}_interior", "u=u.npy",
+                              f"v={extents(self.side)}", *(["weights=weights.npy"] if stencil.weights else []),
+                              *(f"--layout={array} = {layout}" for array in arrays), f"--repeat={stencil.repeats}")
 
     @cached_property
     def expected(self) -> np.ndarray:
@@ -173,9 +174,15 @@ class Problem:
                 raise Failure(f"{self.work}: the result of {name} differs from that of C++")
 
     def peer_timer(self, peer: Peer) -> Timer:
+        """Its first turn also checks the result."""
+        checked = False
+
         def timer() -> float:
+            nonlocal checked
             seconds = self.time_peer(peer)
-            self.check(peer.name, self.v)
+            if not checked:
+                self.check(peer.name, self.v)
+            checked = True
             return seconds
         return timer
 
@@ -202,39 +209,56 @@ def extents(side: int) -> str:
 def copy_timer(copy: Callable[[ctypes.c_void_p, ctypes.c_void_p, ctypes.c_long], object], count: int) -> Timer:
     source, target = on_huge_pages(count), on_huge_pages(count, 20 * LINE)
     source[...] = 1
-    call = partial(copy, ctypes.c_void_p(source.ctypes.data), ctypes.c_void_p(target.ctypes.data), ctypes.c_long(count))
+    # These pointers keep their arrays alive.
+    call = partial(copy, *(each.ctypes.data_as(ctypes.c_void_p) for each in (source, target)), ctypes.c_long(count))
     return partial(best_seconds, call, 5, target)
 
 
-def measure(bench: Bench, peers: Peers, stencil: Stencil, side: int, in_full: bool) -> list[Row]:
-    """In full it adds two threads, a periodic boundary and the bound that memory sets."""
-    problem = Problem(bench, stencil, side)
-    work = problem.work
-    bench.say(f"Choosing the peers' variants for {work}")
-    best = [problem.pick(variants) for variants in peers.families(stencil, side).values()]
+def measure(problem: Problem, peers: Peers, best: list[Peer], is_first: bool) -> list[Row]:
+    """The first size adds a periodic boundary, and in detail two threads and the bound that memory sets."""
+    bench, stencil, work = problem.bench, problem.stencil, problem.work
     timers = {peer.name: problem.peer_timer(peer) for peer in best}
     timers |= {name: problem.lay_timer(name, problem.lay(layout))
                for name, layout in (("auto", "auto"), ("bricks", BRICKS))}
     on_two = [replace(peer, name=f"{peer.name} on two", threads=2) for peer in best]
+    in_full = is_first and not bench.brief
     if in_full:
         timers |= {peer.name: problem.peer_timer(peer) for peer in on_two}
         timers["auto on two"] = problem.lay_timer("two threads", problem.lay(), threads=2)
+        timers["streaming copy"] = copy_timer(peers.cpp["GCC"].streaming_copy, problem.side**3)
+    if is_first:
         timers["periodic"] = problem.lay_timer("the periodic grid", problem.lay(periodic=True))
-        timers["streaming copy"] = copy_timer(peers.cpp["GCC"].streaming_copy, side**3)
     times = bench.race(work, timers)
 
     winner = fastest(times[peer.name] for peer in best)
-    rows = [speed_row(work, times[name], winner, at_least(goal))
-            for name, goal in zip(("auto", "bricks"), stencil.goals, strict=True)]
+    against = "tiled C++, Halide" if peers.halide else "tiled C++"
+    rows = [*shown_as(stencil.title, against, [speed_row(work, times["auto"], winner, at_least(stencil.goals[0]))]),
+            *shown_as(f"{stencil.title}, in bricks", against,
+                      [speed_row(work, times["bricks"], winner, at_least(stencil.goals[1]))])]
     rows += [speed_row(work, times["auto"], times[peer.name], None) for peer in best if peer.name != winner.name]
+    interior = (1 - 2 * stencil.reach / problem.side) ** 3
     if in_full:
-        interior = (1 - 2 * stencil.reach / side) ** 3
         bound = scaled(times["streaming copy"], interior * sum(stencil.fields) / 2)
         rows += [
             speed_row(f"{work}, two threads", times["auto on two"], fastest(times[peer.name] for peer in on_two), None),
             speed_row(f"{work}, for equal bytes", times["auto"], bound, None),
-            time_row(f"{work}, for equal points", scaled(times["periodic"], interior), times["auto"], at_most(1.1)),
         ]
+    if is_first:
+        rows += shown_as("with a periodic boundary: time", "no boundary", [
+            time_row(f"{work}, for equal points", scaled(times["periodic"], interior), times["auto"], at_most(1.1))])
+    return rows
+
+
+def measure_sizes(bench: Bench, peers: Peers, stencil: Stencil, sides: list[int]) -> list[Row]:
+    """The peers' variants that are best at the first size serve for all."""
+    best: list[Peer] = []
+    rows = []
+    for side in sides:
+        problem = Problem(bench, stencil, side)
+        if not best:
+            bench.say(f"Choosing the peers' variants for {problem.work}")
+            best = [problem.pick(variants) for variants in peers.families(stencil, side).values()]
+        rows += measure(problem, peers, best, is_first=side == sides[0])
     return rows
 
 
@@ -243,8 +267,8 @@ def conversion(bench: Bench, side: int) -> list[Row]:
     np.save(bench.scratch / "u.npy", values)
     timers = {"memcpy": copy_timer(lambda source, target, _: ctypes.memmove(target, source, values.nbytes), side**3)}
     for name, layouts in (("rows to bricks", ("row_major", BRICKS)), ("bricks to rows", (BRICKS, "row_major"))):
-        command: Command = [bench.layc, "run", FOLDER / "convert.lay", "convert", "u=u.npy", f"v={extents(side)}",
-                            f"--layout=From = {layouts[0]}", f"--layout=To = {layouts[1]}"]
+        command = bench.lay("run", FOLDER / "convert.lay", "convert", "u=u.npy", f"v={extents(side)}",
+                            f"--layout=From = {layouts[0]}", f"--layout=To = {layouts[1]}")
         bench.execute([*command, "--out=v=v.npy"])
         if not np.array_equal(np.load(bench.scratch / "v.npy"), values):
             raise Failure(f"{name}: the copy differs from the original")
@@ -252,7 +276,8 @@ def conversion(bench: Bench, side: int) -> list[Row]:
     work = f"copy {side}³"
     times = bench.race(work, timers)
     memcpy = times.pop("memcpy")
-    return [speed_row(work, lay, memcpy, at_least(0.7)) for lay in times.values()]
+    return shown_as("copy between rows and bricks", "`memcpy`",
+                    (speed_row(work, lay, memcpy, at_least(0.7)) for lay in times.values()))
 
 
 def brick_memory(bench: Bench, side: int) -> Row:
@@ -270,6 +295,6 @@ def brick_memory(bench: Bench, side: int) -> Row:
 def run(bench: Bench) -> list[Row]:
     peers = Peers(bench)
     sides = [96] if bench.quick else SIDES
-    rows = [row for stencil in STENCILS for side in sides
-            for row in measure(bench, peers, stencil, side, in_full=side == sides[0])]
-    return [*rows, *(row for side in sides for row in conversion(bench, side)), brick_memory(bench, 512)]
+    rows = [row for stencil in STENCILS for row in measure_sizes(bench, peers, stencil, sides)]
+    rows += [row for side in sides for row in conversion(bench, side)]
+    return rows if bench.brief else [*rows, brick_memory(bench, 512)]

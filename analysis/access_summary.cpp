@@ -12,6 +12,7 @@
 #include "analysis/index_motion.hpp"
 #include "analysis/reductions.hpp"
 #include "ir/list_operations.hpp"
+#include "ir/numbers.hpp"
 
 namespace layc::analysis {
 namespace {
@@ -32,11 +33,6 @@ constexpr double unknown_spread = 0.125;
 /// An array that a profile saw swept no more often than this was not in a cache, and may have been only a sample.
 constexpr double max_cold_sweeps = 2;
 constexpr std::size_t max_link_search = 64;
-
-double real_value(Scalar scalar, Bits bits) {
-    if (is_float(scalar)) return float_value(scalar, bits);
-    return is_signed(scalar) ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
-}
 
 /// Some of the values from which these are computed or chosen, themselves included.
 std::set<Value> sources_of(const Function& function, const Op& loop, Values pending) {

@@ -4,9 +4,11 @@
 #include <compare>
 #include <vector>
 
+#include "ir/numbers.hpp"
+
 namespace layc::analysis {
 
-__extension__ using Wide = __int128;
+using ir::Wide;
 
 /// Stands for infinity. It is small enough that thousands of numbers below it add up without overflow.
 constexpr Wide unbounded = Wide{1} << 110;

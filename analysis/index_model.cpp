@@ -15,11 +15,9 @@ constexpr int deepest_condition = 5;
 constexpr std::size_t most_terms = 24;
 constexpr std::size_t most_alternatives = 8;
 
-Wide value_of(Scalar scalar, Bits bits) { return is_signed(scalar) ? Wide{static_cast<std::int64_t>(bits)} : bits; }
-
 std::optional<Wide> constant_of(const Function& function, Value value) {
     const auto bits = function.constant(value);
-    return bits ? std::optional(value_of(function.type(value).scalar, *bits)) : std::nullopt;
+    return bits ? std::optional(integer_value(function.type(value).scalar, *bits)) : std::nullopt;
 }
 
 Choice anything() { return {Conjunction{}}; }
@@ -55,7 +53,9 @@ std::optional<std::array<Value, 3>> sides_of(Value value, const Op& op) {
 
 }  // namespace
 
-Interval range_of(Scalar integer) { return {value_of(integer, lowest(integer)), value_of(integer, highest(integer))}; }
+Interval range_of(Scalar integer) {
+    return {integer_value(integer, lowest(integer)), integer_value(integer, highest(integer))};
+}
 
 std::optional<Scaling> scaling_of(const Function& function, const Op& op) {
     if (op.code == Opcode::Neg) return Scaling{op.operands[0], -1, 0};

@@ -8,13 +8,9 @@ namespace {
 using namespace ir;
 
 /// The allocator's limit.
-constexpr WideInteger max_extent = WideInteger{1} << 46;
+constexpr Wide max_extent = Wide{1} << 46;
 constexpr int max_proof_depth = 3;
 constexpr std::size_t max_upper_bounds = 6;
-
-WideInteger widen(Scalar scalar, Bits bits) {
-    return is_signed(scalar) ? WideInteger{static_cast<std::int64_t>(bits)} : WideInteger{bits};
-}
 
 std::optional<ValueRange> multiply(ValueRange a, ValueRange b) {
     const ValueRange safe = ValueRange::of(Scalar::I64);
@@ -35,7 +31,7 @@ std::optional<ValueRange> combine(Opcode code, ValueRange a, ValueRange b, int w
             if (b.low <= 0) break;
             return ValueRange{std::min(a.low / b.low, a.low / b.high), std::max(a.high / b.low, a.high / b.high)};
         case Opcode::Rem: {
-            const WideInteger largest = std::max({b.high - 1, -b.low - 1, WideInteger{0}});
+            const Wide largest = std::max({b.high - 1, -b.low - 1, Wide{0}});
             return ValueRange{a.low < 0 ? std::max(a.low, -largest) : 0, a.high > 0 ? std::min(a.high, largest) : 0};
         }
         case Opcode::And:
@@ -43,7 +39,7 @@ std::optional<ValueRange> combine(Opcode code, ValueRange a, ValueRange b, int w
             return ValueRange{0, a.low < 0 ? b.high : b.low < 0 ? a.high : std::min(a.high, b.high)};
         case Opcode::Shl:
             if (!is_fixed_shift) break;
-            return multiply(a, {WideInteger{1} << b.low, WideInteger{1} << b.low});
+            return multiply(a, {Wide{1} << b.low, Wide{1} << b.low});
         case Opcode::Shr:
             if (!is_fixed_shift) break;
             return ValueRange{a.low >> b.low, a.high >> b.low};
@@ -54,11 +50,14 @@ std::optional<ValueRange> combine(Opcode code, ValueRange a, ValueRange b, int w
 
 }  // namespace
 
-ValueRange ValueRange::of(Scalar scalar) { return {widen(scalar, lowest(scalar)), widen(scalar, highest(scalar))}; }
+ValueRange ValueRange::of(Scalar scalar) {
+    return {integer_value(scalar, lowest(scalar)), integer_value(scalar, highest(scalar))};
+}
 
 ValueRange Ranges::interval(Value value) const {
     const Scalar scalar = function_.type(value).scalar;
-    if (const auto bits = function_.constant(value)) return {widen(scalar, *bits), widen(scalar, *bits)};
+    if (const auto bits = function_.constant(value))
+        return {integer_value(scalar, *bits), integer_value(scalar, *bits)};
     const auto found = facts_.find(value);
     return found != facts_.end() ? found->second.interval : ValueRange::of(scalar);
 }
@@ -129,8 +128,8 @@ void Ranges::restore(std::size_t saved) {
 void Ranges::assume_order(Value left, Value right, int gap) {
     const Term lower = term_of(left);
     const Term upper = term_of(right);
-    const WideInteger highest_left = interval(right).high - gap;
-    const WideInteger lowest_right = interval(left).low + gap;
+    const Wide highest_left = interval(right).high - gap;
+    const Wide lowest_right = interval(left).low + gap;
     for (const Term term : {Term{left, 0}, lower}) {
         ValueRange& known = edit(term.value).interval;
         known.high = std::max(known.low, std::min(known.high, highest_left - term.offset));

@@ -4,16 +4,17 @@
 #include <vector>
 
 #include "ir/function.hpp"
+#include "ir/numbers.hpp"
 
 namespace layc::analysis {
 
 /// Holds any i64 or u64, and the sum of a few.
-__extension__ using WideInteger = __int128;
+using ir::Wide;
 
 /// Both ends are included.
 struct ValueRange {
-    WideInteger low = 0;
-    WideInteger high = 0;
+    Wide low = 0;
+    Wide high = 0;
 
     static ValueRange of(ir::Scalar scalar);
     bool within(ValueRange other) const { return low >= other.low && high <= other.high; }
@@ -43,7 +44,7 @@ private:
     /// `value + offset`, without wrapping.
     struct Term {
         ir::Value value;
-        WideInteger offset;
+        Wide offset;
     };
     struct Facts {
         ValueRange interval;

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
-
 #include <string>
+#include <string_view>
 #include <vector>
 #include "ir/opcode.hpp"
 

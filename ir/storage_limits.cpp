@@ -5,28 +5,21 @@
 #include <cfloat>
 #include <cmath>
 
+#include "ir/numbers.hpp"
+
 namespace layc::ir {
-namespace {
-
-__extension__ using Wide = __int128;
-
-Wide number_of(Scalar scalar, Bits bits) {
-    return is_signed(scalar) ? Wide{static_cast<std::int64_t>(bits)} : Wide{bits};
-}
-
-}  // namespace
 
 std::optional<Limits> storage_limits(const Leaf& leaf, const Encoding& encoding) {
     const Scalar scalar = leaf.scalar;
     if (encoding.kind == Encoding::Kind::Fixed)
         return Limits{float_bits(scalar, encoding.low), float_bits(scalar, encoding.high)};
     if (encoding.kind != Encoding::Kind::Integer) return std::nullopt;
-    const Wide low = number_of(scalar, encoding.offset) - (encoding.is_signed ? Wide{1} << (encoding.bits - 1) : 0);
+    const Wide low = integer_value(scalar, encoding.offset) - (encoding.is_signed ? Wide{1} << (encoding.bits - 1) : 0);
     const Wide high = low + low_bits(encoding.bits);
     const Limits allowed = leaf.limits.value_or(Limits{lowest(scalar), highest(scalar)});
-    if (low <= number_of(scalar, allowed.low) && high >= number_of(scalar, allowed.high)) return std::nullopt;
-    return Limits{static_cast<Bits>(std::max(low, number_of(scalar, lowest(scalar)))),
-                  static_cast<Bits>(std::min(high, number_of(scalar, highest(scalar))))};
+    if (low <= integer_value(scalar, allowed.low) && high >= integer_value(scalar, allowed.high)) return std::nullopt;
+    return Limits{static_cast<Bits>(std::max(low, integer_value(scalar, lowest(scalar)))),
+                  static_cast<Bits>(std::min(high, integer_value(scalar, highest(scalar))))};
 }
 
 Encoding enum_encoding(const Leaf& leaf, Arrangement arrangement) {

@@ -9,6 +9,7 @@
 #include "driver/library/errors.hpp"
 #include "driver/repl/array_access.hpp"
 #include "driver/repl/interrupts.hpp"
+#include "ir/numbers.hpp"
 
 namespace layc::driver::repl {
 namespace {
@@ -17,9 +18,7 @@ constexpr int default_bins = 20;
 constexpr std::int64_t elements_per_fetch = 4096;
 
 double number_of(const formats::Column& column, formats::Bits bits) {
-    const auto scalar = static_cast<ir::Scalar>(column.scalar);
-    if (ir::is_float(scalar)) return ir::float_value(scalar, bits);
-    return ir::is_signed(scalar) ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+    return ir::real_value(static_cast<ir::Scalar>(column.scalar), bits);
 }
 
 /// In row-major order. Of a list, each item.

@@ -211,7 +211,8 @@ private:
     const Op* inner_with_constant(Opcode code) const {
         const Op* cast = inner(0, Opcode::Convert);
         const Op* op = function_.defined_by(cast != nullptr ? cast->operands[0] : operand(0), code);
-        const bool has_size = op != nullptr && byte_size(function_.type(op->result()).scalar) == byte_size(type_.scalar);
+        const bool has_size =
+            op != nullptr && byte_size(function_.type(op->result()).scalar) == byte_size(type_.scalar);
         return has_size && function_.constant(op->operands[1]) ? op : nullptr;
     }
 

@@ -1,9 +1,8 @@
 #include "passes/loops/hoist_invariants.hpp"
 
 #include <algorithm>
-#include <unordered_set>
-
 #include <memory_resource>
+#include <unordered_set>
 #include "analysis/effects.hpp"
 #include "ir/builder.hpp"
 

@@ -102,15 +102,10 @@ private:
 
     bool has_many_segments() const { return type_.lanes * lane_bytes > 2 * segment_bytes; }
 
-    Value as(Type type, Value value) {
-        return builder_.type(value) == type ? value
-                                            : builder_.insert({.code = Opcode::Bitcast, .operands = {value}}, type);
-    }
-
     /// Four or eight bytes, all over a register.
     Value read_repeated(Value start, int first, int size) {
         const Value piece = read_at(builder_, start, first, integer_of(size * byte_bits, false));
-        return as(type_, builder_.splat(piece, type_.lanes * lane_bytes / size));
+        return reinterpreted(builder_, builder_.splat(piece, type_.lanes * lane_bytes / size), type_);
     }
 
     /// Each segment gets the bytes of its own lanes. Where it can, it reads the two ends of the run, since AMD's
@@ -147,7 +142,7 @@ private:
 
     /// Each code in the high bits of its lane, with anything below.
     Value at_top(const Window& window) {
-        const Value bytes = as({Scalar::U8, type_.lanes * lane_bytes}, window.words);
+        const Value bytes = reinterpreted(builder_, window.words, {Scalar::U8, type_.lanes * lane_bytes});
         const auto bits_above = [&](int lane) { return -(lane + 1) * bits_ & (byte_bits - 1); };
         const auto last_four_bytes = [&](int skipped) {
             std::vector<std::int64_t> sources;
@@ -158,7 +153,7 @@ private:
                 const auto segment = window.holds.begin() + (place - place % segment_bytes);
                 sources.push_back(std::find(segment, segment + segment_bytes, wanted) - window.holds.begin());
             }
-            return as(type_, builder_.shuffle(bytes, bytes, sources));
+            return reinterpreted(builder_, builder_.shuffle(bytes, bytes, sources), type_);
         };
         const Value high = builder_.apply(Opcode::Shl, {last_four_bytes(0), each(bits_above)});
         if (bits_ <= max_bits_in_four_bytes) return high;

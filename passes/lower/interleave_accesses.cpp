@@ -14,7 +14,6 @@ namespace {
 
 using namespace ir;
 
-constexpr std::int64_t word_bytes = 4;
 /// Larger elements leave nothing for lanes to share.
 constexpr std::int64_t max_element_bytes = 512;
 
@@ -45,11 +44,6 @@ std::vector<bool> used_bytes(const Module& module, const Function& function, con
         }
     }
     return used;
-}
-
-/// The same register as lanes of another type.
-Value reinterpreted(Builder& builder, Value value, Type type) {
-    return builder.type(value) == type ? value : builder.insert({.code = Opcode::Bitcast, .operands = {value}}, type);
 }
 
 /// A narrow field of a struct is cut from the word that it is in, which can be read with the other words.

@@ -24,7 +24,8 @@ public:
     /// Gives the members that it replaced. The values of Reads go into the substitution.
     std::vector<Builder::Position> run(Substitution& substitution) {
         std::vector<Builder::Position> replaced;
-        if (anchor_.size() >= word_size || anchor_.stride() % word_size != 0 || anchor_.op->lanes > 1) return replaced;
+        if (anchor_.size() >= word_bytes || anchor_.stride() % word_bytes != 0 || anchor_.op->lanes > 1)
+            return replaced;
         for (auto next = by_offset_.begin(); next != by_offset_.end();) {
             const std::int64_t start = next->first;
             if (!fills_word(start)) {
@@ -32,7 +33,7 @@ public:
                 continue;
             }
             Parts parts;
-            for (; next != by_offset_.end() && next->first < start + word_size; ++next) {
+            for (; next != by_offset_.end() && next->first < start + word_bytes; ++next) {
                 parts.emplace_back((next->first - start) * byte_bits, &*next->second->op);
                 replaced.push_back(next->second->op);
             }
@@ -45,12 +46,11 @@ public:
     }
 
 private:
-    static constexpr std::int64_t word_size = 4;
     /// Members, each with the bit of the word at which it starts.
     using Parts = std::vector<std::pair<std::int64_t, const Op*>>;
 
     bool fills_word(std::int64_t start) const {
-        for (std::int64_t byte = 0; byte < word_size; byte += anchor_.size()) {
+        for (std::int64_t byte = 0; byte < word_bytes; byte += anchor_.size()) {
             if (!by_offset_.contains(start + byte)) return false;
         }
         return true;
@@ -61,7 +61,7 @@ private:
     }
 
     /// The bits of a word above a part that starts at its bit 0.
-    std::int64_t spare_bits() const { return (word_size - anchor_.size()) * byte_bits; }
+    std::int64_t spare_bits() const { return (word_bytes - anchor_.size()) * byte_bits; }
     Value low_part(Value value) { return with(Opcode::And, value, (1 << bit_size(anchor_.op->memory)) - 1); }
 
     void read(Op whole, const Parts& parts, Substitution& substitution) {

@@ -48,6 +48,10 @@ Value spill(Builder& builder, Value vector) {
     return memory;
 }
 
+Value reinterpreted(Builder& builder, Value value, Type type) {
+    return builder.type(value) == type ? value : builder.insert({.code = Opcode::Bitcast, .operands = {value}}, type);
+}
+
 Value half_of(Builder& builder, Value vector, int half, int lanes) {
     if (builder.type(vector).lanes == lanes) return vector;
     return builder.insert({.code = Opcode::Half, .operands = {vector}, .immediate = half},

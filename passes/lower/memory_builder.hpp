@@ -11,6 +11,8 @@ void write_at(ir::Builder& builder, ir::Value pointer, std::int64_t bytes, ir::V
 ir::Value stack_memory(ir::Builder& builder, std::int64_t bytes);
 /// Stack memory that holds the vector's lanes.
 ir::Value spill(ir::Builder& builder, ir::Value vector);
+/// The same register as lanes of another type.
+ir::Value reinterpreted(ir::Builder& builder, ir::Value value, ir::Type type);
 /// That half of a vector, or all of it if it has just these lanes.
 ir::Value half_of(ir::Builder& builder, ir::Value vector, int half, int lanes);
 /// Value::None if the routine has no result.

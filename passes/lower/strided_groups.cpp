@@ -107,9 +107,9 @@ private:
 
     static bool belong_together(const StridedAccess& one, const StridedAccess& other) {
         const bool are_alike = one.size() < 4 ? one.op->memory == other.op->memory : other.size() >= 4;
-        return are_alike && one.op->mask() == other.op->mask() && one.stride() == other.stride() && one.op->lanes == other.op->lanes &&
-               one.address.differs_by_constant(other.address) && is_near(one) && is_near(other) &&
-               (one.address.constant - other.address.constant) % lane_unit(one) == 0;
+        return are_alike && one.op->mask() == other.op->mask() && one.stride() == other.stride() &&
+               one.op->lanes == other.op->lanes && one.address.differs_by_constant(other.address) && is_near(one) &&
+               is_near(other) && (one.address.constant - other.address.constant) % lane_unit(one) == 0;
     }
 
     void visit(const StridedAccess& access) {

@@ -9,6 +9,9 @@
 
 namespace layc::passes {
 
+/// Of the narrowest lane.
+constexpr std::int64_t word_bytes = 4;
+
 /// A Read or Write, scalar or vector. Its lanes come in runs of Op::lanes, with `immediate` bytes from run to run.
 struct StridedAccess {
     ir::Builder::Position op;

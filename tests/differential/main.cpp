@@ -56,6 +56,10 @@ bool passes(std::uint64_t seed, const Settings& settings) {
         tried[0].uses_jit = false;
         std::erase_if(program.sizes, [&](Sizes sizes) { return sizes.n > program.longest_interpreted; });
     }
+    if (settings.cuda) {
+        // The emulator takes milliseconds for a launch, and a program may have one for each element.
+        for (Sizes& sizes : program.sizes) sizes.n = std::min<std::int64_t>(sizes.n, 3001);
+    }
     if (settings.print) {
         std::cout << program.source;
         for (const std::string& layout : tried.back().layouts)

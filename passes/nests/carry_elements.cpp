@@ -40,11 +40,13 @@ public:
         for (auto store = body.begin(); store != body.end() && found_.size() < max_carried_elements; ++store) {
             if (store->code != Opcode::Store || !function_.storage(store->storage).is_array()) continue;
             const auto load = std::find_if(body.begin(), store, [&](const Op& op) { return reads_last(op, *store); });
-            if (load != store && meets_none(*store, [](const Op* other) { return other->code != Opcode::Load; })) {
-                const bool is_fixed = std::ranges::equal(load->indices(), store->indices());
-                found_.push_back(
-                    {load, store, is_fixed && meets_none(*store, [&](const Op* op) { return op != &*load; })});
-            }
+            if (load == store) continue;
+            const auto is_other_write = [&](const Op* op) { return op != &*store && op->code != Opcode::Load; };
+            // The first load moves before the loop, and its place is one that the store never reaches.
+            if (!meets_none(*store, is_other_write) || !meets_none(*load, is_other_write)) continue;
+            const auto is_third = [&](const Op* op) { return op != &*store && op != &*load; };
+            const bool is_fixed = std::ranges::equal(load->indices(), store->indices());
+            found_.push_back({load, store, is_fixed && meets_none(*store, is_third)});
         }
         if (!found_.empty()) carry(region, place);
         return !found_.empty();
@@ -66,9 +68,9 @@ private:
     }
 
     template <class Counts>
-    bool meets_none(const Op& store, const Counts& counts) const {
+    bool meets_none(const Op& access, const Counts& counts) const {
         return std::ranges::all_of(accesses_, [&](const Op* other) {
-            return other == &store || !counts(other) || analysis::are_apart(function_, nest_, store, *other);
+            return !counts(other) || analysis::are_apart(function_, nest_, access, *other);
         });
     }
 

@@ -225,6 +225,11 @@ private:
                 for (const Value bound : {op->operands[0], op->operands[1]}) {
                     // The trip count of a stepped loop is computed in u64, where it is meant to wrap.
                     if (function_.type(unconverted(function_, bound)) != Scalar::U64) visit(bound);
+                    // Its ends as they were written decide whether it runs at all.
+                    const Op* trips = function_.defined_by(bound, Opcode::Select);
+                    if (const Op* runs = trips != nullptr ? function_.definition(trips->operands[0]) : nullptr;
+                        runs != nullptr && is_comparison(runs->code))
+                        std::ranges::for_each(runs->operands, visit);
                 }
             }
             if (!is_arithmetic(op->code) || op->code == Opcode::Select) continue;

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 #include <set>
+#include <span>
 
 namespace layc::differential {
 namespace {
@@ -316,6 +317,52 @@ private:
         }
     }
 
+    /// Mostly the loop variable that suits the axis, so that accesses often meet.
+    Text tangled_index(const std::vector<Text>& variables, const Text& usual) {
+        if (random_.percent(20)) return random_.pick({"0", "1"});
+        const bool is_usual = std::ranges::count(variables, usual) > 0 && random_.percent(75);
+        const Text variable = is_usual ? usual : random_.pick(variables);
+        return random_.percent(30) ? beside(variable) : variable;
+    }
+
+    void tangled_statement(const std::vector<Text>& variables) {
+        const auto place = [&](int matrix) {
+            const Text row = tangled_index(variables, "i");
+            return plain(matrix, row, tangled_index(variables, "j"));
+        };
+        const auto source = [&] { return place(random_.pick({0, 0, 1, 2, 3})); };
+        const int matrix = random_.pick({0, 0, 1});
+        written_.insert(matrix);
+        const Text assignment = text({place(matrix), random_.pick({" = ", " = ", " += ", " -= "}),
+                                      random_.pick({text({source(), " * ", factor(), " + ", source()}),
+                                                    text({place(2), " * ", source()}), source()}),
+                                      ";"});
+        line(random_.percent(90) ? assignment : text({"if ", source(), " > 0 { ", assignment, " }"}));
+    }
+
+    /// Serial loops of no known shape, with any dependences at all.
+    void tangle(std::vector<Text> variables, std::span<const Text> inner, std::span<const Text> ends) {
+        const bool is_triangle = !variables.empty() && random_.percent(15);
+        open({inner[0], is_triangle ? variables.back() + " + 1" : begin_, ends[0], false});
+        variables.push_back(inner[0]);
+        if (inner.size() == 1) {
+            for (int count = random_.between(1, 3); count > 0; --count) tangled_statement(variables);
+        } else {
+            if (random_.percent(20)) tangled_statement(variables);
+            for (int count = random_.pick({1, 1, 1, 2}); count > 0; --count)
+                tangle(variables, inner.subspan(1), ends.subspan(1));
+            if (random_.percent(20)) tangled_statement(variables);
+        }
+        close();
+    }
+
+    void tangle() {
+        is_near_miss_ = true;
+        const auto order = random_.pick<std::vector<Text>>(
+            {{"i", "j"}, {"i", "j"}, {"j", "i"}, {"j", "i"}, {"i", "j", "k"}, {"i", "k", "j"}, {"k", "i", "j"}});
+        tangle({}, order, three_ends());
+    }
+
     void nest() {
         is_near_miss_ = random_.percent(35);
         begin_ = random_.pick({"0", "1"});
@@ -323,13 +370,14 @@ private:
         long_ = is_narrow ? "i32(n)" : "n";
         short_ = is_narrow ? "i32(m)" : "m";
         for (bool& is_transposed : is_transposed_) is_transposed = random_.percent(30);
-        switch (random_.below(6)) {
+        switch (random_.below(8)) {
             case 0: return contraction_into_variables();
             case 1: return contraction_in_any_order();
             case 2: return elimination();
             case 3: return recurrences();
             case 4: return vector_maps();
-            default: return adjacent_maps();
+            case 5: return adjacent_maps();
+            default: return tangle();
         }
     }
 

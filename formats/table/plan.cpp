@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdlib>
 #include <tuple>
 #include <unordered_set>
 
 #include "formats/cells.hpp"
 #include "formats/table/list_cells.hpp"
+#include "formats/table/loose_names.hpp"
 #include "formats/text.hpp"
 
 namespace layc::formats {
@@ -89,6 +92,22 @@ TablePlan plan_below(const Sample& sample, const SampledRow& header) {
             .width = width,
             .full_width = cells.size(),
             .model_line = header.start.line};
+}
+
+/// R quotes its names, which are V1 and so on by default, and pandas indents them. A title does neither.
+bool looks_written_by_a_program(std::string_view line) {
+    return line.starts_with('"') || line.starts_with("V1") || line.starts_with("  ");
+}
+
+/// Columns may be named by numbers, but those are whole, as years are, or else they rise or fall.
+bool are_measurements(const std::vector<std::string>& names) {
+    std::vector<double> numbers;
+    for (const std::string& name : names) {
+        if (!is_value(name)) return false;
+        numbers.push_back(std::strtod(name.c_str(), nullptr));
+    }
+    const bool are_whole = std::ranges::all_of(numbers, [](double number) { return number == std::floor(number); });
+    return !are_whole && !std::ranges::is_sorted(numbers) && !std::ranges::is_sorted(numbers, std::greater());
 }
 
 /// A line that names some leaves.
@@ -215,6 +234,9 @@ private:
 
     TablePlan accept(const Header& header) const {
         const TablePlan& plan = header.plan;
+        if (are_measurements(plan.names))
+            throw Error(file_.path(), plan.model_line,
+                        "this line is data; --column takes a name from a header, not a position");
         if (!header.match.problem.empty()) throw Error(file_.path(), plan.model_line, header.match.problem);
         for (const SampledRow& row : header.sample->rows) {
             if (row.start.line >= plan.model_line) break;
@@ -302,8 +324,55 @@ private:
                     "with index=False and header=False");
     }
 
+    /// R and pandas also write no corner at all, and then the labels count the rows.
+    void check_for_row_numbers(const Sample& sample, std::size_t first_row) const {
+        if (first_row == 0) return;
+        const SampledRow& top = sample.rows[first_row - 1];
+        const Cells first = sample.cells(sample.rows[first_row]);
+        if (!looks_written_by_a_program(top.text) || filled_width(sample.cells(top)) + 1 != filled_width(first)) return;
+        std::size_t label = first.front() == "0" ? 0 : 1;
+        for (const SampledRow& row : std::span(sample.rows).subspan(first_row)) {
+            if (sample.cells(row).front() != std::to_string(label++)) return;
+        }
+        throw Error(file_.path(), top.start.line,
+                    "this line has no name for the first column, which counts the rows as row labels do; save the "
+                    "values alone, or if this is a title, start it with #");
+    }
+
+    /// The nearest line above the data with a word for each column, most of them leaves, unless reading in order
+    /// comes to the same.
+    std::optional<TablePlan> plan_by_loose_header(const Sample& sample, std::size_t first_row) const {
+        std::vector<SampledRow> above = sample.comments;
+        above.insert(above.end(), sample.rows.begin(), sample.rows.begin() + static_cast<std::ptrdiff_t>(first_row));
+        const std::size_t width = filled_width(sample.cells(sample.rows[first_row]));
+        for (auto line = above.rbegin(); line != above.rend(); ++line) {
+            std::vector<std::string> names = loose_names(line->text);
+            if (names.size() != width) continue;
+            const Match match = matcher_.match(names);
+            if (2 * match.named + (match.complete ? 1 : 0) <= width) continue;
+            bool is_in_order = problem_in_order(schema_, width).empty();
+            for (std::size_t leaf = 0; leaf < match.sources.size(); ++leaf)
+                is_in_order &= match.sources[leaf].value_or(leaf) == leaf;
+            if (is_in_order) return std::nullopt;
+            if (!match.problem.empty()) throw Error(file_.path(), line->start.line, match.problem);
+            return TablePlan{.dialect = sample.dialect,
+                             .first_row = sample.rows[first_row].start,
+                             .names = std::move(names),
+                             .width = width,
+                             .full_width = width,
+                             .model_line = line->start.line,
+                             .sources = match.sources};
+        }
+        return std::nullopt;
+    }
+
     TablePlan plan_from_row(const Sample& sample, std::size_t index) const {
-        if (schema_.rank == 2) check_for_labels(sample, index);
+        if (schema_.rank == 2) {
+            check_for_labels(sample, index);
+            check_for_row_numbers(sample, index);
+        } else if (std::optional<TablePlan> plan = plan_by_loose_header(sample, index)) {
+            return *std::move(plan);
+        }
         check_text_above(sample, index);
         const SampledRow& row = sample.rows[index];
         const Cells cells = sample.cells(row);

@@ -30,6 +30,15 @@ TEST_CASE("a table reads the same however it was saved") {
              "name id x y\n\"two words\" 1 1.5 -2\n\"\" 2 0.25 1e3\n",
              "# y,id,x\n-2,1,1.5\n1e3,2,0.25\n",
              "#\n# id x extra y\n# units: none\n1 1.5 9 -2\n2 0.25 9 1e3\n",
+             "# y id x\n-2,1,1.5\n1e3,2,0.25\n",
+             "# y,id,x\n-2 1 1.5\n1e3 2 0.25\n",
+             "# y [m/s]  id  x(km)\n-2 1 1.5\n1e3 2 0.25\n",
+             "# Columns: 1:y 2:id 3:x\n# by Ann\n-2 1 1.5\n1e3 2 0.25\n",
+             "#! FIELDS y id x\n-2 1 1.5\n1e3 2 0.25\n",
+             "y/D:id/I:x/D\n-2 1 1.5\n1e3 2 0.25\n",
+             "# sorted by y, then id and x\n1 1.5 -2\n2 0.25 1e3\n",
+             "# plot of y\n1 1.5 -2\n2 0.25 1e3\n",
+             "# number x y\n1 1.5 -2\n2 0.25 1e3\n",
              "1 1.5 -2\n2 0.25 1e3\n",
              "1;1,5;-2\n2;0,25;1000\n",
              "1,\t1.5,\t-2,\n2,\t0.25,\t1e3,\n",
@@ -62,6 +71,10 @@ TEST_CASE("a column that is named outright must be there") {
     CHECK(reading("1,2\n", schema) == Contains("none of them can be 'other'"));
     schema.columns[0].source_name = "y";
     CHECK(outcome("x,y\n1,2\n", schema) == "2 2");
+    Schema numbered = schema_of(":i32");
+    numbered.columns[0].source_name = "1";
+    CHECK(outcome("0,1,2\n7,8,9\n", numbered) == "8");
+    CHECK(reading("1 0.5 7\n2 0.6 8\n", numbered) == Contains(":1: error: this line is data"));
 }
 
 TEST_CASE("declared defaults stand in for missing columns and empty cells") {
@@ -77,6 +90,9 @@ TEST_CASE("declared defaults stand in for missing columns and empty cells") {
     CHECK(reading("7\n", schema) == Contains("the 1 column here, and the array takes 2 to 3"));
     CHECK(reading("1 2 3 4\n", schema) == Contains("the 4 columns here"));
     CHECK(outcome("# x in metres\n1 2 3\n", schema_of("x:i8 y:i8=0 z:i8=0")) == "1 2 3");
+    CHECK(outcome("# t id height\n9 7 1.5\n", schema) == "7 1.5 2.5");
+    CHECK(outcome("# id height w\n7 1.5 9\n", schema) == "7 1.5 9");
+    CHECK(reading("# t id x\n1 2 3\n", points()) == Contains(":1: error: no column for 'y'"));
 }
 
 TEST_CASE("a bad cell is placed by the file's own line and column") {
@@ -111,6 +127,9 @@ TEST_CASE("the habits of pandas, R and spreadsheets are read, or named") {
     CHECK(outcome("id,x,y\n1\u00a0,\u00a02.5,3\n", points()) == "1 2.5 3");
     for (const char* text : {",a,b\n0,1.5,2\n1,3,4\n", ",0,1\n0,1.5,2\n1,3,4\n"})
         CHECK(reading(text, schema_of(":f64", 2)) == Contains(":1: error: the first cell is empty"));
+    for (const char* text : {"\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" 3 4\n", "     a  b\n0  1.5  2\n1  3.0  4\n"})
+        CHECK(reading(text, schema_of(":f64", 2)) == Contains(":1: error: this line has no name for the first column"));
+    CHECK(outcome("A grid\n1 5 6\n2 7 8\n", schema_of(":f64", 2)) == "1|5|6|2|7|8");
     CHECK(outcome(",1\n2,3\n", schema_of(":f64=9", 2)) == "9|1|2|3");
     CHECK(reading("id;x;y\n3.000;1;2\n", points()) == Contains("'3.000' may have a thousands separator"));
     CHECK(outcome("id;x;y\n3.0;1.000;2\n", points()) == "3 1 2");

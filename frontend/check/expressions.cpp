@@ -77,7 +77,12 @@ Expression Checker::require_integer(Expression result, std::string_view what) {
     if (result.type.is_error() || result.type.is_integer()) return settle(std::move(result));
     Diagnostic& diagnostic =
         error(result.location, fmt::format("{} must be an integer, but this is {}", what, spell(result.type)));
-    if (result.type.is_scalar() || is_enum(result.type)) diagnostic.help("convert it with 'i64(...)'");
+    if (result.type.is_scalar() && ir::is_float(result.type.data.scalar)) {
+        diagnostic.help(
+            "'i64(...)' drops its fraction; to keep that, count in whole steps and scale them: '0.1 * f64(i)'");
+    } else if (result.type.is_scalar() || is_enum(result.type)) {
+        diagnostic.help("convert it with 'i64(...)'");
+    }
     return {};
 }
 
@@ -126,7 +131,12 @@ std::string Checker::qualified_name(const std::string& name) const {
 Expression Checker::report_unknown_name(const ast::Expression& written) {
     if (may_be_declared(written.text)) return fail();
     if (find_builtin(written.text) || find_scalar(written.text)) {
-        return fail(written.mark, fmt::format("'{0}' is not a value: call it, as in '{0}(x)'", written.text));
+        Diagnostic& diagnostic =
+            error(written.mark, fmt::format("'{0}' is not a value: call it, as in '{0}(x)'", written.text));
+        if (find_scalar(written.text))
+            diagnostic.help(
+                fmt::format("for a new array, declare 'array Values: {}[];' and write 'Values(n)'", written.text));
+        return {};
     }
     if (is_foreign_module(written.text)) {
         error(written.mark, fmt::format("unknown name '{}'", written.text))

@@ -33,6 +33,7 @@
 #include "passes/lower/outline.hpp"
 #include "passes/lower/place_variables.hpp"
 #include "passes/lower/prefetch_blocks.hpp"
+#include "passes/lower/prefetch_masked_reads.hpp"
 #include "passes/lower/split_vectors.hpp"
 #include "passes/lower/stream_stores.hpp"
 #include "passes/lower/widen_narrow_lanes.hpp"
@@ -140,6 +141,7 @@ constexpr Pass passes[] = {
     {"join-reads", [](Unit u) { join_reads(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"prefetch-blocks", [](Unit u) { prefetch_blocks(u.module, u.function, u.options.machine); }, Runs::OnCpu},
+    {"prefetch-masked", [](Unit u) { prefetch_masked_reads(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"rows", [](Unit u) { hoist_rows(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"addresses", [](Unit u) { gpu::settle_addresses(u.function), tidy(u, Stage::Lowered); }, Runs::OnGpu},
     {"interrupts", add_polls, Runs::OnCpu},

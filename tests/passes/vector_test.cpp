@@ -119,6 +119,15 @@ TEST_CASE("the lines of a wide block are prefetched once each, and planes are no
     CHECK(prefetches("Events = soa") == 0);
 }
 
+TEST_CASE("a stream of masked reads is prefetched") {
+    const auto prefetches = [](const char* layout) {
+        const Snapshot snapshot("prefetch-masked", "parallel for i in 0..len(xs) & -64 { ys[i] = xs[i]; }", {layout},
+                                {.machine = {layc::ir::Target::Avx512}});
+        return snapshot.hot_in_loops(Opcode::Prefetch).size();
+    };
+    CHECK(prefetches("Xs = soa as float(6, 16)") > prefetches("Xs = soa"));
+}
+
 TEST_CASE("a chain of cuts on hot planes becomes a filter that prefetches cold rows") {
     const std::string cuts = R"(parallel for e in events {
         if !e.flag { continue; }

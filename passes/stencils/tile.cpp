@@ -20,6 +20,13 @@ constexpr std::int64_t max_rows = 4;
 constexpr std::int64_t max_points_of_thread = 8;
 constexpr int spare_registers = 4;
 
+/// The factor that is the same at every point, if this is a product with one.
+std::optional<NodeId> weight_of(const Graph& graph, const Node& node) {
+    if (!node.is(Opcode::Mul) || !node.reads) return std::nullopt;
+    const auto weight = std::ranges::find_if(node.operands, [&](NodeId id) { return graph[id].axes == 0; });
+    return weight == node.operands.end() ? std::nullopt : std::optional(*weight);
+}
+
 /// Of one point in each row of the tile.
 double work_of(Stencil& stencil, const Point& extents) {
     Graph& graph = stencil.graph;
@@ -30,7 +37,8 @@ double work_of(Stencil& stencil, const Point& extents) {
     std::set<NodeId> rows;
     for (const NodeId id : graph.schedule(Interior(stencil, ~0U).settled(roots))) {
         const Node& node = graph[id];
-        if (!node.reads) continue;
+        // Weighting is part of the addition that follows.
+        if (!node.reads || (node.fast && weight_of(graph, node))) continue;
         const int axis = stencil.row_axis();
         const bool is_new_row = node.is(Opcode::Load) && rows.insert(graph.shifted(id, axis, -node.low[axis])).second;
         work += is_new_row ? row_load_cost : node.is(Opcode::Div) || node.is(Opcode::Sqrt) ? division_cost : 1;
@@ -131,6 +139,12 @@ int row_lanes(const Stencil& stencil, const Machine& machine) {
     const bool is_all_long =
         std::ranges::none_of(roots, is_narrow) && std::ranges::none_of(graph.schedule(roots), needs_narrow_lanes);
     const int lanes = machine.lanes();
+    std::set<NodeId> weights;
+    for (const NodeId id : graph.schedule(roots)) {
+        if (const auto weight = weight_of(graph, graph[id])) weights.insert(*weight);
+    }
+    // A weight that has no register is loaded at every step, and should then serve two registers of points.
+    if (std::ssize(weights) > machine.vector_registers()) return lanes;
     return is_all_long && lanes / 2 * byte_size(Scalar::F64) >= machine.cache_line ? lanes / 2 : lanes;
 }
 

@@ -18,7 +18,8 @@ using Stages = std::map<NodeId, std::pair<std::int64_t, std::int64_t>>;
 Stages stages_of(const Graph& graph, const Nodes& roots);
 Nodes contents_of(const Stages& stages);
 
-/// The lanes of a row's vectors: those of one register of 64-bit values if it has no others, and that is a cache line.
+/// The lanes of a row's vectors: those of one register of 64-bit values if it has no others, that is a cache line, and
+/// its weights fit the registers.
 int row_lanes(const Stencil& stencil, const ir::Machine& machine);
 
 /// The tile with the least work for each point, among those that fit the registers. Its extents are powers of two.

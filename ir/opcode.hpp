@@ -52,7 +52,7 @@ enum class Opcode : std::uint8_t {
     Trunc,
     Fma,
     CopySign,
-    FromHalf,       ///< (u32 code) -> the f32 that this f16 is
+    FromHalf,       ///< (u32 code, or lanes of u16) -> the f32 that this f16 is
     ToHalf,         ///< (f32) -> u32, the code of the nearest f16
     RsqrtEstimate,  ///< (x) the processor's estimate, for a register of f32
 

@@ -104,7 +104,8 @@ private:
         if (op.code == Opcode::FromHalf || op.code == Opcode::ToHalf) {
             const auto [single, code] =
                 op.code == Opcode::ToHalf ? std::pair(operand, result) : std::pair(result, operand);
-            return require(single.scalar == Scalar::F32 && code == single.with(Scalar::U32),
+            const bool is_packed = op.code == Opcode::FromHalf && code.is_vector() && code.scalar == Scalar::U16;
+            return require(single.scalar == Scalar::F32 && code == single.with(is_packed ? Scalar::U16 : Scalar::U32),
                            "it is between f32 and u32");
         }
         if (op.code == Opcode::Bitcast && operand.lanes != result.lanes) {

@@ -34,6 +34,7 @@
 #include "passes/lower/place_variables.hpp"
 #include "passes/lower/prefetch_blocks.hpp"
 #include "passes/lower/prefetch_masked_reads.hpp"
+#include "passes/lower/read_halves.hpp"
 #include "passes/lower/split_vectors.hpp"
 #include "passes/lower/stream_stores.hpp"
 #include "passes/lower/widen_narrow_lanes.hpp"
@@ -139,6 +140,7 @@ constexpr Pass passes[] = {
              tidy(u, Stage::Lowered), hoist(u, Stage::Lowered);
      }},
     {"join-reads", [](Unit u) { join_reads(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
+    {"halves", [](Unit u) { read_halves(u.module, u.function) ? tidy(u, Stage::Lowered) : void(); }, Runs::OnCpu},
     {"stream", [](Unit u) { stream_stores(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"prefetch-blocks", [](Unit u) { prefetch_blocks(u.module, u.function, u.options.machine); }, Runs::OnCpu},
     {"prefetch-masked", [](Unit u) { prefetch_masked_reads(u.module, u.function, u.options.machine); }, Runs::OnCpu},

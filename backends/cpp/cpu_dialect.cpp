@@ -141,6 +141,7 @@ std::string CpuDialect::type(ir::Type type) const {
     }
     if ((size == 4 && is_full) || (size == 8 && has_half_the_lanes)) return qualified(type, capitalized(type.scalar));
     if (type == ir::Type(Scalar::U8, 4 * machine_.lanes())) return qualified(type, "Bytes");
+    if (type.scalar == Scalar::U16 && is_full) return qualified(type, "Halves");
     if (size == 4 && has_half_the_lanes) return qualified(type, "Half" + capitalized(type.scalar));
     throw InternalError(fmt::format("{} has no register for {}", name_of(machine_.target), to_string(type)));
 }

@@ -121,11 +121,21 @@ TEST_CASE("the lines of a wide block are prefetched once each, and planes are no
 
 TEST_CASE("a stream of masked reads is prefetched") {
     const auto prefetches = [](const char* layout) {
-        const Snapshot snapshot("prefetch-masked", "parallel for i in 0..len(xs) & -64 { ys[i] = xs[i]; }", {layout},
+        const Snapshot snapshot("prefetch-masked", "parallel for i in 0..4096 { xs[i] += a; }", {layout},
                                 {.machine = {layc::ir::Target::Avx512}});
         return snapshot.hot_in_loops(Opcode::Prefetch).size();
     };
-    CHECK(prefetches("Xs = soa as float(6, 16)") > prefetches("Xs = soa"));
+    CHECK(prefetches("Xs = soa as float(6, 16)") > 0);
+    CHECK(prefetches("Xs = soa") == 0);
+}
+
+TEST_CASE("adjacent f16 codes are converted as they are read") {
+    const Snapshot snapshot("halves", "parallel for i in 0..len(xs) & -64 { ks[i] = i32(xs[i]); }", {"Xs = soa as f16"},
+                            {.machine = {layc::ir::Target::Avx2}});
+    const auto is_narrow = [&](const auto* op) {
+        return snapshot.function().type(op->operands[0]).scalar == layc::ir::Scalar::U16;
+    };
+    CHECK(std::ranges::any_of(snapshot.hot_in_loops(Opcode::FromHalf), is_narrow));
 }
 
 TEST_CASE("a chain of cuts on hot planes becomes a filter that prefetches cold rows") {

@@ -163,6 +163,7 @@ LAY_INLINE HalfF32 to_f32(I64 x) {
     return to_f32(to_f64(select(is_exact, x, I64(round_to_odd(U64(x))))));
 }
 
+LAY_INLINE F32 from_half(Halves code) { return _mm256_cvtph_ps(__m128i(code)); }
 LAY_INLINE F32 from_half(U32 code) {
     return _mm256_cvtph_ps(_mm_packus_epi32(__m128i(low_half(code)), __m128i(high_half(code))));
 }

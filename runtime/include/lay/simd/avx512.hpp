@@ -176,6 +176,7 @@ LAY_INLINE HalfF32 to_f32(F64 x) { return _mm512_cvtpd_ps(x); }
 LAY_INLINE HalfF32 to_f32(I64 x) { return _mm512_cvtepi64_ps(x); }
 LAY_INLINE HalfF32 to_f32(U64 x) { return _mm512_cvtepu64_ps(I64(x)); }
 
+LAY_INLINE F32 from_half(Halves code) { return _mm512_cvtph_ps(__m256i(code)); }
 LAY_INLINE F32 from_half(U32 code) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(I64(code))); }
 LAY_INLINE U32 to_half(F32 x) { return U32(_mm512_cvtepu16_epi32(_mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT))); }
 

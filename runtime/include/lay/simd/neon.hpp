@@ -139,6 +139,7 @@ LAY_INLINE HalfF32 to_f32(F64 x) { return rounded(HalfF32(vcvt_f32_f64(raw(x))))
 LAY_INLINE HalfF32 to_f32(I64 x) { return HalfF32{rounded(float(x[0])), rounded(float(x[1]))}; }
 LAY_INLINE HalfF32 to_f32(U64 x) { return HalfF32{rounded(float(x[0])), rounded(float(x[1]))}; }
 
+LAY_INLINE F32 from_half(Halves code) { return F32(vcvt_f32_f16(float16x4_t(code))); }
 LAY_INLINE F32 from_half(U32 code) { return F32(vcvt_f32_f16(vreinterpret_f16_u16(vmovn_u32(raw(code))))); }
 LAY_INLINE U32 to_half(F32 x) { return U32(vmovl_u16(vreinterpret_u16_f16(vcvt_f16_f32(raw(x))))); }
 

@@ -94,10 +94,10 @@ LAY_INLINE V read(void* pointer) {
     } else if constexpr (stride != size_of<Memory>) {
         // Single loads are no slower than a gather instruction, and far faster on some processors.
         return by_lane::read<V, Memory>(pointer, by_lane::Strided<stride>{}, by_lane::All<V>{});
+    } else if constexpr (is_half<V> && std::is_same_v<Memory, Lane<V>>) {
+        return scalar::read<V>(pointer);
     } else if constexpr (is_narrow<Memory>) {
         return V(load_extended<Memory>(pointer));
-    } else if constexpr (is_half<V>) {
-        return scalar::read<V>(pointer);
     } else {
         return load<V>(pointer);
     }

@@ -12,6 +12,8 @@ using U64 [[gnu::vector_size(register_bytes)]] = scalar::U64;
 
 /// Only for shuffles.
 using Bytes [[gnu::vector_size(register_bytes)]] = scalar::U8;
+/// Only for `f16` codes on their way from memory, one for each lane of F32.
+using Halves [[gnu::vector_size(register_bytes / 2)]] = scalar::U16;
 
 // As many 32-bit lanes as a register has 64-bit ones.
 using HalfF32 [[gnu::vector_size(register_bytes / 2)]] = float;

@@ -51,7 +51,7 @@ def remez(grid: list[Real], values: list[Real], weights: list[Real], terms: int)
         rows = [[grid[p] ** n for n in range(terms)] + [(-1) ** i / weights[p]] for i, p in enumerate(places)]
         coefficients = list(mp.lu_solve(rows, [values[p] for p in places]))[:terms]
         errors = [(mp.polyval(coefficients[::-1], x) - v) * w for x, v, w in zip(grid, values, weights, strict=True)]
-        attempts.append((max(map(abs, errors)), coefficients))
+        attempts.append((max(abs(error) for error in errors), coefficients))
         previous, places = places, alternating_extremes(errors, terms + 1)
         if places == previous or len(places) <= terms:
             break

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import COMPILERS, SOURCES, Bench, Failure, fastest
+from harness import COMPILERS, SOURCES, Bench, Failure, Timer, fastest
 from table import Row, speed_row
 
 FOLDER = SOURCES / "everyday"
@@ -88,10 +88,10 @@ def measure(bench: Bench, libraries: dict[str, Path], kernel: str, arguments: Ar
                         *(f"{name}={name}.npy" for name in arguments))
     peers = {f"C++ ({name})": Peer(library, kernel, arguments) for name, library in libraries.items()}
     work = kernel.replace("_", " ")
-    times = bench.race(work, {
-        **{route: partial(bench.reported_time, [*command, "--backend", backend, "--out", f"result={route}.npy"])
-           for route, backend in ROUTES.items()},
-        **{name: peer.time for name, peer in peers.items()}})
+    timers: dict[str, Timer] = {
+        route: partial(bench.reported_time, [*command, "--backend", backend, "--out", f"result={route}.npy"])
+        for route, backend in ROUTES.items()}
+    times = bench.race(work, timers | {name: peer.time for name, peer in peers.items()})
     for route in ROUTES:
         for name, peer in peers.items():
             result = np.load(bench.scratch / f"{route}.npy").view(peer.result.dtype).ravel()

@@ -56,7 +56,7 @@ class Programs:
         program = bench.scratch / ("fast" if fast else "exact") / "nbody.lay"
         program.parent.mkdir(exist_ok=True)
         program.write_text(source if fast else source.replace("fast kernel", "kernel"))
-        checks = {"": [], UNCHECKED: ["--unchecked"]}
+        checks: dict[str, list[str]] = {"": [], UNCHECKED: ["--unchecked"]}
         hosts = on_all_cores({
             (prefix, name): partial(bench.build_host, [compiler, "-O2", "-fopenmp", FOLDER / "header_main.cpp"],
                                     program, *options)

@@ -130,7 +130,7 @@ class Problem:
     def __init__(self, bench: Bench, stencil: Stencil, side: int) -> None:
         self.bench, self.stencil, self.side = bench, stencil, side
         self.work = f"{stencil.title}, {side}³"
-        self.interior = (..., *[slice(stencil.reach, -stencil.reach)] * 3)
+        self.interior = (slice(None), *[slice(stencil.reach, -stencil.reach)] * 3)
         random = np.random.default_rng(1)
         values = random.random((side, side, side, stencil.fields[0]))
         self.weights = random.random(125)
@@ -210,7 +210,8 @@ def copy_timer(copy: Callable[[ctypes.c_void_p, ctypes.c_void_p, ctypes.c_long],
     source, target = on_huge_pages(count), on_huge_pages(count, 20 * LINE)
     source[...] = 1
     # These pointers keep their arrays alive.
-    call = partial(copy, *(each.ctypes.data_as(ctypes.c_void_p) for each in (source, target)), ctypes.c_long(count))
+    reading, writing = (each.ctypes.data_as(ctypes.c_void_p) for each in (source, target))
+    call = partial(copy, reading, writing, ctypes.c_long(count))
     return partial(best_seconds, call, 5, target)
 
 

@@ -126,10 +126,12 @@ def vector_targets() -> list[str]:
 
 
 def ways_to_run(check: Check, variants: list[Options], backends: list[str]) -> Iterator[Options]:
+    ways: list[Options] = [[], *variants]
+    plain_and_last: list[Options] = [[], *variants[-1:]]
     if check.command != "run":
-        yield from [[], *variants]
+        yield from ways
         return
-    for variant in [[], *variants]:
+    for variant in ways:
         if "interp" in backends:
             yield ["--backend", "interp", *variant]
         if "jit" in backends:
@@ -141,14 +143,14 @@ def ways_to_run(check: Check, variants: list[Options], backends: list[str]) -> I
     if "cpp" in backends:
         yield ["--backend", "cpp", *STRESS]
     if "neon" in backends:
-        for variant in [[], *variants[-1:]]:
+        for variant in plain_and_last:
             yield [*NEON, *STRESS, *variant]
     if "cuda" in backends:
-        for variant in [[], *variants]:
+        for variant in ways:
             yield ["--backend", "cuda", *variant]
     if "cuda-emulated" in backends:
         # The layouts that the compiler chooses for a GPU, and the last that the file names.
-        for variant in [[], *variants[-1:]]:
+        for variant in plain_and_last:
             yield ["--backend", "cuda-emulated", "--verify", *variant]
 
 

@@ -16,7 +16,8 @@ class RandomPrograms(RankTest):
             words = ["random.lay", *generator.arguments(), "--verify"]
             choose = generator.random.choice
             ranks = choose([2, 3, 4, 4, 6])
-            more = choose([[], ["--ghost", "1"], ["--ghost", "2"], ["--ghost", "4"]]) + [
+            ghosts: list[list[str]] = [[], ["--ghost", "1"], ["--ghost", "2"], ["--ghost", "4"]]
+            more = choose(ghosts) + [
                 "--backend",
                 choose(["interp", "interp", "jit"]),
             ]

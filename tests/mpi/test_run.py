@@ -98,7 +98,8 @@ class Run(RankTest):
 
     def test_a_run_error_on_one_rank_ends_all_with_its_message(self) -> None:
         self.write("failing.lay", FAILING)
-        for bad, when, options in [(0, 0, []), (39, 401, ["--ghost=1"]), (20, 999, [])]:
+        failures: list[tuple[int, int, list[str]]] = [(0, 0, []), (39, 401, ["--ghost=1"]), (20, 999, [])]
+        for bad, when, options in failures:
             words = ["failing.lay", "u=40", f"bad={bad}", f"when={when}"]
             alone, spread = self.alone(*words), self.spread(4, *words, *options)
             self.assertEqual((spread.returncode, spread.stdout, spread.stderr), (1, alone.stdout, alone.stderr))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "runtime": set(),
     "support": set(),
     "grammar": {"support"},

@@ -34,6 +34,8 @@ bool takes_half_registers(Opcode code) {
 
 void require_register(const Function& function, const Op& op, Type type, int register_bits) {
     if (data_bits(type) == 0) return;
+    const bool is_halves = type.scalar == Scalar::U16 && 2 * data_bits(type) == register_bits;
+    if (is_halves && (op.code == Opcode::Read || op.code == Opcode::FromHalf)) return;
     const bool is_shuffled_bytes =
         type.scalar == Scalar::U8 && (op.code == Opcode::Bitcast || op.code == Opcode::Shuffle);
     require(byte_size(type.scalar) >= 4 || is_shuffled_bytes, function, op, "a vector has narrow lanes");
